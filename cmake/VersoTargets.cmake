@@ -1,0 +1,44 @@
+# How every Verso target is compiled, and the three kinds of target.
+
+add_library(verso_options INTERFACE)
+target_include_directories(verso_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(verso_options INTERFACE
+    -Wall -Wextra -Wno-missing-field-initializers # Descriptors leave their defaults out on purpose.
+    -ffp-contract=off -fno-math-errno             # The same bytes from every compiler.
+    -ffunction-sections -fdata-sections)
+
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+# verso_add_library(NAME SOURCES... [PUBLIC libraries...] [PRIVATE libraries...]) makes verso_NAME and verso::NAME.
+function(verso_add_library name)
+    cmake_parse_arguments(arg "" "" "PUBLIC;PRIVATE" ${ARGN})
+    add_library(verso_${name} STATIC ${arg_UNPARSED_ARGUMENTS})
+    add_library(verso::${name} ALIAS verso_${name})
+    target_compile_features(verso_${name} PUBLIC cxx_std_20)
+    target_include_directories(verso_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+    target_link_libraries(verso_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE} $<BUILD_INTERFACE:verso_options>)
+endfunction()
+
+# verso_add_program(NAME SOURCES... LINK libraries...) makes bin/NAME.
+function(verso_add_program name)
+    cmake_parse_arguments(arg "" "" "LINK" ${ARGN})
+    add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
+    target_link_libraries(${name} PRIVATE ${arg_LINK} verso_options)
+    target_link_options(${name} PRIVATE LINKER:--gc-sections LINKER:--as-needed)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endfunction()
+
+# verso_add_test(NAME SOURCES... LINK libraries... [SUITE suite]) makes the GoogleTest program bin/test-NAME.
+function(verso_add_test name)
+    cmake_parse_arguments(arg "" "SUITE" "LINK" ${ARGN})
+    if(NOT arg_SUITE)
+        set(arg_SUITE unit)
+    endif()
+    verso_add_program(test-${name} ${arg_UNPARSED_ARGUMENTS} LINK ${arg_LINK} GTest::gtest_main)
+    target_include_directories(test-${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_compile_options(test-${name} PRIVATE -O0) # Tests take longer to optimize than to run.
+    add_test(NAME ${name} COMMAND test-${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES LABELS ${arg_SUITE})
+endfunction()

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <verso/base/bytes.h>
+#include <verso/base/result.h>
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+namespace verso {
+
+namespace bundle {
+struct ShaderCode;
+}
+
+enum class Stage : uint8_t { vertex, fragment, compute };
+
+/// One compiled stage, in every back end's language. Immutable, cheap to copy, and tied to no device.
+class Shader {
+public:
+    Shader() = default;
+    explicit Shader(std::shared_ptr<const bundle::ShaderCode> code) : code_(std::move(code)) {}
+
+    explicit operator bool() const { return code_ != nullptr; }
+    std::string_view name() const;
+    Stage stage() const;
+    const bundle::ShaderCode& code() const { return *code_; }
+
+private:
+    std::shared_ptr<const bundle::ShaderCode> code_;
+};
+
+/// Named shaders, as `verso-bake` writes them.
+class ShaderBundle {
+public:
+    explicit ShaderBundle(std::vector<Shader> shaders = {}) : shaders_(std::move(shaders)) {}
+
+    /// Refuses damaged bytes, and a bundle from a later version.
+    static Result<ShaderBundle> load(Bytes bytes);
+    std::vector<std::byte> save() const;
+
+    /// A shader's name is its file's, as in "lit.vert".
+    Result<Shader> shader(std::string_view name) const;
+    std::span<const Shader> shaders() const { return shaders_; }
+
+private:
+    std::vector<Shader> shaders_;
+};
+
+} // namespace verso

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <verso/base/result.h>
+#include <verso/core/adapter.h>
+
+#include <chrono>
+#include <functional>
+
+namespace verso {
+
+struct DeviceOptions {
+    Backend backend = Backend::automatic; ///< The best hardware GPU that starts, else the software rasterizer.
+    std::string adapter;                  ///< Part of a name, a UUID or a PCI address.
+    bool require_hardware = false;
+    Features disabled_features; ///< Refused as if absent, to see how a program fares on a lesser device.
+
+    uint64_t staging_budget = 512 << 20; ///< For reads. Past it, they get `busy`.
+    uint64_t memory_cap = 0;             ///< For buffers and textures. 0 is none.
+
+    uint32_t threads = 0;                             ///< For the software back end. 0 is all that the process may use.
+    std::chrono::milliseconds shader_timeout{10'000}; ///< A software invocation that runs longer loses the device.
+
+    bool driver_validation = false; ///< Vulkan's layers, with synchronization, or the API's debug output.
+    bool single_queue = false;      ///< Keeps Vulkan's reads off its transfer queue.
+    std::function<void(std::string_view)> on_driver_message; ///< Warnings and errors, from any thread.
+    std::function<void(const Error&)> on_lost;               ///< Called once.
+};
+
+} // namespace verso

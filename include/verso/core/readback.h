@@ -1,0 +1,73 @@
+#pragma once
+
+#include <verso/base/result.h>
+#include <verso/core/texture.h>
+#include <verso/pixels/image.h>
+
+#include <array>
+#include <chrono>
+#include <coroutine>
+
+namespace verso {
+
+namespace core {
+struct Slot;
+}
+
+/// The formats that `Device::readback` takes.
+constexpr std::array<Format, 2> readback_formats{Format::rgba8, Format::bgra8};
+
+/// The check that `Device::readback` makes: the region that it would read, or its refusal.
+Result<Region> readback_region_of(const TextureHandle& texture, std::optional<Region> region = {});
+
+/// The ticket of one read. It ends exactly once, with bytes or with a reason, and borrows neither the device nor the
+/// source. Asking it advances it; dropping it cancels it. Any thread may do either.
+class Readback {
+public:
+    Readback() = default;
+    Readback(std::shared_ptr<core::DeviceState> device, core::Slot* slot);
+    Readback(Readback&& other) noexcept;
+    Readback& operator=(Readback&& other) noexcept;
+    ~Readback();
+
+    /// False for a ticket that was moved from, or never given a read.
+    explicit operator bool() const { return slot_ != nullptr; }
+
+    /// Whether it has ended. Never blocks.
+    bool ready() const;
+#ifndef __EMSCRIPTEN__
+    /// Blocks until it ends, and returns false if the time ran out first.
+    bool wait(std::chrono::nanoseconds timeout = std::chrono::nanoseconds::max()) const;
+#endif
+
+    /// Borrows the bytes, until this ticket or the device is destroyed. While pending, the error is `not_ready`.
+    Result<Bytes> bytes() const;
+    /// The same, with their size and format. For reads of a texture.
+    Result<ImageView> pixels() const;
+    /// Copies rows `row_stride` bytes apart (0 is tight), and leaves the gaps alone. On an error nothing is written.
+    Result<void> copy_to(MutableBytes output, size_t row_stride = 0) const;
+
+    /// `co_await` yields `bytes()`. The coroutine resumes in `Device::poll`, in a wait, or from a browser's event loop.
+    class Awaiter {
+    public:
+        explicit Awaiter(const Readback& ticket) : ticket_(ticket) {}
+        Awaiter(const Awaiter&) = delete;
+        Awaiter& operator=(const Awaiter&) = delete;
+        ~Awaiter();
+
+        bool await_ready() const { return ticket_.ready(); }
+        bool await_suspend(std::coroutine_handle<> coroutine);
+        Result<Bytes> await_resume() const { return ticket_.bytes(); }
+
+    private:
+        const Readback& ticket_;
+    };
+    Awaiter operator co_await() const& { return Awaiter(*this); }
+    Awaiter operator co_await() && = delete; // The bytes would be gone with the temporary ticket.
+
+private:
+    std::shared_ptr<core::DeviceState> device_;
+    core::Slot* slot_ = nullptr;
+};
+
+} // namespace verso

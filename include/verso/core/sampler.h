@@ -1,0 +1,27 @@
+#pragma once
+
+#include <verso/core/handle.h>
+
+#include <optional>
+#include <string_view>
+
+namespace verso {
+
+enum class Filter : uint8_t { nearest, linear };
+enum class Wrap : uint8_t { clamp, repeat, mirror };
+/// The new or reference value is on the left.
+enum class Compare : uint8_t { never, less, equal, less_equal, greater, not_equal, greater_equal, always };
+
+struct SamplerDesc {
+    Filter magnify = Filter::linear, minify = Filter::linear, mip = Filter::linear;
+    Wrap wrap_u = Wrap::clamp, wrap_v = Wrap::clamp, wrap_w = Wrap::clamp;
+    float min_level = 0, max_level = 32; ///< Clamp the level of detail.
+    std::optional<Compare> compare;      ///< For shadow samplers.
+    uint32_t anisotropy = 1;             ///< Lowered to the device's limit. Above 1, every filter must be linear.
+    std::string_view label;
+};
+
+using SamplerHandle = Handle<struct SamplerKind>;
+using Sampler = Owned<SamplerHandle>;
+
+} // namespace verso

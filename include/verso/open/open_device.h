@@ -1,0 +1,22 @@
+#pragma once
+
+#include <verso/core/device.h>
+#include <verso/core/options.h>
+
+#include <vector>
+
+namespace verso {
+
+/// Needs no display, window or environment variable. The error says why each candidate could not start.
+Result<Device> open_device(const DeviceOptions& options = {});
+
+struct AdapterReport {
+    AdapterInfo adapter;     ///< Only its back end is set where that back end found no adapter.
+    bool usable = false;     ///< Whether it starts.
+    std::string passed_over; ///< Why `open_device` would not take it; empty for the one that it would.
+};
+
+/// Every adapter of every back end in this build, best first, and what `open_device(options)` makes of each.
+std::vector<AdapterReport> list_adapters(const DeviceOptions& options = {});
+
+} // namespace verso

@@ -1,0 +1,3 @@
+#pragma once
+
+#include <verso/open/open_device.h>

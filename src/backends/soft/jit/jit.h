@@ -1,0 +1,49 @@
+// Turns SPIR-V into vector code that runs on a Batch. This header names nothing of LLVM.
+#pragma once
+
+#include "backends/soft/instruction_set.h"
+#include "backends/soft/jit/batch.h"
+
+#include <verso/core/pipeline.h>
+
+#include <chrono>
+#include <memory>
+
+namespace verso::soft {
+
+using ShaderFunction = void (*)(Batch& batch);
+
+/// One specialized shader. It starts as quickly compiled code, and is compiled again, interleaved, once it has run
+/// for long enough to pay for that. Both give the same bytes.
+class Routine {
+public:
+    Routine() = default;
+    Routine(const Routine&) = delete;
+    Routine& operator=(const Routine&) = delete;
+    virtual ~Routine() = default;
+
+    /// The best code so far, valid while the routine lives. The first call waits for it to compile.
+    virtual Result<ShaderFunction> function() = 0;
+    /// Enough for any code that `function` has returned.
+    virtual size_t scratch_bytes() const = 0;
+    /// Reports roughly how much processor time a pass or dispatch that used it took.
+    virtual void ran_for(std::chrono::nanoseconds time) = 0;
+};
+
+/// One caller at a time, for itself and its routines, which it must outlive. Its threads sleep when it is idle.
+class Jit {
+public:
+    Jit(InstructionSet instruction_set, uint32_t threads);
+    Jit(const Jit&) = delete;
+    Jit& operator=(const Jit&) = delete;
+    ~Jit();
+
+    /// Returns at once, and loads or compiles in the background. Equal requests share a routine while it lives.
+    std::shared_ptr<Routine> request(const Shader& shader, std::span<const Specialization> specialization);
+
+private:
+    class State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace verso::soft

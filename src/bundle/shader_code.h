@@ -1,0 +1,79 @@
+// A compiled shader and its reflection: all that core and the back ends know of shaders.
+#pragma once
+
+#include <verso/bundle/shader.h>
+#include <verso/pixels/format.h>
+
+#include <array>
+#include <string>
+
+namespace verso::bundle {
+
+enum class ScalarType : uint8_t { floating, signed_integer, unsigned_integer, boolean };
+enum class Interpolation : uint8_t { smooth, centroid, flat };
+
+/// One location of a stage's input or output. A matrix or an array has one for each location that it takes.
+struct Variable {
+    std::string name;
+    uint32_t location = 0;
+    uint32_t components = 4;
+    ScalarType type = ScalarType::floating;
+    Interpolation interpolation = Interpolation::smooth;
+};
+
+enum class BindingKind : uint8_t { uniform_buffer, storage_buffer, combined_sampler, texture, sampler, storage_image };
+
+/// What a shader needs at one slot of one set.
+struct BindingUse {
+    uint32_t set = 0, slot = 0;
+    BindingKind kind = BindingKind::uniform_buffer;
+    uint32_t min_bytes = 0; ///< Buffers. A runtime array counts as one element.
+    TextureType texture_type = TextureType::flat;
+    ScalarType texel_type = ScalarType::floating;
+    bool shadow = false;  ///< Textures and samplers: used with a depth comparison.
+    bool sampled = false; ///< Textures: read through a sampler, not only fetched or measured.
+    bool read = false, written = false;
+    Format storage_format = Format::none;
+
+    bool operator==(const BindingUse&) const = default;
+};
+
+struct NamedBinding : BindingUse {
+    std::string name;
+};
+
+/// A separate texture and a separate sampler that the shader uses together.
+struct SamplerPair {
+    uint32_t texture_set = 0, texture_slot = 0, sampler_set = 0, sampler_slot = 0;
+};
+
+struct SpecializationConstant {
+    uint32_t id = 0;
+    ScalarType type = ScalarType::floating;
+};
+
+struct Reflection {
+    std::vector<Variable> inputs, outputs; ///< By location. Inputs that are never read are left out.
+    std::vector<NamedBinding> bindings;    ///< By set, then slot. Those never used are left out.
+    std::vector<SamplerPair> sampler_pairs;
+    std::vector<SpecializationConstant> specialization;
+    uint32_t constants_bytes = 0; ///< The push-constant block's size, if it is used.
+
+    std::array<uint32_t, 3> workgroup_size{};
+    uint32_t shared_memory_bytes = 0;
+
+    bool reads_frag_coord = false, reads_front_facing = false;
+    bool takes_derivatives = false; ///< By itself, or to choose a mip level.
+    bool discards = false, writes_depth = false, early_fragment_tests = false;
+    bool writes_storage = false;
+};
+
+struct ShaderCode {
+    std::string name;
+    Stage stage = Stage::vertex;
+    Reflection reflection;
+    std::vector<uint32_t> spirv; ///< Valid for Vulkan 1.1, optimized to one function, whose name is "main".
+    std::string essl, wgsl;
+};
+
+} // namespace verso::bundle

@@ -1,0 +1,107 @@
+// What a back end sees of a resource. Core has validated all of it, and keeps it alive until its last use is done.
+#pragma once
+
+#include "bundle/shader_code.h"
+
+#include <verso/core/pass.h>
+
+#include <string>
+
+namespace verso::core {
+
+/// A back end's own side of a resource. Core destroys it under the device's lock, before the back end itself.
+struct Native {
+    Native() = default;
+    Native(const Native&) = delete;
+    Native& operator=(const Native&) = delete;
+    virtual ~Native() = default;
+};
+
+struct Record {
+    std::string label;
+    std::unique_ptr<Native> native;
+
+    template <class T>
+    T& as() const {
+        return static_cast<T&>(*native);
+    }
+};
+
+struct BufferRecord : Record {
+    uint64_t size = 0; ///< A multiple of 4.
+    Usage usage = Usage::none;
+    bool detached_reads = false; ///< Core's own scratch, the source of detached downloads.
+};
+
+struct TextureRecord : Record {
+    TextureInfo info;
+};
+
+struct SamplerRecord : Record {
+    SamplerDesc desc;
+};
+
+struct QuerySetRecord : Record {
+    QueryType type = QueryType::occlusion;
+    uint32_t count = 0;
+};
+
+/// The bindings of one set, merged over a pipeline's stages. Equal layouts are one object.
+struct LayoutRecord : Record {
+    struct Entry {
+        bundle::BindingUse use;
+        bool vertex = false, fragment = false, compute = false;
+        bool operator==(const Entry&) const = default;
+    };
+    std::vector<Entry> entries; ///< By slot.
+};
+
+/// Some levels and layers of a texture, seen as `type` and `format`.
+struct TextureView {
+    const TextureRecord* texture = nullptr;
+    Format format = Format::none;
+    TextureType type = TextureType::flat;
+    uint32_t first_level = 0, levels = 1, first_layer = 0, layers = 1;
+};
+
+/// A group fitted to one layout.
+struct BindingSetRecord : Record {
+    struct Entry {
+        const BufferRecord* buffer = nullptr;
+        uint64_t offset = 0, size = 0;
+        TextureView view;
+        const SamplerRecord* sampler = nullptr;
+    };
+    const LayoutRecord* layout = nullptr;
+    std::vector<Entry> entries; ///< One for each of the layout's.
+};
+
+/// A render pipeline, or a compute pipeline if `compute` is set.
+struct PipelineRecord : Record {
+    /// Strides are filled in, attributes that the shader ignores are gone, and so are depth and stencil settings that
+    /// have no attachment. A compute pipeline has only `specialization`.
+    PipelineDesc desc;
+    Shader compute;
+    std::array<const LayoutRecord*, max_groups> layouts{}; ///< Never null; an unused set has no entries.
+    uint32_t constants_bytes = 0;
+};
+
+enum class Direction : uint8_t { upload, download };
+
+/// Host memory that the device can reach. One submission uses it at a time, and none while a caller borrows it.
+struct StagingRecord : Record {
+    uint64_t size = 0;
+    Direction direction = Direction::upload;
+};
+
+/// One row of the vertex format table.
+struct VertexFormatInfo {
+    enum class Kind : uint8_t { floating, unorm, snorm, unsigned_integer, signed_integer };
+    Kind kind;
+    uint8_t components, component_bytes;
+
+    uint32_t bytes() const { return uint32_t(components) * component_bytes; }
+};
+const VertexFormatInfo& info_of(VertexFormat format);
+
+} // namespace verso::core
