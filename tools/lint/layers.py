@@ -1,0 +1,71 @@
+"""Checks the direction of includes, and that each graphics API and LLVM stays inside its own back end."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+# Lowest first. A layer includes only those in earlier rows.
+LAYERS = [
+    ["base"],
+    ["pixels"],
+    ["bundle"],
+    ["image"],
+    ["spirv"],
+    ["compiler", "core"],
+    ["backends/fake", "backends/soft", "backends/vulkan", "backends/gles", "backends/webgpu"],
+    ["open", "interop"],
+    ["kit", "conformance"],
+    ["scene"],
+    ["cli", "python", "examples", "bench"],
+]
+RANK = {layer: rank for rank, row in enumerate(LAYERS) for layer in row}
+
+NATIVE_HEADERS = {
+    "backends/vulkan": re.compile(r"vulkan/|volk\.[hc]"),
+    "backends/gles": re.compile(r"(EGL|GLES\d?|GL|KHR|epoxy|webgl)/|emscripten/html5_webgl"),
+    "backends/webgpu": re.compile(r"webgpu/|(webgpu|wgpu)\.h|emscripten/html5_webgpu"),
+    "backends/soft": re.compile(r"llvm(-c)?/"),
+}
+# They race native code, or hand its objects to Verso.
+MAY_USE_NATIVE_HEADERS = re.compile(r"bench/|examples/|.*/interop/")
+
+INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"]+)[>"]', re.MULTILINE)
+
+
+def layer_of(path: str) -> str | None:
+    """The layer of a file in the tree, or of a header as an include names it."""
+    inside = re.sub(r"^(include/verso|verso|src)/", "", path)
+    if inside == "verso.h":
+        return "open"
+    return next((layer for layer in RANK if re.match(rf"{layer}(/|\.h$)", inside)), None)
+
+
+def complaint(file: str, header: str) -> str | None:
+    if ".." in header.split("/"):
+        return "name a header from include/ or src/, not through a parent folder"
+    for backend, pattern in NATIVE_HEADERS.items():
+        at_home = file.startswith((f"src/{backend}/", f"tests/{backend}/"))
+        if pattern.match(header) and not at_home and not MAY_USE_NATIVE_HEADERS.match(file):
+            return f"only src/{backend} may include it"
+
+    own, other = layer_of(file), layer_of(header)
+    if own is None or other is None:
+        return None
+    public = header.startswith("verso/")
+    if file.startswith("include/") and not public:
+        return "a public header includes only public ones"
+    if own == other:
+        return None
+    if RANK[other] >= RANK[own]:
+        return f"{other} is not below {own}"
+    if RANK[own] > RANK["open"] and not public and other != "base":
+        return f"{own} uses only the public API"
+    return None
+
+
+def violations(root: Path, file: str) -> Iterator[str]:
+    if file.startswith(("src/", "include/")) and layer_of(file) is None:
+        yield f"{file}: its folder has no place among the layers of tools/lint/layers.py"
+    for header in INCLUDE.findall((root / file).read_text()):
+        if reason := complaint(file, header):
+            yield f"{file}: includes {header}: {reason}"
