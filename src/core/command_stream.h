@@ -27,6 +27,13 @@ public:
         for (const Word *at = words_.data(), *end = at + used_; at != end;) at = steps[*at](visitor, at);
     }
 
+    void append(const PackedStream& other) {
+        if (other.empty()) return;
+        if (words_.size() - used_ < other.used_) words_.resize(2 * words_.size() + other.used_);
+        std::memcpy(&words_[used_], other.words_.data(), other.byte_size());
+        used_ += other.used_;
+    }
+
     bool empty() const { return used_ == 0; }
     size_t byte_size() const { return used_ * sizeof(Word); }
     void clear() { used_ = 0; }
@@ -78,6 +85,10 @@ struct Submission {
     Serial serial = 0;
     std::vector<const CommandStream*> streams;
     std::vector<StagingUse> uploads, downloads;
+
+    /// If set, the commands end by showing level 0 of `shown`, which they leave in Traits::present_access.
+    const SurfaceRecord* surface = nullptr;
+    const TextureRecord* shown = nullptr;
 
     template <class Visitor>
     void replay(Visitor& visitor) const {

@@ -31,7 +31,9 @@ struct Access {
     static constexpr uint16_t none = 0, copy_source = 1 << 0, copy_target = 1 << 1, attachment = 1 << 2,
                               sampled = 1 << 3, storage_read = 1 << 4, storage_write = 1 << 5, vertex = 1 << 6,
                               index = 1 << 7, uniform = 1 << 8, indirect = 1 << 9;
-    static constexpr uint16_t writes = copy_target | attachment | storage_write;
+    /// However a host uses its own texture. A foreign texture starts and ends each submission so.
+    static constexpr uint16_t host = 1 << 10;
+    static constexpr uint16_t writes = host | copy_target | attachment | storage_write;
 };
 
 namespace command {
@@ -102,8 +104,8 @@ enum class Conversion : uint8_t {
     none,  ///< The stored texels; depth as float32, stencil as a byte.
     rgba8, ///< As `read_pixels` defines it.
 };
-/// In tight rows. Unless Traits::converts_downloads, this is only a plain copy: of a format that `copies_out`, with
-/// no conversion, and of one row or rows whose length is a multiple of Traits::download_row_alignment.
+/// Each row starts at the next multiple of Traits::download_row_alignment, counted from the first. Unless
+/// Traits::converts_downloads, this is only a plain copy: of a format that `copies_out`, or of a whole level's stencil.
 struct DownloadTexture {
     TextureArea from;
     Conversion conversion;

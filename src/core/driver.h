@@ -18,17 +18,21 @@ struct FormatSupport {
 
 /// How a driver differs from others, as data for core to plan with.
 struct Traits {
-    bool synchronous = false;        ///< `submit` does the work, so core holds nothing back and stages no uploads.
-    bool zeroes_memory = false;      ///< New resources are zero already.
-    bool needs_barriers = true;      ///< Otherwise none are sent.
-    bool converts_downloads = false; ///< DownloadTexture works for every format and conversion.
-    bool stores_bgra_as_rgba = false;
+    bool synchronous = false;         ///< `submit` does the work, so core holds nothing back and stages no uploads.
+    bool zeroes_memory = false;       ///< New resources are zero already.
+    bool needs_barriers = true;       ///< Otherwise none are sent.
+    bool converts_downloads = false;  ///< DownloadTexture works for every format and conversion.
+    bool stores_bgra_as_rgba = false; ///< Core then swaps red and blue in every upload, download and buffer copy.
+    bool adopted = false; ///< On a host's context: nothing is held back, and only the opening thread drives it.
     bool packs_by_drawing = false; ///< Core's pack shader runs as a draw, even with Feature::compute.
     /// From this size up, a read is packed into device scratch and downloaded detached. 0 is never.
     uint64_t detached_download_bytes = 0;
     uint32_t upload_alignment = 16, upload_row_alignment = 1, download_row_alignment = 1;
     uint32_t constants_alignment = 16;
+    uint32_t import_alignment = 0; ///< For StagingRecord::imported. 0 imports nothing.
+    uint16_t present_access = Access::copy_source;
     double nanoseconds_per_tick = 1;
+    uint32_t first_count = 1; ///< Where serials and handle generations start.
     std::array<FormatSupport, format_count> formats;
 };
 
@@ -49,6 +53,8 @@ public:
     virtual NativeResult create(const PipelineRecord& pipeline) = 0;
     virtual NativeResult create(const QuerySetRecord& queries) = 0;
     virtual NativeResult create(const StagingRecord& staging) = 0;
+    /// Its error may also be `unavailable`. The size comes with each texture that is shown.
+    virtual NativeResult create(const SurfaceRecord& surface);
 
     /// Upload staging: where to write, for as long as it lives. Download staging: its first `bytes`, asked for once
     /// after its submission is done, and valid until it is submitted again.
@@ -60,6 +66,8 @@ public:
     virtual Result<Serial> completed() = 0;
     /// Blocks until `completed` would report `serial` or an error, or for `timeout`. It may return early.
     virtual void wait(Serial serial, std::chrono::nanoseconds timeout) = 0;
+    /// Before core destroys what work up to `serial` may use, when it cannot put that off. By default, it waits.
+    virtual void drain(Serial serial);
 
     /// Level 0 of a 2D texture as it is now, in tight rows, if the driver can lend it without a copy. The bytes never
     /// change, and outlive the driver.
@@ -70,11 +78,20 @@ public:
 struct Candidate {
     AdapterInfo adapter; ///< Features and limits may be missing until it starts.
     std::function<Result<std::unique_ptr<Driver>>()> start;
+    /// For a browser: if set, begins what must be over before `start`, and calls `done` then, whatever came of it.
+    std::function<void(std::function<void()> done)> prepare;
 };
 
 /// Each back end has a `find_adapters` of this type. Its error is `unavailable`, and says why there is none.
 using FindAdapters = Result<std::vector<Candidate>>(const DeviceOptions& options);
 
 Result<Device> make_device(std::unique_ptr<Driver> driver, const DeviceOptions& options);
+
+// For interop with a host.
+
+Driver& driver_of(Device& device);
+/// Makes a texture of a host's own. `wrap` is called under the device's lock, in place of `Driver::create`.
+Result<Texture> wrap_texture(Device& device, const TextureDesc& desc,
+                             const std::function<NativeResult(const TextureRecord&)>& wrap);
 
 } // namespace verso::core

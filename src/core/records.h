@@ -4,6 +4,7 @@
 #include "bundle/shader_code.h"
 
 #include <verso/core/pass.h>
+#include <verso/core/surface.h>
 
 #include <string>
 
@@ -19,6 +20,8 @@ struct Native {
 
 struct Record {
     std::string label;
+    bool internal = false;  ///< Core's own, not the caller's.
+    bool abandoned = false; ///< Its native side is going with the device, while the caller still holds it.
     std::unique_ptr<Native> native;
 
     template <class T>
@@ -35,6 +38,7 @@ struct BufferRecord : Record {
 
 struct TextureRecord : Record {
     TextureInfo info;
+    bool foreign = false; ///< A host's own, which core samples only if its usage says so.
 };
 
 struct SamplerRecord : Record {
@@ -92,6 +96,14 @@ enum class Direction : uint8_t { upload, download };
 struct StagingRecord : Record {
     uint64_t size = 0;
     Direction direction = Direction::upload;
+    /// The caller's `size` bytes to import, both ends at multiples of Traits::import_alignment. Many submissions may
+    /// download to them at once, and they are never mapped: the bytes must be there when a serial is reported done.
+    std::byte* imported = nullptr;
+};
+
+struct SurfaceRecord : Record {
+    NativeWindow window;
+    bool vsync = true;
 };
 
 /// One row of the vertex format table.

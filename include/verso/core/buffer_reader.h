@@ -32,6 +32,7 @@ public:
         std::shared_ptr<core::ReaderState> reader_;
         Result<void> begun_;
         MutableBytes output_;
+        core::Waiter waiter_;
     };
 
     explicit BufferReader(std::shared_ptr<core::ReaderState> state);

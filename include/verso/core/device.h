@@ -2,13 +2,15 @@
 
 #include <verso/core/adapter.h>
 #include <verso/core/buffer_reader.h>
+#include <verso/core/host_memory.h>
 #include <verso/core/pass.h>
 #include <verso/core/readback.h>
+#include <verso/core/surface.h>
 
 namespace verso {
 
 struct MemoryUse {
-    uint64_t live_bytes = 0, peak_bytes = 0; ///< Of buffers and textures.
+    uint64_t live_bytes = 0, peak_bytes = 0; ///< Of the buffers and textures that the caller holds.
     uint64_t staging_bytes = 0;              ///< Host memory held for reads and uploads.
 };
 
@@ -45,7 +47,8 @@ public:
     Result<ComputePipeline> create_compute_pipeline(const ComputePipelineDesc& desc);
     Result<QuerySet> create_query_set(const QuerySetDesc& desc);
 
-    // Writes and copies change only their range. Buffer offsets and sizes are multiples of 4.
+    // Writes and copies change only their range. Buffer offsets and sizes are multiples of 4. A copy's two
+    // ends are different buffers, or different levels or layers.
 
     Result<void> write_buffer(const BufferHandle& buffer, uint64_t offset, Bytes bytes);
     /// `texels` are tight rows of a color format.
@@ -69,6 +72,15 @@ public:
     Result<void> dispatch(const Dispatch& dispatch);
     Result<void> write_timestamp(const QuerySetHandle& set, uint32_t index);
 
+    // Presenting.
+
+    /// Open the device with the same window in its options.
+    Result<Surface> create_surface(const SurfaceDesc& desc);
+    /// Flushes, and shows the stored bytes of a 2D RGBA8 or BGRA8 texture, sRGB or not. The surface takes the texture's
+    /// size, so follow a resized window with a new texture. A minimized window shows nothing, which is no error. With
+    /// vsync, this may wait for the display.
+    Result<void> present(const SurfaceHandle& surface, const TextureHandle& texture);
+
     // Reads. Each sees all that came before it and nothing after. Over the staging budget, they return `busy`.
 
     /// RGBA8 in tight rows, top row first, from a linear RGBA8 or BGRA8 texture. Refuses what `readback_region_of`
@@ -86,11 +98,19 @@ public:
     /// A ticket with no bytes, which ends when all work so far is done.
     Readback work_done();
 
+    /// Registering is slow: do it once. Memory that the device cannot reach is filled by a copy instead.
+    Result<HostMemory> register_memory(MutableBytes memory);
+    /// As `readback` and `read_buffer`, with the bytes delivered to `to`, where the ticket's view points. Dropping the
+    /// ticket while the device may be writing there waits for it, and leaves the range's contents unspecified.
+    Result<Readback> readback_into(const HostSlice& to, const TextureHandle& texture,
+                                   std::optional<Region> region = {});
+    Result<Readback> read_buffer_into(const HostSlice& to, const BufferHandle& buffer, uint64_t offset, uint64_t size);
+
     /// A stale or unreadable buffer is reported by the reader's requests.
     BufferReader reader(const BufferHandle& buffer);
     ReadbackRing reader_ring(const BufferHandle& buffer, uint32_t depth = 3);
 
-    /// Sends off work that was held back to batch it. Asking a ticket does so too.
+    /// Sends off work that was held back to batch it. Asking a pending ticket does so too.
     void flush();
     /// Flushes, ends the tickets whose work is done, and resumes their coroutines. Never blocks.
     void poll();

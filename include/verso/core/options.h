@@ -2,6 +2,7 @@
 
 #include <verso/base/result.h>
 #include <verso/core/adapter.h>
+#include <verso/core/surface.h>
 
 #include <chrono>
 #include <functional>
@@ -12,6 +13,7 @@ struct DeviceOptions {
     Backend backend = Backend::automatic; ///< The best hardware GPU that starts, else the software rasterizer.
     std::string adapter;                  ///< Part of a name, a UUID or a PCI address.
     bool require_hardware = false;
+    NativeWindow window;        ///< Where the device will present, if anywhere. Some APIs must know before they start.
     Features disabled_features; ///< Refused as if absent, to see how a program fares on a lesser device.
 
     uint64_t staging_budget = 512 << 20; ///< For reads. Past it, they get `busy`.

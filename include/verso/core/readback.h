@@ -12,7 +12,20 @@ namespace verso {
 
 namespace core {
 struct Slot;
-}
+
+/// A suspended coroutine's place in its device's list. Destroying it takes it off.
+struct Waiter {
+    Waiter() = default;
+    Waiter(const Waiter&) = delete;
+    Waiter& operator=(const Waiter&) = delete;
+    ~Waiter();
+
+    Waiter *previous = this, *next = this;
+    std::shared_ptr<DeviceState> device;
+    uint64_t serial = 0;
+    std::coroutine_handle<> coroutine;
+};
+} // namespace core
 
 /// The formats that `Device::readback` takes.
 constexpr std::array<Format, 2> readback_formats{Format::rgba8, Format::bgra8};
@@ -47,13 +60,11 @@ public:
     /// Copies rows `row_stride` bytes apart (0 is tight), and leaves the gaps alone. On an error nothing is written.
     Result<void> copy_to(MutableBytes output, size_t row_stride = 0) const;
 
-    /// `co_await` yields `bytes()`. The coroutine resumes in `Device::poll`, in a wait, or from a browser's event loop.
+    /// `co_await` yields `bytes()`. The coroutine resumes in `Device::poll`, in a wait, from a browser's event loop,
+    /// or as the last step of destroying the device.
     class Awaiter {
     public:
         explicit Awaiter(const Readback& ticket) : ticket_(ticket) {}
-        Awaiter(const Awaiter&) = delete;
-        Awaiter& operator=(const Awaiter&) = delete;
-        ~Awaiter();
 
         bool await_ready() const { return ticket_.ready(); }
         bool await_suspend(std::coroutine_handle<> coroutine);
@@ -61,11 +72,13 @@ public:
 
     private:
         const Readback& ticket_;
+        core::Waiter waiter_;
     };
     Awaiter operator co_await() const& { return Awaiter(*this); }
     Awaiter operator co_await() && = delete; // The bytes would be gone with the temporary ticket.
 
 private:
+    friend class core::DeviceState;
     std::shared_ptr<core::DeviceState> device_;
     core::Slot* slot_ = nullptr;
 };

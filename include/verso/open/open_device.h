@@ -2,6 +2,7 @@
 
 #include <verso/core/device.h>
 #include <verso/core/options.h>
+#include <verso/core/task.h>
 
 #include <vector>
 
@@ -9,6 +10,9 @@ namespace verso {
 
 /// Needs no display, window or environment variable. The error says why each candidate could not start.
 Result<Device> open_device(const DeviceOptions& options = {});
+
+/// The same, to `co_await`. In a browser, only this can open WebGPU.
+Task<Result<Device>> request_device(DeviceOptions options = {});
 
 struct AdapterReport {
     AdapterInfo adapter;     ///< Only its back end is set where that back end found no adapter.
