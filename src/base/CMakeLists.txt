@@ -1,4 +1,4 @@
 find_package(fmt REQUIRED)
 find_package(tl-expected REQUIRED)
 
-verso_add_library(base result.cpp cpu_count.cpp thread_pool.cpp PUBLIC tl::expected fmt::fmt Threads::Threads)
+verso_add_library(base result.cpp exact_math.cpp cpu_count.cpp thread_pool.cpp PUBLIC tl::expected fmt::fmt Threads::Threads)

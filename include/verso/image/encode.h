@@ -1,0 +1,32 @@
+// Writing PNG, JPEG, OpenEXR and NumPy files. Any thread may call.
+#pragma once
+
+#include <verso/base/result.h>
+#include <verso/pixels/convert.h>
+#include <verso/pixels/image.h>
+
+#include <optional>
+
+namespace verso {
+
+enum class FileType : uint8_t {
+    png,  ///< 8 bits with straight alpha, from what `to_rgba8` makes of the picture: nothing is tone mapped or encoded.
+    jpeg, ///< The same, over black.
+    exr,  ///< Linear and premultiplied: 32-bit floats from those, else halves.
+    npy,  ///< The stored values, shaped (height, width) or (height, width, channels). Depth formats are float32.
+};
+
+/// By the extension, in any case: .png, .jpg, .jpeg, .exr or .npy.
+std::optional<FileType> file_type_of(std::string_view path);
+
+struct EncodeOptions {
+    Alpha alpha = Alpha::premultiplied; ///< Of the picture given.
+    int jpeg_quality = 92;
+    uint32_t npy_channels = 0; ///< Keeps only the first few, such as the 3 of a normal. 0 keeps all.
+};
+
+Result<std::vector<std::byte>> encode_image(const ImageView& image, FileType type, const EncodeOptions& options = {});
+/// The extension picks the type. The file appears whole or not at all.
+Result<void> save_image(const std::string& path, const ImageView& image, const EncodeOptions& options = {});
+
+} // namespace verso

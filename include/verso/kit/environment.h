@@ -1,0 +1,48 @@
+#pragma once
+
+#include <verso/core/device.h>
+#include <verso/kit/environment_maps.h>
+#include <verso/pixels/cube.h>
+
+namespace verso {
+
+/// An environment's maps on a device. EnvironmentMaps and `brdf_table` say how to sample each.
+struct Environment {
+    Texture radiance, irradiance, brdf;
+    Texture sky;     ///< Empty where the first level of `radiance` serves.
+    Sampler sampler; ///< Linear and clamped, for all of them.
+};
+
+Result<Environment> create_environment(Device& device, const EnvironmentMaps& maps);
+
+/// The pass that a sky is drawn in.
+struct SkyDesc {
+    Format color = Format::rgba16f;
+    Format depth = Format::none;
+    uint32_t samples = 1;
+    float far_depth = 1; ///< What the depth attachment is cleared to: 0 for reversed depth.
+};
+
+/// The pixel at (x, y) in clip space looks along `forward + x * right + y * up`, in world space.
+struct SkyView {
+    Vector3 forward{0, 0, -1}, right{1, 0, 0}, up{0, 1, 0};
+    float intensity = 1;
+};
+
+/// Draws an environment as an opaque backdrop, wherever depth is still clear. It keeps what it needs alive.
+class Sky {
+public:
+    static Result<Sky> create(Device& device, const Environment& environment, const SkyDesc& desc = {});
+
+    /// Cheapest after the opaque draws. In a pass with no depth attachment, draw it first.
+    void draw(RenderPass& pass, const SkyView& view) const;
+
+private:
+    Sky() = default;
+
+    Pipeline pipeline_;
+    Group group_;
+    float far_depth_ = 1;
+};
+
+} // namespace verso

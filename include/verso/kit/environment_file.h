@@ -1,0 +1,12 @@
+// Link verso::kit_files.
+#pragma once
+
+#include <verso/kit/environment_maps.h>
+
+namespace verso {
+
+/// Loads and prefilters a panorama, a KTX2 cube, or a folder of six faces. Their names end in posx, negx, posy and so
+/// on; or px, nx; or right, left, top, bottom, front, back. PNG, JPEG and WebP are taken as sRGB.
+Result<EnvironmentMaps> load_environment(const std::string& path, const EnvironmentOptions& options = {});
+
+} // namespace verso

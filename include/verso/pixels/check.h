@@ -1,0 +1,13 @@
+#pragma once
+
+#include <verso/base/result.h>
+#include <verso/pixels/image.h>
+
+namespace verso {
+
+/// Refuses an empty picture, and one whose byte length is not exact. `what` names it in the message.
+Result<void> check_length(const ImageView& image, std::string_view what);
+/// The same, and refuses a format that `is_convertible` does not hold for.
+Result<void> check_convertible(const ImageView& image, std::string_view what);
+
+} // namespace verso
