@@ -9,12 +9,12 @@ option(VERSO_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_L
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(VersoTargets)
-include(VersoShaders OPTIONAL)
+include(VersoShaders)
 
 find_package(Threads REQUIRED)
 
 # The layers, lowest first.
-set(folders src/base src/pixels src/bundle src/image src/spirv src/compiler src/core src/backends/fake)
+set(folders src/base src/pixels src/bundle src/image src/spirv src/compiler cli/bake src/core src/backends/fake)
 foreach(backend soft vulkan gles webgpu)
     string(TOUPPER ${backend} switch)
     if(VERSO_${switch})

@@ -12,7 +12,7 @@ namespace verso::bundle {
 enum class ScalarType : uint8_t { floating, signed_integer, unsigned_integer, boolean };
 enum class Interpolation : uint8_t { smooth, centroid, flat };
 
-/// One location of a stage's input or output. A matrix or an array has one for each location that it takes.
+/// One location of a stage's input or output. A matrix, array or struct has one for each location that it takes.
 struct Variable {
     std::string name;
     uint32_t location = 0;
@@ -72,8 +72,14 @@ struct ShaderCode {
     std::string name;
     Stage stage = Stage::vertex;
     Reflection reflection;
-    std::vector<uint32_t> spirv; ///< Valid for Vulkan 1.1, optimized to one function, whose name is "main".
+    /// Valid for Vulkan 1.1, optimized to one function, whose name is "main". Each input and output is a variable of
+    /// its own: a scalar or vector at one location, or a built-in. A vertex shader sets the point size to 1.
+    std::vector<uint32_t> spirv;
+
+    /// Empty where that language cannot express the shader. The refusal then says why.
     std::string essl, wgsl;
+    std::string essl_refusal, wgsl_refusal;
+    uint32_t essl_version = 300; ///< The least that it needs: 300 or 310.
 };
 
 } // namespace verso::bundle

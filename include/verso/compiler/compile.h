@@ -1,0 +1,34 @@
+// Compiles shaders at run time. Link verso::compiler. Programs that know their shaders beforehand start sooner by
+// baking them, with `verso_bake_shaders` in CMake.
+#pragma once
+
+#include <verso/bundle/shader.h>
+
+#include <functional>
+#include <string>
+
+namespace verso {
+
+/// For one source file, with all that it includes.
+constexpr size_t max_shader_source_bytes = 16 << 20;
+
+struct CompileOptions {
+    std::vector<std::string> defines;             ///< Each is "NAME" or "NAME=VALUE".
+    std::vector<std::string> include_directories; ///< Searched after the including file's own.
+    std::function<void(const std::string& path)> on_include; ///< Told of each file that is included.
+};
+
+// Any thread may compile. Source that is wrong, or that cannot run on every back end, gives `bad_shader` with the file
+// and line. `path` stands for the source in messages and in finding includes, and its last part names the shader.
+
+/// From Vulkan GLSL. Without a `#version` line, the version is 450.
+Result<Shader> compile_glsl(std::string_view source, Stage stage, std::string_view path = "shader",
+                            const CompileOptions& options = {});
+
+/// From SPIR-V that is valid for Vulkan 1.1 and has one entry point, of any name.
+Result<Shader> compile_spirv(std::span<const uint32_t> words, std::string_view path = "shader");
+
+/// From a SPIR-V file, or a GLSL one whose name ends in .vert, .frag or .comp, which ".glsl" may follow.
+Result<Shader> compile_file(const std::string& path, const CompileOptions& options = {});
+
+} // namespace verso

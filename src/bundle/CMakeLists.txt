@@ -1,0 +1,1 @@
+verso_add_library(bundle bundle.cpp PUBLIC verso::base)

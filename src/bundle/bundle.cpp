@@ -1,0 +1,241 @@
+// The bundle format: a header, then each shader's fields in the order that `transfer` names them. Integers are
+// little-endian, enums and flags are a byte, and a string or list follows its 32-bit length. One `transfer` for each
+// type serves both directions, so the reader and the writer cannot disagree.
+#include "base/fail.h"
+#include "bundle/shader_code.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace verso {
+namespace bundle {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr uint32_t format_version = 1;
+constexpr std::array<char, 8> signature{'V', 'E', 'R', 'S', 'O', '\r', '\n', '\x1a'};
+
+struct Header {
+    std::array<char, 8> signature;
+    uint32_t version;
+    uint32_t shader_count;
+    uint64_t body_bytes;
+    uint64_t checksum;
+};
+
+/// Eight bytes a step, since loading is on the way to the first frame. Each step can be undone, so damage within one
+/// word always shows.
+uint64_t checksum_of(Bytes body, uint32_t shader_count) {
+    uint64_t sum = shader_count;
+    for (size_t at = 0; at < body.size(); at += sizeof sum) {
+        uint64_t word = 0;
+        std::memcpy(&word, &body[at], std::min(sizeof word, body.size() - at));
+        sum = (std::rotl(sum, 23) ^ word) * 0x9e3779b97f4a7c15;
+    }
+    return sum;
+}
+
+class Writer {
+public:
+    explicit Writer(std::vector<std::byte>& output) : output_(output) {}
+
+    void raw(MutableBytes bytes) { output_.insert(output_.end(), bytes.begin(), bytes.end()); }
+    void require(bool /*condition*/) {}
+    bool may_hold(size_t /*count*/, size_t /*bytes_each*/) { return true; }
+
+private:
+    std::vector<std::byte>& output_;
+};
+
+/// After the first fault, it reads nothing more.
+class Reader {
+public:
+    explicit Reader(Bytes input) : input_(input) {}
+
+    void raw(MutableBytes bytes) {
+        if (!may_hold(bytes.size(), 1)) return;
+        std::ranges::copy(input_.first(bytes.size()), bytes.begin());
+        input_ = input_.subspan(bytes.size());
+    }
+    void require(bool condition) { sound_ = sound_ && condition; }
+    bool may_hold(size_t count, size_t bytes_each) {
+        require(count <= input_.size() / bytes_each);
+        return sound_;
+    }
+    bool read_whole() const { return sound_ && input_.empty(); }
+
+private:
+    Bytes input_;
+    bool sound_ = true;
+};
+
+constexpr uint32_t sets = 3, slots = 32, locations = 16;
+
+void transfer(auto& archive, uint32_t& value, uint32_t most = UINT32_MAX) {
+    archive.raw(mutable_bytes_of(value));
+    archive.require(value <= most);
+}
+
+template <class Small>
+    requires(sizeof(Small) == 1)
+void transfer(auto& archive, Small& value, Small last) {
+    auto byte = uint8_t(value);
+    archive.raw(mutable_bytes_of(byte));
+    archive.require(byte <= uint8_t(last));
+    value = Small(std::min(byte, uint8_t(last)));
+}
+
+void transfer_flags(auto& archive, auto&... flags) { (transfer(archive, flags, true), ...); }
+
+/// A string or a vector of words.
+void transfer_run(auto& archive, auto& run) {
+    auto length = uint32_t(run.size());
+    transfer(archive, length);
+    if (!archive.may_hold(length, sizeof run[0])) return;
+    run.resize(length);
+    archive.raw(mutable_bytes_of(run));
+}
+
+void transfer(auto& archive, Variable& variable) {
+    transfer_run(archive, variable.name);
+    transfer(archive, variable.location, locations - 1);
+    transfer(archive, variable.components, 4);
+    archive.require(variable.components != 0);
+    transfer(archive, variable.type, ScalarType::unsigned_integer);
+    transfer(archive, variable.interpolation, Interpolation::flat);
+}
+
+/// A storage format is stored as its place in this list, which only ever grows at the end.
+void transfer_storage_format(auto& archive, Format& format) {
+    using enum Format;
+    static constexpr std::array stored{none,     rgba8, rgba16f,  r32f, rgba32f, rgba8ui,
+                                       rgba16ui, r32ui, rgba32ui, r32i, rgba32i};
+    auto place = uint8_t(std::ranges::find(stored, format) - stored.begin());
+    transfer(archive, place, uint8_t(stored.size() - 1));
+    format = stored[place];
+}
+
+void transfer(auto& archive, NamedBinding& binding) {
+    transfer_run(archive, binding.name);
+    transfer(archive, binding.set, sets - 1);
+    transfer(archive, binding.slot, slots - 1);
+    transfer(archive, binding.kind, BindingKind::storage_image);
+    transfer(archive, binding.min_bytes);
+    transfer(archive, binding.texture_type, TextureType::cube);
+    transfer(archive, binding.texel_type, ScalarType::unsigned_integer);
+    transfer_flags(archive, binding.shadow, binding.sampled, binding.read, binding.written);
+    transfer_storage_format(archive, binding.storage_format);
+}
+
+void transfer(auto& archive, SamplerPair& pair) {
+    transfer(archive, pair.texture_set, sets - 1);
+    transfer(archive, pair.texture_slot, slots - 1);
+    transfer(archive, pair.sampler_set, sets - 1);
+    transfer(archive, pair.sampler_slot, slots - 1);
+}
+
+void transfer(auto& archive, SpecializationConstant& constant) {
+    transfer(archive, constant.id);
+    transfer(archive, constant.type, ScalarType::boolean);
+}
+
+void transfer_list(auto& archive, auto& list) {
+    auto length = uint32_t(list.size());
+    transfer(archive, length);
+    if (!archive.may_hold(length, sizeof(uint32_t))) return;
+    list.resize(length);
+    for (auto& item : list) transfer(archive, item);
+}
+
+void transfer(auto& archive, Reflection& reflection) {
+    transfer_list(archive, reflection.inputs);
+    transfer_list(archive, reflection.outputs);
+    transfer_list(archive, reflection.bindings);
+    transfer_list(archive, reflection.sampler_pairs);
+    transfer_list(archive, reflection.specialization);
+    transfer(archive, reflection.constants_bytes, 128);
+    for (uint32_t& side : reflection.workgroup_size) transfer(archive, side);
+    transfer(archive, reflection.shared_memory_bytes);
+    transfer_flags(archive, reflection.reads_frag_coord, reflection.reads_front_facing, reflection.takes_derivatives,
+                   reflection.discards, reflection.writes_depth, reflection.early_fragment_tests,
+                   reflection.writes_storage);
+}
+
+void transfer(auto& archive, ShaderCode& code) {
+    transfer_run(archive, code.name);
+    transfer(archive, code.stage, Stage::compute);
+    transfer(archive, code.reflection);
+    transfer_run(archive, code.spirv);
+    for (std::string* text : {&code.essl, &code.essl_refusal, &code.wgsl, &code.wgsl_refusal})
+        transfer_run(archive, *text);
+    transfer(archive, code.essl_version, 310);
+}
+
+Error damaged(std::string_view symptom) {
+    return fail(ErrorCode::bad_file, "The shader bundle is damaged: {}. Bake it again with verso-bake.", symptom);
+}
+
+Result<Header> read_header(Bytes bytes) {
+    Header header{};
+    std::ranges::copy(bytes.first(std::min(bytes.size(), sizeof header)), mutable_bytes_of(header).begin());
+    if (header.signature != signature)
+        return fail(ErrorCode::bad_file, "These {} bytes are not a shader bundle. Make one with verso-bake.",
+                    bytes.size());
+    if (header.version > format_version)
+        return fail(ErrorCode::bad_file,
+                    "The shader bundle has format version {}, and this Verso reads up to {}. Update Verso, or bake the "
+                    "bundle with this release's verso-bake.",
+                    header.version, format_version);
+    if (bytes.size() < sizeof header || header.body_bytes != bytes.size() - sizeof header)
+        return damaged("its length is not the one that it states");
+    if (header.version == 0 || header.checksum != checksum_of(bytes.subspan(sizeof header), header.shader_count))
+        return damaged("its checksum is wrong");
+    return header;
+}
+
+} // namespace
+} // namespace bundle
+
+std::string_view Shader::name() const { return code_ ? code_->name : std::string_view(); }
+Stage Shader::stage() const { return code_ ? code_->stage : Stage::vertex; }
+
+Result<ShaderBundle> ShaderBundle::load(Bytes bytes) {
+    VERSO_TRY_ASSIGN(const bundle::Header header, bundle::read_header(bytes));
+    bundle::Reader reader(bytes.subspan(sizeof header));
+    std::vector<Shader> shaders;
+    while (shaders.size() < header.shader_count && reader.may_hold(1, 1)) {
+        auto code = std::make_shared<bundle::ShaderCode>();
+        bundle::transfer(reader, *code);
+        shaders.emplace_back(std::move(code));
+    }
+    if (!reader.read_whole()) return bundle::damaged("a field is out of range");
+    return ShaderBundle(std::move(shaders));
+}
+
+std::vector<std::byte> ShaderBundle::save() const {
+    bundle::Header header{bundle::signature, bundle::format_version, 0, 0, 0};
+    std::vector<std::byte> bytes(sizeof header);
+    bundle::Writer writer(bytes);
+    for (const Shader& shader : shaders_) {
+        if (!shader) continue;
+        bundle::ShaderCode code = shader.code();
+        bundle::transfer(writer, code);
+        ++header.shader_count;
+    }
+    header.body_bytes = bytes.size() - sizeof header;
+    header.checksum = bundle::checksum_of(Bytes(bytes).subspan(sizeof header), header.shader_count);
+    std::ranges::copy(bytes_of(header), bytes.begin());
+    return bytes;
+}
+
+Result<Shader> ShaderBundle::shader(std::string_view name) const {
+    if (auto found = std::ranges::find(shaders_, name, &Shader::name); found != shaders_.end()) return *found;
+    std::string names;
+    for (const Shader& shader : shaders_) names.append(names.empty() ? "" : ", ").append(shader.name());
+    return fail(ErrorCode::invalid_argument, "The bundle has no shader named \"{}\". It holds: {}.", name,
+                names.empty() ? "nothing" : names);
+}
+
+} // namespace verso

@@ -1,0 +1,85 @@
+// The way from source to Shader: SPIR-V is validated, checked for portability, reflected, normalized, optimized, and
+// then translated to the languages of the other back ends.
+#include "base/fail.h"
+#include "compiler/glsl.h"
+#include "compiler/interface.h"
+#include "compiler/optimize.h"
+#include "compiler/portability.h"
+#include "compiler/reflect.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace verso {
+namespace compiler {
+namespace {
+
+/// A language that cannot express the shader leaves its reason, and costs only its own back end.
+void translate(bundle::ShaderCode& code) {
+    code.essl_refusal = "this build has no ESSL writer";
+    code.wgsl_refusal = "this build has no WGSL writer";
+}
+
+std::optional<Stage> stage_named_by(std::string path) {
+    for (char& letter : path) letter = char(std::tolower(static_cast<unsigned char>(letter)));
+    if (path.ends_with(".glsl")) path.resize(path.rfind('.'));
+    if (path.ends_with(".vert")) return Stage::vertex;
+    if (path.ends_with(".frag")) return Stage::fragment;
+    if (path.ends_with(".comp")) return Stage::compute;
+    return {};
+}
+
+} // namespace
+} // namespace compiler
+
+Result<Shader> compile_spirv(std::span<const uint32_t> words, std::string_view path) {
+    using namespace compiler;
+    if (words.size_bytes() > max_shader_source_bytes)
+        return fail(ErrorCode::limit_exceeded, "{} has {} bytes of SPIR-V, past the limit of 16 MiB.", path,
+                    words.size_bytes());
+    if (words.empty() || words[0] != spv::MagicNumber)
+        return fail(ErrorCode::bad_shader, "{} is not little-endian SPIR-V.", path);
+    VERSO_TRY(validate(words, path));
+    Module module(words);
+    VERSO_TRY(check_portability(module, path));
+
+    auto code = std::make_shared<bundle::ShaderCode>();
+    code->name = path.substr(path.rfind('/') + 1);
+    code->stage = stage_of(module);
+    code->reflection = reflect_interface(module);
+
+    normalize_interface(module);
+    VERSO_TRY_ASSIGN(code->spirv, optimize(module, path));
+    const Module optimized(code->spirv);
+    if (std::ranges::count(optimized.code, spv::OpFunction, &Instruction::op) != 1)
+        return fail(ErrorCode::bad_shader,
+                    "{}: a function that discards is called from a loop's increment or closing condition, which cannot "
+                    "run on every back end. Call it from the loop's body.",
+                    path);
+    reflect_uses(optimized, code->reflection);
+
+    translate(*code);
+    return Shader(std::move(code));
+}
+
+Result<Shader> compile_glsl(std::string_view source, Stage stage, std::string_view path,
+                            const CompileOptions& options) {
+    VERSO_TRY_ASSIGN(const auto words, compiler::glsl_to_spirv(source, stage, std::string(path), options));
+    return compile_spirv(words, path);
+}
+
+Result<Shader> compile_file(const std::string& path, const CompileOptions& options) {
+    VERSO_TRY_ASSIGN(const std::string bytes, compiler::read_source(path));
+    if (bytes.starts_with("\x03\x02\x23\x07")) {
+        if (bytes.size() % sizeof(uint32_t) != 0)
+            return fail(ErrorCode::bad_shader, "{} is SPIR-V that ends partway through a word.", path);
+        std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
+        std::memcpy(words.data(), bytes.data(), bytes.size());
+        return compile_spirv(words, path);
+    }
+    if (const auto stage = compiler::stage_named_by(path)) return compile_glsl(bytes, *stage, path, options);
+    return fail(ErrorCode::bad_shader,
+                "{} is not SPIR-V, and its name does not tell its stage. End it in .vert, .frag or .comp.", path);
+}
+
+} // namespace verso

@@ -1,0 +1,168 @@
+// A composite input or output becomes a private variable, copied from or to one new variable for each location by a
+// wrapper around the entry point. The optimizer then dissolves the wrapper and the copies.
+#include "compiler/interface.h"
+
+#include <bit>
+
+namespace verso::compiler {
+namespace {
+
+using bundle::Interpolation;
+
+class LeafFinder {
+public:
+    explicit LeafFinder(const Module& module) : module_(module) {}
+
+    void visit(Leaf leaf, Subject subject) {
+        if (leaves.size() > max_locations || module_.decoration(subject, spv::DecorationBuiltIn)) return;
+        next_location_ = module_.decoration(subject, spv::DecorationLocation).value_or(next_location_);
+        if (module_.decoration(subject, spv::DecorationCentroid) && leaf.variable.interpolation != Interpolation::flat)
+            leaf.variable.interpolation = Interpolation::centroid;
+        if (module_.decoration(subject, spv::DecorationFlat)) leaf.variable.interpolation = Interpolation::flat;
+
+        const Instruction& type = module_[leaf.type];
+        const std::vector<Id> parts = module_.parts(leaf.type, max_locations + 1);
+        for (uint32_t index = 0; index < parts.size(); ++index) {
+            const bool is_member = type.op == spv::OpTypeStruct;
+            Leaf part = leaf;
+            part.type = parts[index];
+            part.path.push_back(index);
+            if (is_member && !part.variable.name.empty()) part.variable.name += '.';
+            part.variable.name += is_member ? module_.name({type.id, index}) : '[' + std::to_string(index) + ']';
+            visit(std::move(part), is_member ? Subject(type.id, index) : Subject(0));
+        }
+        if (!parts.empty() || type.op == spv::OpTypeStruct) return;
+
+        leaf.variable.location = next_location_++;
+        leaf.variable.components = type.op == spv::OpTypeVector ? type[1] : 1;
+        leaf.variable.type = scalar_type_of(module_, leaf.type);
+        leaves.push_back(std::move(leaf));
+    }
+
+    std::vector<Leaf> leaves;
+
+private:
+    const Module& module_;
+    uint32_t next_location_ = 0;
+};
+
+/// A part of a variable that has become private, and the input or output that stands for it.
+struct Copy {
+    Id whole;
+    Words path;
+    Id part;
+};
+
+bool describes_interface(spv::Decoration decoration) {
+    return decoration == spv::DecorationLocation || decoration == spv::DecorationFlat ||
+           decoration == spv::DecorationCentroid || decoration == spv::DecorationInvariant ||
+           decoration == spv::DecorationBuiltIn || decoration == spv::DecorationBlock ||
+           decoration == spv::DecorationComponent;
+}
+
+void split_locations(Module& module, Id variable, std::vector<Copy>& copies) {
+    const auto storage = spv::StorageClass(module[variable][0]);
+    for (const Leaf& leaf : leaves_of(module, variable)) {
+        const Id part = module.add_variable(storage, leaf.type);
+        module.decorate(part, spv::DecorationLocation, {leaf.variable.location});
+        if (leaf.variable.interpolation == Interpolation::flat) module.decorate(part, spv::DecorationFlat);
+        if (leaf.variable.interpolation == Interpolation::centroid) module.decorate(part, spv::DecorationCentroid);
+        copies.push_back({variable, leaf.path, part});
+    }
+}
+
+/// Of gl_PerVertex, only the position has any effect.
+void split_position(Module& module, Id variable, std::vector<Copy>& copies) {
+    const Instruction& block = module[module.pointee(variable)];
+    for (uint32_t member = 0; block.op == spv::OpTypeStruct && member < block.operands.size(); ++member) {
+        if (module.decoration({block.id, member}, spv::DecorationBuiltIn) != spv::BuiltInPosition) continue;
+        const Id position = module.add_variable(spv::StorageClassOutput, block[member]);
+        module.decorate(position, spv::DecorationBuiltIn, {spv::BuiltInPosition});
+        if (module.decoration({block.id, member}, spv::DecorationInvariant))
+            module.decorate(position, spv::DecorationInvariant);
+        copies.push_back({variable, {member}, position});
+    }
+}
+
+std::vector<Id> variables_in(const Module& module, spv::StorageClass storage) {
+    std::vector<Id> variables;
+    for (const Instruction& global : module.globals)
+        if (global.op == spv::OpVariable && global[0] == uint32_t(storage)) variables.push_back(global.id);
+    return variables;
+}
+
+/// Adds what has lost its place in the interface to `retired`.
+std::vector<Copy> split_variables(Module& module, spv::StorageClass storage, std::vector<Id>& retired) {
+    std::vector<Copy> copies;
+    for (const Id variable : variables_in(module, storage)) {
+        const Id type = module.pointee(variable);
+        const bool is_point_size = module.decoration(variable, spv::DecorationBuiltIn) == spv::BuiltInPointSize;
+        const bool is_idle = module.model() == spv::ExecutionModelFragment && !module.first_use(variable);
+        if (module.parts(type, 1).empty() && !is_point_size && !is_idle) continue;
+        if (!is_idle) split_locations(module, variable, copies);
+        split_position(module, variable, copies);
+        module.move_variable(variable, spv::StorageClassPrivate);
+        retired.insert(retired.end(), {variable, type});
+    }
+    return copies;
+}
+
+void set_point_size(Module& module) {
+    const Id real = module.declare(spv::OpTypeFloat, 0, {32});
+    const Id size = module.add_variable(spv::StorageClassOutput, real);
+    module.decorate(size, spv::DecorationBuiltIn, {spv::BuiltInPointSize});
+    module.store(size, module.declare(spv::OpConstant, real, {std::bit_cast<uint32_t>(1.0f)}));
+}
+
+/// Before SPIR-V 1.3, a storage buffer is a uniform whose type says otherwise.
+void modernize_storage_buffers(Module& module) {
+    for (const Id variable : variables_in(module, spv::StorageClassUniform))
+        if (module.decoration(module.pointee(variable), spv::DecorationBufferBlock))
+            module.move_variable(variable, spv::StorageClassStorageBuffer);
+    for (Instruction& note : module.decorations)
+        if (note.op == spv::OpDecorate && note[1] == spv::DecorationBufferBlock) note.operands[1] = spv::DecorationBlock;
+}
+
+} // namespace
+
+std::vector<Leaf> leaves_of(const Module& module, Id variable) {
+    LeafFinder finder(module);
+    finder.visit({.variable = {.name = module.name(variable)}, .type = module.pointee(variable)}, variable);
+    return std::move(finder.leaves);
+}
+
+bundle::ScalarType scalar_type_of(const Module& module, Id scalar_or_vector) {
+    const Instruction& type = module[scalar_or_vector];
+    switch (type.op) {
+    case spv::OpTypeVector: return scalar_type_of(module, type[0]);
+    case spv::OpTypeInt: return type[1] ? bundle::ScalarType::signed_integer : bundle::ScalarType::unsigned_integer;
+    case spv::OpTypeBool: return bundle::ScalarType::boolean;
+    default: return bundle::ScalarType::floating;
+    }
+}
+
+void normalize_interface(Module& module) {
+    modernize_storage_buffers(module);
+
+    std::vector<Id> retired;
+    const std::vector<Copy> inputs = split_variables(module, spv::StorageClassInput, retired);
+    const std::vector<Copy> outputs = split_variables(module, spv::StorageClassOutput, retired);
+    for (const Id id : retired) module.undecorate(id, describes_interface);
+
+    const auto within_whole = [&](const Copy& copy) {
+        return module.access(copy.whole, copy.path, module.pointee(copy.part));
+    };
+    const auto copy_in = [&] {
+        for (const Copy& copy : inputs) {
+            const Id value = module.load(copy.part);
+            module.store(within_whole(copy), value);
+        }
+    };
+    const auto copy_out = [&] {
+        for (const Copy& copy : outputs) module.store(copy.part, module.load(within_whole(copy)));
+        if (module.model() == spv::ExecutionModelVertex) set_point_size(module);
+    };
+    module.wrap_entry_point(copy_in, copy_out);
+}
+
+} // namespace verso::compiler

@@ -1,0 +1,27 @@
+// A stage's inputs and outputs, location by location.
+#pragma once
+
+#include "bundle/shader_code.h"
+#include "compiler/module.h"
+
+namespace verso::compiler {
+
+constexpr uint32_t max_locations = 16;
+
+/// A scalar or vector within an input or output variable.
+struct Leaf {
+    bundle::Variable variable;
+    Id type = 0;
+    Words path; ///< The indices that lead to it.
+};
+
+/// None for a built-in. It stops soon after there are more than `max_locations`.
+std::vector<Leaf> leaves_of(const Module& module, Id variable);
+
+bundle::ScalarType scalar_type_of(const Module& module, Id scalar_or_vector);
+
+/// Gives every compiler's output the one shape that ShaderCode::spirv promises, so that no back end or translator
+/// meets the others.
+void normalize_interface(Module& module);
+
+} // namespace verso::compiler
