@@ -98,7 +98,8 @@ int main(int argc, char** argv) {
     app.add_option("-D,--define", arguments.options.defines, "NAME or NAME=VALUE")->allow_extra_args(false);
     app.add_option("-I,--include", arguments.options.include_directories, "A folder to search for #include")
         ->allow_extra_args(false);
-    app.add_option("--embed", arguments.function, "Write C++ source, in which the function of this name gives the bundle");
+    app.add_option("--embed", arguments.function,
+                   "Write C++ source, in which the function of this name gives the bundle");
     app.add_option("--depfile", arguments.depfile, "Also write a Make rule that lists the files read");
     try {
         app.parse(argc, argv);

@@ -69,7 +69,9 @@ Result<Shader> compile_glsl(std::string_view source, Stage stage, std::string_vi
 }
 
 Result<Shader> compile_file(const std::string& path, const CompileOptions& options) {
-    VERSO_TRY_ASSIGN(const std::string bytes, compiler::read_source(path));
+    const Result<std::string> file = compiler::read_source(path);
+    if (!file) return file.error();
+    const std::string_view bytes = *file;
     if (bytes.starts_with("\x03\x02\x23\x07")) {
         if (bytes.size() % sizeof(uint32_t) != 0)
             return fail(ErrorCode::bad_shader, "{} is SPIR-V that ends partway through a word.", path);

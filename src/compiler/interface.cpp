@@ -120,7 +120,8 @@ void modernize_storage_buffers(Module& module) {
         if (module.decoration(module.pointee(variable), spv::DecorationBufferBlock))
             module.move_variable(variable, spv::StorageClassStorageBuffer);
     for (Instruction& note : module.decorations)
-        if (note.op == spv::OpDecorate && note[1] == spv::DecorationBufferBlock) note.operands[1] = spv::DecorationBlock;
+        if (note.op == spv::OpDecorate && note[1] == spv::DecorationBufferBlock)
+            note.operands[1] = spv::DecorationBlock;
 }
 
 } // namespace

@@ -222,7 +222,8 @@ void Module::wrap_entry_point(const std::function<void()>& before, const std::fu
     constexpr uint32_t main_text = 'm' | 'a' << 8 | 'i' << 16 | 'n' << 24;
     entry_point_->operands = {model(), outer, main_text, 0};
     for (const Instruction& global : globals)
-        if (global.op == spv::OpVariable && (global[0] == spv::StorageClassInput || global[0] == spv::StorageClassOutput))
+        if (global.op == spv::OpVariable &&
+            (global[0] == spv::StorageClassInput || global[0] == spv::StorageClassOutput))
             entry_point_->operands.push_back(global.id);
     for (Instruction& instruction : preamble)
         if (instruction.op == spv::OpExecutionMode) instruction.operands[0] = outer;

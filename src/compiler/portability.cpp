@@ -20,14 +20,16 @@ constexpr int max_varyings = 15; // WebGL2's guarantee.
 /// What is wrong, as the subject of a sentence, or empty.
 using Fault = std::string;
 
-bool is_one_of(uint32_t value, std::initializer_list<uint32_t> values) { return std::ranges::count(values, value) != 0; }
+bool is_one_of(uint32_t value, std::initializer_list<uint32_t> values) {
+    return std::ranges::count(values, value) != 0;
+}
 
 Fault built_in_fault(uint32_t built_in) {
     using namespace spv;
-    if (is_one_of(built_in, {BuiltInPosition, BuiltInPointSize, BuiltInVertexIndex, BuiltInInstanceIndex,
-                             BuiltInFragCoord, BuiltInFrontFacing, BuiltInFragDepth, BuiltInNumWorkgroups,
-                             BuiltInWorkgroupId, BuiltInLocalInvocationId, BuiltInGlobalInvocationId,
-                             BuiltInLocalInvocationIndex}))
+    if (is_one_of(built_in,
+                  {BuiltInPosition, BuiltInPointSize, BuiltInVertexIndex, BuiltInInstanceIndex, BuiltInFragCoord,
+                   BuiltInFrontFacing, BuiltInFragDepth, BuiltInNumWorkgroups, BuiltInWorkgroupId,
+                   BuiltInLocalInvocationId, BuiltInGlobalInvocationId, BuiltInLocalInvocationIndex}))
         return {};
     return "this built-in variable";
 }

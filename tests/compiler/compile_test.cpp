@@ -1,0 +1,147 @@
+#include "baked_shaders.h"
+#include "bundle/shader_code.h"
+
+#include <verso/compiler/compile.h>
+
+#include <gtest/gtest.h>
+
+namespace verso::test {
+namespace {
+
+using bundle::BindingKind;
+
+const bundle::ShaderCode& baked(std::string_view name) { return baked_shaders().shader(name).value().code(); }
+
+std::string error_of(const Result<Shader>& shader) { return shader ? "no error" : shader.error().message; }
+
+#define EXPECT_MENTIONS(text, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, text)
+
+std::string names_of(const auto& list) {
+    std::string names;
+    for (const auto& item : list) names += item.name + ' ';
+    return names;
+}
+
+TEST(Reflection, CompositesTakeOneVariableForEachLocation) {
+    const bundle::Reflection& vertex = baked("shapes.vert").reflection;
+    EXPECT_EQ(names_of(vertex.inputs), "position model[0] model[1] model[2] model[3] ");
+    ASSERT_EQ(names_of(vertex.outputs), "varyings.color varyings.id varyings.uv[0] varyings.uv[1] ");
+    EXPECT_EQ(vertex.outputs[1].interpolation, bundle::Interpolation::flat);
+    EXPECT_EQ(vertex.outputs[1].type, bundle::ScalarType::unsigned_integer);
+    EXPECT_EQ(vertex.outputs[3].location, 3u);
+    EXPECT_EQ(vertex.outputs[3].components, 2u);
+    EXPECT_EQ(vertex.constants_bytes, 44u);
+    EXPECT_EQ(names_of(baked("shapes.frag").reflection.outputs), "colors[0] colors[1] ");
+}
+
+TEST(Reflection, BindingsAreSortedAndSayHowTheyAreUsed) {
+    const bundle::Reflection& fragment = baked("shapes.frag").reflection;
+    ASSERT_EQ(names_of(fragment.bindings), "frame shadows base comparison ids nearest ");
+    const auto& bindings = fragment.bindings;
+    EXPECT_EQ(bindings[0].min_bytes, 76u);
+    EXPECT_TRUE(bindings[1].shadow && bindings[1].sampled && bindings[1].texture_type == TextureType::array);
+    EXPECT_TRUE(bindings[2].kind == BindingKind::combined_sampler && bindings[2].sampled && !bindings[2].shadow);
+    EXPECT_TRUE(bindings[3].kind == BindingKind::sampler && bindings[3].shadow);
+    EXPECT_TRUE(bindings[4].texel_type == bundle::ScalarType::unsigned_integer && !bindings[4].sampled);
+    EXPECT_TRUE(fragment.discards && fragment.takes_derivatives && fragment.reads_frag_coord);
+    EXPECT_FALSE(fragment.writes_depth || fragment.writes_storage || fragment.reads_front_facing);
+    ASSERT_EQ(fragment.specialization.size(), 1u);
+    EXPECT_EQ(fragment.specialization[0].id, 3u);
+}
+
+TEST(Reflection, StorageIsReadOrWrittenByItsUses) {
+    const bundle::Reflection& compute = baked("sum.comp").reflection;
+    ASSERT_EQ(names_of(compute.bindings), "Values Total picture ");
+    EXPECT_TRUE(compute.bindings[0].read && !compute.bindings[0].written);
+    EXPECT_EQ(compute.bindings[0].min_bytes, 32u);
+    EXPECT_TRUE(compute.bindings[1].read && compute.bindings[1].written);
+    EXPECT_TRUE(!compute.bindings[2].read && compute.bindings[2].written);
+    EXPECT_EQ(compute.bindings[2].storage_format, Format::rgba16f);
+    EXPECT_EQ(compute.workgroup_size, (std::array<uint32_t, 3>{8, 2, 1}));
+    EXPECT_EQ(compute.shared_memory_bytes, 256u);
+}
+
+TEST(Compile, FileGivesWhatWasBakedAndReportsItsIncludes) {
+    std::vector<std::string> includes;
+    const Shader shader = compile_file("tests/compiler/shaders/shapes.vert",
+                                       {.defines = {"TINT=0.5"},
+                                        .on_include = [&](const std::string& path) { includes.push_back(path); }})
+                              .value();
+    EXPECT_EQ(shader.name(), "shapes.vert");
+    EXPECT_EQ(shader.code().spirv, baked("shapes.vert").spirv);
+    EXPECT_EQ(includes, std::vector<std::string>{"tests/compiler/shaders/tint.glsl"});
+}
+
+TEST(Compile, TakesSpirv) {
+    for (const Shader& shader : baked_shaders().shaders()) {
+        const Shader again = compile_spirv(shader.code().spirv).value();
+        EXPECT_EQ(again.stage(), shader.stage());
+        EXPECT_EQ(again.code().reflection.outputs.size(), shader.code().reflection.outputs.size());
+    }
+    std::vector<uint32_t> cut = baked("sum.comp").spirv;
+    cut.resize(cut.size() / 2);
+    EXPECT_MENTIONS(error_of(compile_spirv(cut, "cut.spv")), "cut.spv is not valid SPIR-V");
+    EXPECT_MENTIONS(error_of(compile_spirv({})), "not little-endian SPIR-V");
+}
+
+TEST(Compile, SourceSavedOnWindowsGivesTheSameCode) {
+    const auto words_of = [](std::string_view source) {
+        return compile_glsl(source, Stage::vertex).value().code().spirv;
+    };
+    EXPECT_EQ(words_of("\xef\xbb\xbf#version 450\r\nvoid main() {\r\ngl_Position = vec4(1);\r\n}"),
+              words_of("void main() { gl_Position = vec4(1); }\n"));
+    EXPECT_MENTIONS(error_of(compile_glsl("\xff\xfev", Stage::vertex)), "UTF-16");
+}
+
+TEST(Compile, ErrorsNameTheFileAndLine) {
+    EXPECT_MENTIONS(error_of(compile_glsl("#version 450\n\nvoid main() { oops; }", Stage::vertex, "a/b.vert")),
+                    "a/b.vert:3: 'oops'");
+    EXPECT_MENTIONS(error_of(compile_file("tests/compiler/shaders/shapes.vert")), "shaders/tint.glsl:1: 'TINT'");
+    EXPECT_MENTIONS(error_of(compile_glsl("\n#include \"absent.glsl\"\n", Stage::vertex, "b.vert")), "b.vert:2:");
+    EXPECT_MENTIONS(error_of(compile_glsl("", Stage::vertex, "empty.vert")), "empty.vert");
+    EXPECT_MENTIONS(error_of(compile_file("absent.frag")), "Cannot read absent.frag");
+    EXPECT_MENTIONS(error_of(compile_file("tests/compiler/shaders/tint.glsl")), ".vert, .frag or .comp");
+}
+
+TEST(Compile, RefusesWhatIsNotPortable) {
+    struct Case {
+        const char *declarations, *statement, *reason;
+        Stage stage = Stage::fragment;
+    };
+    const Case cases[] = {
+        {"layout(set = 3, binding = 0) uniform sampler2D t;", "o = texture(t, o.xy);", "x:3: 't': set 3"},
+        {"layout(binding = 32) uniform sampler2D t;", "o = texture(t, o.xy);", "x:3: 't': binding 32"},
+        {"layout(binding = 0) uniform sampler2D t, u;", "o = texture(t, texture(u, o.xy).xy);", "a second resource"},
+        {"layout(binding = 0) uniform sampler2D t[2];", "o = texture(t[1], o.xy);", "an array of textures"},
+        {"layout(binding = 0) uniform sampler1D t;", "o = texture(t, o.x);", "a 1D texture"},
+        {"layout(binding = 0) uniform samplerCubeArray t;", "o = texture(t, o);", "a cube array"},
+        {"layout(binding = 0) uniform sampler2DMS t;", "o = texelFetch(t, ivec2(0), 0);", "a multisampled"},
+        {"layout(binding = 0) uniform samplerBuffer t;", "o = texelFetch(t, 0);", "a buffer texture"},
+        {"layout(binding = 0) uniform sampler2D t;", "o.xy = textureQueryLod(t, o.xy);", "x:3: textureQueryLod"},
+        {"layout(binding = 0, r32ui) uniform uimage2D t;", "imageAtomicAdd(t, ivec2(0), 1);", "an image atomic"},
+        {"layout(binding = 0, rg8) uniform image2D t;", "imageStore(t, ivec2(0), o);", "whose format is not"},
+        {"layout(push_constant) uniform C { mat4 a, b; float c; };", "o.x = c;", "132 bytes"},
+        {"layout(location = 0) noperspective in vec4 v;", "o = v;", "'v': noperspective"},
+        {"layout(location = 0) sample in vec4 v;", "o = v;", "per-sample"},
+        {"layout(location = 0, component = 1) in float v;", "o.x = v;", "layout(component)"},
+        {"layout(location = 0) in vec4 v[16];", "o = v[1];", "more than 15 locations"},
+        {"layout(location = 4) out vec4 fifth;", "fifth = o;", "location 4, where the last is 3"},
+        {"layout(constant_id = 0) const int n = 2; float a[n];", "o.x = a[0];", "an array sized by"},
+        {"", "o.x = float(double(o.y) * double(o.z));", "x:3: a type of 64 bits"},
+        {"", "o.x = gl_SampleID;", "x:3: 'gl_SampleID'"},
+        {"", "o.x = gl_PrimitiveID;", "'gl_PrimitiveID'"},
+        {"#extension GL_KHR_shader_subgroup_arithmetic : enable", "o = subgroupAdd(o);", "a subgroup operation"},
+        {"", "gl_ClipDistance[0] = 1;", "x:3: a clip or cull distance", Stage::vertex},
+        {"layout(binding = 0) buffer B { float f; };", "f = 1;", "writing storage in a vertex", Stage::vertex},
+    };
+    for (const Case& refused : cases) {
+        const std::string source = std::string(refused.declarations) + "\nlayout(location = 0) out vec4 o;\n" +
+                                   "void main() { " + refused.statement + " }";
+        EXPECT_MENTIONS(error_of(compile_glsl(source, refused.stage, "x")), refused.reason);
+    }
+    EXPECT_MENTIONS(error_of(compile_glsl("layout(local_size_x_id = 0) in; void main() {}", Stage::compute)),
+                    "a workgroup sized by");
+}
+
+} // namespace
+} // namespace verso::test

@@ -1,0 +1,1 @@
+vec4 tinted(vec4 color) { return color * TINT; }
