@@ -66,6 +66,9 @@ struct Instruction {
     spv::Op op = spv::OpNop;
     Id type = 0, result = 0;
     std::vector<uint32_t> operands; ///< The words after the type and the result.
+
+    /// Throws an Exception past the last.
+    uint32_t operand(size_t index) const;
 };
 
 /// OpUndef counts as a constant, of zeros.
