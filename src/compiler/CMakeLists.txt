@@ -4,6 +4,6 @@ find_package(spirv_cross_core CONFIG REQUIRED)
 find_package(spirv_cross_glsl CONFIG REQUIRED)
 
 verso_add_library(compiler
-    compile.cpp glsl.cpp interface.cpp module.cpp optimize.cpp portability.cpp reflect.cpp
+    compile.cpp glsl.cpp interface.cpp module.cpp optimize.cpp portability.cpp reflect.cpp essl/essl.cpp essl/lower.cpp
     PUBLIC verso::bundle
     PRIVATE glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits SPIRV-Tools-opt spirv-cross-glsl)

@@ -1,6 +1,7 @@
 // The way from source to Shader: SPIR-V is validated, checked for portability, reflected, normalized, optimized, and
 // then translated to the languages of the other back ends.
 #include "base/fail.h"
+#include "compiler/essl/essl.h"
 #include "compiler/glsl.h"
 #include "compiler/interface.h"
 #include "compiler/optimize.h"
@@ -16,7 +17,12 @@ namespace {
 
 /// A language that cannot express the shader leaves its reason, and costs only its own back end.
 void translate(bundle::ShaderCode& code) {
-    code.essl_refusal = "this build has no ESSL writer";
+    if (Result<Essl> essl = write_essl(code)) {
+        code.essl = std::move(essl->text);
+        code.essl_version = essl->version;
+    } else {
+        code.essl_refusal = essl.error().message;
+    }
     code.wgsl_refusal = "this build has no WGSL writer";
 }
 

@@ -148,7 +148,7 @@ void normalize_interface(Module& module) {
     std::vector<Id> retired;
     const std::vector<Copy> inputs = split_variables(module, spv::StorageClassInput, retired);
     const std::vector<Copy> outputs = split_variables(module, spv::StorageClassOutput, retired);
-    for (const Id id : retired) module.undecorate(id, describes_interface);
+    module.undecorate(retired, describes_interface);
 
     const auto within_whole = [&](const Copy& copy) {
         return module.access(copy.whole, copy.path, module.pointee(copy.part));

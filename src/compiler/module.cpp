@@ -178,10 +178,12 @@ void Module::decorate(Subject subject, spv::Decoration decoration, const Words& 
     add(decorations, std::move(note));
 }
 
-void Module::undecorate(Id id, const std::function<bool(spv::Decoration)>& unwanted) {
+void Module::undecorate(std::vector<Id> ids, const std::function<bool(spv::Decoration)>& unwanted) {
+    std::ranges::sort(ids);
     const auto goes = [&](const Instruction& note) {
         if (note.op != spv::OpDecorate && note.op != spv::OpMemberDecorate) return false;
-        return note[0] == id && unwanted(spv::Decoration(note[note.op == spv::OpDecorate ? 1 : 2]));
+        return std::ranges::binary_search(ids, note[0]) &&
+               unwanted(spv::Decoration(note[note.op == spv::OpDecorate ? 1 : 2]));
     };
     std::erase_if(notes_, [&](const auto& entry) { return goes(*entry.second); });
     decorations.remove_if(goes);

@@ -67,7 +67,8 @@ public:
     /// The types of a composite's members, columns or elements; at most `limit` of them.
     std::vector<Id> parts(Id type, uint32_t limit) const;
     /// What a type takes in a buffer, at most UINT32_MAX. A runtime array counts as one element.
-    uint32_t byte_size(Id type) const { return byte_size(type, {0}); }
+    /// `place` is the struct member that it is or lies in, which holds a matrix's layout.
+    uint32_t byte_size(Id type, Subject place = 0) const;
 
     /// Finds or adds a type or constant.
     Id declare(spv::Op op, Id type, const Words& operands);
@@ -77,7 +78,7 @@ public:
     Id uint_type() { return declare(spv::OpTypeInt, 0, {32, 0}); }
     Id uint_constant(uint32_t value) { return declare(spv::OpConstant, uint_type(), {value}); }
     void decorate(Subject subject, spv::Decoration decoration, const Words& values = {});
-    void undecorate(Id id, const std::function<bool(spv::Decoration)>& unwanted);
+    void undecorate(std::vector<Id> ids, const std::function<bool(spv::Decoration)>& unwanted);
     /// Changes a variable's storage class, and with it that of the pointers into it.
     void move_variable(Id variable, spv::StorageClass storage);
 
@@ -92,7 +93,6 @@ public:
 
 private:
     Instruction& add(std::list<Instruction>& section, Instruction instruction);
-    uint32_t byte_size(Id type, Subject place) const;
 
     Id bound_;
     Instruction* entry_point_ = nullptr;

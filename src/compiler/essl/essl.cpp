@@ -1,0 +1,167 @@
+// ESSL through SPIRV-Cross. Textures hold their top row first on every back end, so the vertex stage mirrors Y. That
+// alone makes gl_FragCoord and dFdy count from the top; the back end swaps the winding to match.
+#include "compiler/essl/essl.h"
+
+#include "base/fail.h"
+#include "bundle/essl_names.h"
+
+#include <spirv_glsl.hpp> // Before SPIR-V's own header, to ask it for the parts that SPIRV-Cross needs.
+
+#include "compiler/essl/lower.h"
+#include "compiler/optimize.h"
+
+#include <verso/core/group.h>
+
+namespace verso::compiler {
+namespace {
+
+namespace names = bundle::essl;
+
+bool is_storage(const bundle::BindingUse& binding) {
+    return binding.kind == bundle::BindingKind::storage_buffer || binding.kind == bundle::BindingKind::storage_image;
+}
+
+/// Stands in the text for a storage binding's macro, until that replaces it.
+uint32_t placeholder_for(uint32_t set, uint32_t slot) { return 1000 + set * max_slots + slot; }
+
+class Writer : public spirv_cross::CompilerGLSL {
+public:
+    Writer(const Words& words, Stage stage, uint32_t version) : CompilerGLSL(words), stage_(stage) {
+        options.es = true;
+        options.version = version;
+        options.force_zero_initialized_variables = true;
+        options.fragment.default_float_precision = Options::Highp;
+        options.vertex.support_nonzero_base_instance = false;
+
+        const spirv_cross::ShaderResources resources = get_shader_resources();
+        name_varyings(stage == Stage::vertex ? resources.stage_outputs : resources.stage_inputs);
+        name_textures(resources);
+        for (const auto& block : resources.uniform_buffers) name_block(block.id);
+        for (const auto& block : resources.storage_buffers) name_block(block.id), hold_binding_point(block.id);
+        for (const auto& image : resources.storage_images)
+            set_name(image.id, name_of(image.id)), hold_binding_point(image.id);
+        for (const auto& block : resources.uniform_buffers) unset_decoration(block.id, spv::DecorationBinding);
+        for (const auto& block : resources.push_constant_buffers) {
+            set_name(block.id, "constants");
+            set_name(block.base_type_id, "Constants");
+            set_member_name(block.base_type_id, 0, "words");
+        }
+    }
+
+private:
+    uint32_t set_of(Id variable) const { return get_decoration(variable, spv::DecorationDescriptorSet); }
+    uint32_t slot_of(Id variable) const { return get_decoration(variable, spv::DecorationBinding); }
+    std::string name_of(Id variable) const { return names::resource(stage_, set_of(variable), slot_of(variable)); }
+
+    void name_block(Id variable) { block_names_[variable] = name_of(variable); }
+    void hold_binding_point(Id variable) {
+        set_decoration(variable, spv::DecorationBinding, placeholder_for(set_of(variable), slot_of(variable)));
+    }
+
+    void name_varyings(const spirv_cross::SmallVector<spirv_cross::Resource>& varyings) {
+        for (const auto& varying : varyings) {
+            const uint32_t location = get_decoration(varying.id, spv::DecorationLocation);
+            set_name(varying.id, "varying_" + std::to_string(location));
+            unset_decoration(varying.id, spv::DecorationLocation);
+            if (stage_ != Stage::vertex) continue;
+            unset_decoration(varying.id, spv::DecorationFlat);
+            unset_decoration(varying.id, spv::DecorationCentroid);
+            qualifiers_[varying.id] = names::interpolation_macro(location) + ' ';
+        }
+    }
+
+    void name_textures(const spirv_cross::ShaderResources& resources) {
+        const Id no_sampler = build_dummy_sampler_for_combined_images();
+        build_combined_image_samplers();
+        for (const auto& pair : get_combined_image_samplers()) {
+            const Id texture = pair.image_id, sampler = pair.sampler_id;
+            const bundle::SamplerPair places{set_of(texture), slot_of(texture), set_of(sampler), slot_of(sampler)};
+            set_name(pair.combined_id, sampler == no_sampler ? name_of(texture) : names::resource(stage_, places));
+        }
+        for (const auto& texture : resources.sampled_images) {
+            set_name(texture.id, name_of(texture.id));
+            unset_decoration(texture.id, spv::DecorationBinding);
+        }
+    }
+
+    const std::string get_block_fallback_name(spirv_cross::VariableID id) const override {
+        const auto found = block_names_.find(id);
+        return found == block_names_.end() ? "" : found->second;
+    }
+
+    std::string to_qualifiers_glsl(uint32_t id) override {
+        const auto found = qualifiers_.find(id);
+        return (found == qualifiers_.end() ? "" : found->second) + CompilerGLSL::to_qualifiers_glsl(id);
+    }
+
+    std::string builtin_to_glsl(spv::BuiltIn built_in, spv::StorageClass storage) override {
+        const std::string base = names::base_indices;
+        if (built_in == spv::BuiltInVertexIndex) return "(gl_VertexID + " + base + ".x)";
+        if (built_in == spv::BuiltInInstanceIndex) return "(gl_InstanceID + " + base + ".y)";
+        return CompilerGLSL::builtin_to_glsl(built_in, storage);
+    }
+
+    void emit_fixup() override {
+        if (stage_ != Stage::vertex) return;
+        statement("gl_Position.y = -gl_Position.y;");
+        statement_no_indent("#ifndef ", names::depth_macro);
+        statement("gl_Position.z = 2.0 * gl_Position.z - gl_Position.w;");
+        statement_no_indent("#endif");
+    }
+
+    Stage stage_;
+    std::unordered_map<Id, std::string> block_names_, qualifiers_;
+};
+
+Result<Words> lowered(const bundle::ShaderCode& code) {
+    Module module(code.spirv);
+    // ESSL's plain derivatives may be coarse or fine, and a coarse one may always be fine.
+    for (Instruction& instruction : module.code)
+        if (instruction.op >= spv::OpDPdxCoarse && instruction.op <= spv::OpFwidthCoarse)
+            instruction.op = spv::Op(instruction.op - spv::OpDPdxCoarse + spv::OpDPdx);
+    std::vector<Id> relaxed;
+    for (const Instruction& note : module.decorations)
+        if (note[note.op == spv::OpMemberDecorate ? 2 : 1] == spv::DecorationRelaxedPrecision)
+            relaxed.push_back(note[0]);
+    module.undecorate(relaxed, [](spv::Decoration kind) { return kind == spv::DecorationRelaxedPrecision; });
+
+    unpack_constants_from_words(module);
+    pad_blocks(module);
+    if (code.reflection.constants_bytes == 0) return module.words();
+    return optimize(module, code.name);
+}
+
+Result<Essl> write_as(uint32_t version, const Words& words, const bundle::ShaderCode& code) {
+    std::string body;
+    try {
+        body = Writer(words, code.stage, version).compile();
+    } catch (const std::exception& error) {
+        return Error{ErrorCode::bad_shader, error.what()};
+    }
+    body.erase(0, body.find('\n') + 1);
+    if (const size_t at = body.find("#extension"); at != body.npos)
+        return fail(ErrorCode::bad_shader, "it needs \"{}\"", body.substr(at, body.find('\n', at) - at));
+
+    for (const bundle::BindingUse& binding : code.reflection.bindings) {
+        const std::string placeholder = "binding = " + std::to_string(placeholder_for(binding.set, binding.slot));
+        if (const size_t at = body.find(placeholder); at != body.npos)
+            body.replace(at, placeholder.size(), "binding = " + names::storage_macro(binding.set, binding.slot));
+    }
+    std::string head = "precision highp float;\nprecision highp int;\n";
+    if (code.stage == Stage::vertex) head.append("uniform ivec2 ").append(names::base_indices).append(";\n");
+    return Essl{head + missing_functions(body) + body, version};
+}
+
+} // namespace
+
+Result<Essl> write_essl(const bundle::ShaderCode& code) {
+    VERSO_TRY_ASSIGN(const Words words, lowered(code));
+    // SPIRV-Cross refuses the rest of what 3.00 lacks, but would write these.
+    const bool needs_310 = code.stage == Stage::compute || code.reflection.early_fragment_tests ||
+                           std::ranges::any_of(code.reflection.bindings, is_storage);
+    if (!needs_310)
+        if (Result<Essl> essl = write_as(300, words, code)) return essl;
+    return write_as(310, words, code);
+}
+
+} // namespace verso::compiler
