@@ -5,5 +5,8 @@ find_package(spirv_cross_glsl CONFIG REQUIRED)
 
 verso_add_library(compiler
     compile.cpp glsl.cpp interface.cpp module.cpp optimize.cpp portability.cpp reflect.cpp essl/essl.cpp essl/lower.cpp
+    wgsl/arithmetic.cpp wgsl/entry_point.cpp wgsl/formulas.cpp wgsl/images.cpp wgsl/memory.cpp wgsl/program.cpp
+    wgsl/writer.cpp
     PUBLIC verso::bundle
-    PRIVATE glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits SPIRV-Tools-opt spirv-cross-glsl)
+    PRIVATE verso::spirv
+            glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits SPIRV-Tools-opt spirv-cross-glsl)

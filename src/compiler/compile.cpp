@@ -7,6 +7,7 @@
 #include "compiler/optimize.h"
 #include "compiler/portability.h"
 #include "compiler/reflect.h"
+#include "compiler/wgsl/writer.h"
 
 #include <algorithm>
 #include <cstring>
@@ -23,7 +24,10 @@ void translate(bundle::ShaderCode& code) {
     } else {
         code.essl_refusal = essl.error().message;
     }
-    code.wgsl_refusal = "this build has no WGSL writer";
+    if (auto wgsl = wgsl::write(code))
+        code.wgsl = std::move(*wgsl);
+    else
+        code.wgsl_refusal = wgsl.error().message;
 }
 
 std::optional<Stage> stage_named_by(std::string path) {

@@ -1,0 +1,16 @@
+// A stage's inputs and outputs. SPIR-V has them as variables, and WGSL as parameters and a result.
+#pragma once
+
+#include "compiler/wgsl/program.h"
+
+namespace verso::compiler::wgsl {
+
+struct EntryPoint {
+    std::string signature;
+    std::string return_statement;
+};
+
+/// Also declares the function's own variables, and fills those that are inputs. Constants must be defined first.
+EntryPoint begin_entry_point(Program& program, Stage stage);
+
+} // namespace verso::compiler::wgsl
