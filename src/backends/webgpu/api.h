@@ -1,0 +1,86 @@
+// webgpu.h as a table of functions, so that a program starts without wgpu-native, and owners for its objects.
+#pragma once
+
+#include <verso/base/result.h>
+
+#include <wgpu.h>
+
+#include <memory>
+
+namespace verso::webgpu {
+
+// clang-format off
+#define VERSO_WEBGPU_FUNCTIONS(X) \
+    X(AdapterGetInfo) X(AdapterGetLimits) X(AdapterHasFeature) X(AdapterInfoFreeMembers) X(AdapterRelease) \
+    X(AdapterRequestDevice) X(BindGroupLayoutRelease) X(BindGroupRelease) X(BufferDestroy) \
+    X(BufferGetConstMappedRange) X(BufferMapAsync) X(BufferRelease) X(BufferUnmap) X(CommandBufferRelease) \
+    X(CommandEncoderBeginComputePass) X(CommandEncoderBeginRenderPass) X(CommandEncoderClearBuffer) \
+    X(CommandEncoderCopyBufferToBuffer) X(CommandEncoderCopyBufferToTexture) X(CommandEncoderCopyTextureToBuffer) \
+    X(CommandEncoderCopyTextureToTexture) X(CommandEncoderFinish) X(CommandEncoderRelease) \
+    X(CommandEncoderResolveQuerySet) X(ComputePassEncoderDispatchWorkgroups) X(ComputePassEncoderEnd) \
+    X(ComputePassEncoderRelease) X(ComputePassEncoderSetBindGroup) X(ComputePassEncoderSetPipeline) \
+    X(ComputePipelineRelease) X(CreateInstance) X(DeviceCreateBindGroup) X(DeviceCreateBindGroupLayout) \
+    X(DeviceCreateBuffer) X(DeviceCreateCommandEncoder) X(DeviceCreateComputePipeline) \
+    X(DeviceCreatePipelineLayout) X(DeviceCreateQuerySet) X(DeviceCreateRenderPipeline) X(DeviceCreateSampler) \
+    X(DeviceCreateShaderModule) X(DeviceCreateTexture) X(DeviceGetQueue) X(DeviceRelease) X(InstanceRelease) \
+    X(PipelineLayoutRelease) X(QuerySetRelease) X(QueueOnSubmittedWorkDone) X(QueueRelease) X(QueueSubmit) \
+    X(QueueWriteBuffer) X(RenderPassEncoderBeginOcclusionQuery) X(RenderPassEncoderDraw) \
+    X(RenderPassEncoderDrawIndexed) X(RenderPassEncoderDrawIndexedIndirect) X(RenderPassEncoderDrawIndirect) \
+    X(RenderPassEncoderEnd) X(RenderPassEncoderEndOcclusionQuery) X(RenderPassEncoderRelease) \
+    X(RenderPassEncoderSetBindGroup) X(RenderPassEncoderSetBlendConstant) X(RenderPassEncoderSetIndexBuffer) \
+    X(RenderPassEncoderSetPipeline) X(RenderPassEncoderSetScissorRect) X(RenderPassEncoderSetStencilReference) \
+    X(RenderPassEncoderSetVertexBuffer) X(RenderPassEncoderSetViewport) X(RenderPipelineRelease) X(SamplerRelease) \
+    X(ShaderModuleRelease) X(TextureCreateView) X(TextureDestroy) X(TextureRelease) X(TextureViewRelease) \
+    X(DevicePoll) X(InstanceEnumerateAdapters) X(QueueGetTimestampPeriod)
+// clang-format on
+
+struct Api {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name.
+#define VERSO_WEBGPU_DECLARE(name) decltype(&wgpu##name) name = nullptr;
+    VERSO_WEBGPU_FUNCTIONS(VERSO_WEBGPU_DECLARE)
+#undef VERSO_WEBGPU_DECLARE
+};
+
+/// Loads the library on first use, and keeps it for the life of the process.
+const Result<Api>& load_api();
+/// For use once `load_api` has succeeded.
+inline const Api& wgpu() { return *load_api(); }
+
+inline void release(WGPUAdapter object) { wgpu().AdapterRelease(object); }
+inline void release(WGPUBindGroupLayout object) { wgpu().BindGroupLayoutRelease(object); }
+inline void release(WGPUBindGroup object) { wgpu().BindGroupRelease(object); }
+inline void release(WGPUBuffer object) { wgpu().BufferRelease(object); }
+inline void release(WGPUCommandBuffer object) { wgpu().CommandBufferRelease(object); }
+inline void release(WGPUCommandEncoder object) { wgpu().CommandEncoderRelease(object); }
+inline void release(WGPUComputePassEncoder object) { wgpu().ComputePassEncoderRelease(object); }
+inline void release(WGPUComputePipeline object) { wgpu().ComputePipelineRelease(object); }
+inline void release(WGPUDevice object) { wgpu().DeviceRelease(object); }
+inline void release(WGPUInstance object) { wgpu().InstanceRelease(object); }
+inline void release(WGPUPipelineLayout object) { wgpu().PipelineLayoutRelease(object); }
+inline void release(WGPUQuerySet object) { wgpu().QuerySetRelease(object); }
+inline void release(WGPUQueue object) { wgpu().QueueRelease(object); }
+inline void release(WGPURenderPassEncoder object) { wgpu().RenderPassEncoderRelease(object); }
+inline void release(WGPURenderPipeline object) { wgpu().RenderPipelineRelease(object); }
+inline void release(WGPUSampler object) { wgpu().SamplerRelease(object); }
+inline void release(WGPUShaderModule object) { wgpu().ShaderModuleRelease(object); }
+inline void release(WGPUTexture object) { wgpu().TextureRelease(object); }
+inline void release(WGPUTextureView object) { wgpu().TextureViewRelease(object); }
+
+struct Release {
+    template <class Object>
+    void operator()(Object object) const {
+        release(object);
+    }
+};
+
+/// Owns one reference to an object, as in `Ref<WGPUBuffer>`.
+template <class Object>
+using Ref = std::unique_ptr<std::remove_pointer_t<Object>, Release>;
+
+inline WGPUStringView view_of(std::string_view text) { return {text.data(), text.size()}; }
+inline std::string text_of(WGPUStringView view) {
+    if (!view.data) return {};
+    return view.length == WGPU_STRLEN ? std::string(view.data) : std::string(view.data, view.length);
+}
+
+} // namespace verso::webgpu

@@ -1,0 +1,174 @@
+#include "backends/webgpu/bindings.h"
+
+#include "backends/webgpu/resources.h"
+#include "backends/webgpu/translate.h"
+#include "base/ranges.h"
+#include "bundle/wgsl_interface.h"
+
+#include <algorithm>
+
+namespace verso::webgpu {
+namespace {
+
+using bundle::BindingKind;
+using bundle::BindingUse;
+using bundle::ScalarType;
+
+static_assert(bundle::wgsl::sampler_binding(0) >= max_slots && bundle::wgsl::constants_group == max_groups);
+
+bool has_sampler(const BindingUse& use) {
+    return use.kind == BindingKind::sampler || (use.kind == BindingKind::combined_sampler && use.sampled);
+}
+
+uint32_t sampler_binding(const BindingUse& use) {
+    return use.kind == BindingKind::sampler ? use.slot : bundle::wgsl::sampler_binding(use.slot);
+}
+
+WGPUTextureSampleType sample_type(const BindingUse& use, bool unfiltered) {
+    if (use.shadow) return WGPUTextureSampleType_Depth;
+    if (use.texel_type == ScalarType::signed_integer) return WGPUTextureSampleType_Sint;
+    if (use.texel_type == ScalarType::unsigned_integer) return WGPUTextureSampleType_Uint;
+    return unfiltered || !use.sampled ? WGPUTextureSampleType_UnfilterableFloat : WGPUTextureSampleType_Float;
+}
+
+WGPUSamplerBindingType sampler_type(const BindingUse& use, bool unfiltered) {
+    if (use.shadow) return WGPUSamplerBindingType_Comparison;
+    const bool integer = use.kind == BindingKind::combined_sampler && use.texel_type != ScalarType::floating;
+    return unfiltered || integer ? WGPUSamplerBindingType_NonFiltering : WGPUSamplerBindingType_Filtering;
+}
+
+WGPUStorageTextureAccess storage_access(const BindingUse& use) {
+    if (!use.read) return WGPUStorageTextureAccess_WriteOnly;
+    return use.written ? WGPUStorageTextureAccess_ReadWrite : WGPUStorageTextureAccess_ReadOnly;
+}
+
+void describe(const core::LayoutRecord::Entry& entry, bool unfiltered, std::vector<WGPUBindGroupLayoutEntry>& list) {
+    const BindingUse& use = entry.use;
+    const WGPUShaderStage stages = (entry.vertex ? WGPUShaderStage_Vertex : 0) |
+                                   (entry.fragment ? WGPUShaderStage_Fragment : 0) |
+                                   (entry.compute ? WGPUShaderStage_Compute : 0);
+    if (has_sampler(use))
+        list.push_back({.binding = sampler_binding(use),
+                        .visibility = stages,
+                        .sampler = {.type = sampler_type(use, unfiltered)}});
+
+    WGPUBindGroupLayoutEntry resource{.binding = use.slot, .visibility = stages};
+    switch (use.kind) {
+    case BindingKind::sampler: return;
+    case BindingKind::uniform_buffer: resource.buffer.type = WGPUBufferBindingType_Uniform; break;
+    case BindingKind::storage_buffer:
+        resource.buffer.type = use.written ? WGPUBufferBindingType_Storage : WGPUBufferBindingType_ReadOnlyStorage;
+        break;
+    case BindingKind::combined_sampler:
+    case BindingKind::texture:
+        resource.texture = {.sampleType = sample_type(use, unfiltered), .viewDimension = translate(use.texture_type)};
+        break;
+    case BindingKind::storage_image:
+        resource.storageTexture = {.access = storage_access(use),
+                                   .format = translate(use.storage_format),
+                                   .viewDimension = translate(use.texture_type)};
+        break;
+    }
+    list.push_back(resource);
+}
+
+bool is_unfiltered(const BindingUse& use, const core::BindingSetRecord::Entry& entry, bool float32_filtering) {
+    if (use.shadow) return false;
+    if (use.kind == BindingKind::sampler) {
+        const SamplerDesc& desc = entry.sampler->desc;
+        return desc.magnify == Filter::nearest && desc.minify == Filter::nearest && desc.mip == Filter::nearest;
+    }
+    if (!use.sampled) return false;
+    const FormatInfo& format = info_of(entry.view.format);
+    const bool float32 =
+        format.encoding == Encoding::floating && !format.is_compressed() && format.block_bytes == 4 * format.channels;
+    return format.is_depth() || (float32 && !float32_filtering);
+}
+
+Ref<WGPUTextureView> make_view(const BindingUse& use, const core::TextureView& view) {
+    const Texture& texture = view.texture->as<Texture>();
+    if (use.kind == BindingKind::storage_image) return texture.make_view(view, WGPUTextureUsage_StorageBinding);
+    const WGPUTextureAspect aspect = info_of(view.format).stencil ? WGPUTextureAspect_DepthOnly : WGPUTextureAspect_All;
+    return texture.make_view(view, WGPUTextureUsage_TextureBinding, aspect);
+}
+
+Ref<WGPUBindGroupLayout> make_layout(WGPUDevice device, std::span<const WGPUBindGroupLayoutEntry> entries) {
+    const WGPUBindGroupLayoutDescriptor descriptor{.entryCount = entries.size(), .entries = entries.data()};
+    return Ref<WGPUBindGroupLayout>(wgpu().DeviceCreateBindGroupLayout(device, &descriptor));
+}
+
+Ref<WGPUBindGroup> make_group(WGPUDevice device, WGPUBindGroupLayout layout,
+                              std::span<const WGPUBindGroupEntry> entries, std::string_view label) {
+    const WGPUBindGroupDescriptor descriptor{
+        .label = view_of(label), .layout = layout, .entryCount = entries.size(), .entries = entries.data()};
+    return Ref<WGPUBindGroup>(wgpu().DeviceCreateBindGroup(device, &descriptor));
+}
+
+} // namespace
+
+WGPUBindGroupLayout Layout::variant(Unfiltered unfiltered) {
+    Ref<WGPUBindGroupLayout>& layout = variants_[unfiltered];
+    if (!layout) {
+        std::vector<WGPUBindGroupLayoutEntry> list;
+        for (const auto& entry : entries_) describe(entry, (unfiltered >> entry.use.slot & 1) != 0, list);
+        layout = make_layout(device_, list);
+    }
+    return layout.get();
+}
+
+BindingSet::BindingSet(WGPUDevice device, const core::BindingSetRecord& record, bool float32_filtering) {
+    std::vector<WGPUBindGroupEntry> list;
+    std::vector<Ref<WGPUTextureView>> views;
+    for (size_t i = 0; i < record.entries.size(); ++i) {
+        const BindingUse& use = record.layout->entries[i].use;
+        const auto& entry = record.entries[i];
+        if (has_sampler(use))
+            list.push_back({.binding = sampler_binding(use), .sampler = entry.sampler->as<Sampler>().sampler.get()});
+
+        if (use.kind == BindingKind::uniform_buffer || use.kind == BindingKind::storage_buffer) {
+            const uint64_t granule = use.kind == BindingKind::uniform_buffer ? bundle::wgsl::uniform_granule : 4;
+            list.push_back({.binding = use.slot,
+                            .buffer = buffer_of(entry.buffer),
+                            .offset = entry.offset,
+                            .size = round_up(entry.size, granule)});
+            continue;
+        }
+        if (use.kind != BindingKind::sampler)
+            list.push_back({.binding = use.slot, .textureView = views.emplace_back(make_view(use, entry.view)).get()});
+        if (is_unfiltered(use, entry, float32_filtering)) unfiltered |= 1u << use.slot;
+    }
+    group = make_group(device, record.layout->as<Layout>().variant(unfiltered), list, record.label);
+}
+
+ConstantsBuffer::ConstantsBuffer(WGPUDevice device, WGPUQueue queue, uint32_t alignment)
+    : device_(device), queue_(queue), alignment_(alignment) {
+    const WGPUBindGroupLayoutEntry entry{
+        .visibility = WGPUShaderStage_Vertex | WGPUShaderStage_Fragment | WGPUShaderStage_Compute,
+        .buffer = {
+            .type = WGPUBufferBindingType_Uniform, .hasDynamicOffset = true, .minBindingSize = max_constants_bytes}};
+    layout_ = make_layout(device, {&entry, 1});
+    empty_group_ = make_group(device, make_layout(device, {}).get(), {}, "unused set");
+}
+
+uint32_t ConstantsBuffer::append(Bytes block) {
+    const size_t size = round_up(block.size(), alignment_);
+    if (gathered_.size() + size > capacity_) {
+        upload(); // The commands recorded so far keep the old buffer alive.
+        capacity_ = std::max({size_t(64) << 10, std::min(2 * capacity_, size_t(64) << 20), size});
+        buffer_ = make_buffer(device_, capacity_, WGPUBufferUsage_Uniform | WGPUBufferUsage_CopyDst, "constants");
+        const WGPUBindGroupEntry entry{.buffer = buffer_.get(), .size = max_constants_bytes};
+        group_ = make_group(device_, layout(), {&entry, 1}, "constants");
+    }
+    const size_t offset = gathered_.size();
+    gathered_.insert(gathered_.end(), block.begin(), block.end());
+    gathered_.resize(offset + size);
+    return uint32_t(offset);
+}
+
+void ConstantsBuffer::upload() {
+    if (gathered_.empty()) return;
+    wgpu().QueueWriteBuffer(queue_, buffer_.get(), 0, gathered_.data(), gathered_.size());
+    gathered_.clear();
+}
+
+} // namespace verso::webgpu

@@ -1,0 +1,127 @@
+#include "backends/webgpu/driver.h"
+
+#include "backends/webgpu/encoder.h"
+#include "backends/webgpu/pipeline.h"
+#include "backends/webgpu/resources.h"
+#include "base/fail.h"
+#include "base/ranges.h"
+
+#include <algorithm>
+#include <thread>
+
+namespace verso::webgpu {
+namespace {
+
+using core::NativeResult;
+
+core::Traits traits_of(WGPUAdapter adapter, WGPUQueue queue) {
+    WGPULimits limits{};
+    wgpu().AdapterGetLimits(adapter, &limits);
+    core::Traits traits{.zeroes_memory = true,
+                        .needs_barriers = false,
+                        .upload_row_alignment = row_alignment,
+                        .download_row_alignment = row_alignment,
+                        .constants_alignment = limits.minUniformBufferOffsetAlignment,
+                        .nanoseconds_per_tick = wgpu().QueueGetTimestampPeriod(queue)};
+    // Depth copies out only as whole levels, and from some formats not at all.
+    for (const FormatInfo& format : all_formats())
+        traits.formats[size_t(format.format)].copies_out = !format.is_depth();
+    traits.formats[size_t(Format::rg11b10f)].target =
+        wgpu().AdapterHasFeature(adapter, WGPUFeatureName_RG11B10UfloatRenderable);
+    return traits;
+}
+
+class Driver final : public core::Driver {
+public:
+    Driver(Connection connection, const AdapterInfo& info)
+        : connection_(std::move(connection)), queue_(wgpu().DeviceGetQueue(device())) {
+        adapter = info;
+        traits = traits_of(connection_.adapter.get(), queue_.get());
+        constants_.emplace(device(), queue_.get(), traits.constants_alignment);
+    }
+
+    NativeResult create(const core::BufferRecord& buffer) override { return make<Buffer>(buffer); }
+    NativeResult create(const core::TextureRecord& texture) override { return make<Texture>(texture); }
+    NativeResult create(const core::SamplerRecord& sampler) override { return make<Sampler>(sampler); }
+    NativeResult create(const core::LayoutRecord& layout) override { return make<Layout>(layout); }
+    NativeResult create(const core::QuerySetRecord& queries) override { return make<QuerySet>(queries); }
+    NativeResult create(const core::StagingRecord& staging) override { return make<Staging>(staging); }
+    NativeResult create(const core::BindingSetRecord& bindings) override {
+        return make<BindingSet>(bindings, adapter.features.has(Feature::float32_filtering));
+    }
+    NativeResult create(const core::PipelineRecord& pipeline) override {
+        for (const Shader* shader : {&pipeline.desc.vertex, &pipeline.desc.fragment, &pipeline.compute})
+            if (*shader && shader->code().wgsl.empty())
+                return fail(ErrorCode::bad_shader, "shader \"{}\" cannot run on WebGPU: {}", shader->name(),
+                            shader->code().wgsl_refusal);
+        return make<Pipeline, ErrorCode::bad_shader>(pipeline, constants_->layout());
+    }
+
+    Result<std::byte*> map(const core::StagingRecord& record, uint64_t bytes) override {
+        const Staging& staging = record.as<Staging>();
+        const void* mapped = record.direction == core::Direction::upload
+                                 ? staging.host.get()
+                                 : wgpu().BufferGetConstMappedRange(staging.buffer.get(), 0, round_up(bytes, 4));
+        if (!mapped) return fail(ErrorCode::out_of_memory, "WebGPU: no host memory for {} bytes of staging", bytes);
+        return static_cast<std::byte*>(const_cast<void*>(mapped));
+    }
+
+    Result<void> submit(const core::Submission& submission) override {
+        for (const auto& [staging, bytes] : submission.downloads)
+            if (std::exchange(staging->as<Staging>().mapped, false)) wgpu().BufferUnmap(buffer_of(staging));
+        for (const auto& [staging, bytes] : submission.uploads)
+            wgpu().QueueWriteBuffer(queue_.get(), buffer_of(staging), 0, staging->as<Staging>().host.get(),
+                                    round_up(bytes, 4));
+        const Ref<WGPUCommandBuffer> commands = encode(device(), submission, *constants_);
+        constants_->upload();
+        // wgpu-native would abort the process on an invalid command buffer.
+        VERSO_TRY(progress().take_error(ErrorCode::device_lost));
+        WGPUCommandBuffer list = commands.get();
+        wgpu().QueueSubmit(queue_.get(), 1, &list);
+        progress().follow(queue_.get(), submission);
+        return {};
+    }
+
+    Result<core::Serial> completed() override {
+        wgpu().DevicePoll(device(), false, nullptr);
+        return progress().completed();
+    }
+
+    /// wgpu's blocking poll has no timeout, and holds up other threads' submits. So this spins for as long as a frame
+    /// takes to cross the bus, and then naps for a small share of the time waited so far.
+    void wait(core::Serial serial, std::chrono::nanoseconds timeout) override {
+        using namespace std::chrono_literals;
+        const auto start = std::chrono::steady_clock::now();
+        const auto spin = adapter.type == AdapterType::cpu ? 20us : 500us;
+        for (auto done = completed(); done && *done < serial; done = completed()) {
+            const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
+            if (waited >= timeout) return;
+            if (waited > spin)
+                std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>({waited / 16, timeout - waited, 1ms}));
+        }
+    }
+
+private:
+    WGPUDevice device() const { return connection_.device.get(); }
+    Progress& progress() const { return *connection_.progress; }
+
+    /// Core has validated the record, so what WebGPU still refuses is more than it has room for.
+    template <class Object, ErrorCode refusal = ErrorCode::out_of_memory>
+    NativeResult make(const auto&... arguments) {
+        std::unique_ptr<core::Native> object = std::make_unique<Object>(device(), arguments...);
+        VERSO_TRY(progress().take_error(refusal));
+        return object;
+    }
+
+    Connection connection_;
+    Ref<WGPUQueue> queue_;
+    std::optional<ConstantsBuffer> constants_;
+};
+
+} // namespace
+
+std::unique_ptr<core::Driver> make_driver(Connection connection, const AdapterInfo& adapter) {
+    return std::make_unique<Driver>(std::move(connection), adapter);
+}
+
+} // namespace verso::webgpu

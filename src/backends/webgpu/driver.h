@@ -1,0 +1,18 @@
+#pragma once
+
+#include "backends/webgpu/progress.h"
+#include "core/driver.h"
+
+namespace verso::webgpu {
+
+/// A started device, and what it needs kept alive.
+struct Connection {
+    std::shared_ptr<Progress> progress; ///< First, so that it outlives the device that calls it.
+    std::shared_ptr<WGPUInstanceImpl> instance;
+    std::shared_ptr<WGPUAdapterImpl> adapter;
+    Ref<WGPUDevice> device;
+};
+
+std::unique_ptr<core::Driver> make_driver(Connection connection, const AdapterInfo& adapter);
+
+} // namespace verso::webgpu

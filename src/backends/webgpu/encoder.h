@@ -1,0 +1,14 @@
+#pragma once
+
+#include "backends/webgpu/bindings.h"
+#include "core/command_stream.h"
+
+namespace verso::webgpu {
+
+/// Of the rows in a buffer that a texture is copied to or from.
+constexpr uint32_t row_alignment = 256;
+
+/// Replays a submission into one command buffer, gathering its constants on the way.
+Ref<WGPUCommandBuffer> encode(WGPUDevice device, const core::Submission& submission, ConstantsBuffer& constants);
+
+} // namespace verso::webgpu

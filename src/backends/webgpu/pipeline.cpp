@@ -1,0 +1,190 @@
+#include "backends/webgpu/pipeline.h"
+
+#include "backends/webgpu/translate.h"
+#include "bundle/wgsl_interface.h"
+
+#include <algorithm>
+
+namespace verso::webgpu {
+namespace {
+
+bool is_strip(Topology topology) { return topology == Topology::triangle_strip || topology == Topology::line_strip; }
+
+Ref<WGPUShaderModule> make_module(WGPUDevice device, std::string_view name, const std::string& wgsl) {
+    const WGPUShaderSourceWGSL source{.chain = {.sType = WGPUSType_ShaderSourceWGSL}, .code = view_of(wgsl)};
+    const WGPUShaderModuleDescriptor descriptor{.nextInChain = &source.chain, .label = view_of(name)};
+    return Ref<WGPUShaderModule>(wgpu().DeviceCreateShaderModule(device, &descriptor));
+}
+
+/// The vertex shader's text, with its outputs interpolated as the fragment shader asks.
+std::string matched_vertex_wgsl(const PipelineDesc& desc) {
+    std::string wgsl = desc.vertex.code().wgsl;
+    if (!desc.fragment) return wgsl;
+    const auto& inputs = desc.fragment.code().reflection.inputs;
+    for (const bundle::Variable& output : desc.vertex.code().reflection.outputs) {
+        const auto input = std::ranges::find(inputs, output.location, &bundle::Variable::location);
+        if (input == inputs.end()) continue;
+        const std::string declared = bundle::wgsl::varying_attributes(output);
+        if (const size_t at = wgsl.find(declared); at != std::string::npos)
+            wgsl.replace(at, declared.size(), bundle::wgsl::varying_attributes(*input));
+    }
+    return wgsl;
+}
+
+/// The specialization values that one stage declares. WebGPU refuses any other.
+class Overrides {
+public:
+    Overrides(const Shader& shader, std::span<const Specialization> values) {
+        if (!shader) return;
+        const auto& declared = shader.code().reflection.specialization;
+        for (const Specialization& value : values)
+            if (std::ranges::count(declared, value.id, &bundle::SpecializationConstant::id))
+                bits_[bundle::wgsl::override_name(value.id)] = value.bits;
+        for (const auto& [name, bits] : bits_) entries.push_back({.key = view_of(name), .value = double(bits)});
+    }
+
+    std::vector<WGPUConstantEntry> entries;
+
+private:
+    std::map<std::string, uint32_t> bits_;
+};
+
+struct VertexInput {
+    explicit VertexInput(const PipelineDesc& desc) {
+        WGPUVertexAttribute* next = attributes.data();
+        for (const VertexBufferLayout& layout : desc.vertex_buffers) {
+            buffers.push_back(
+                {.stepMode = layout.per_instance ? WGPUVertexStepMode_Instance : WGPUVertexStepMode_Vertex,
+                 .arrayStride = layout.attributes.empty() ? 0 : layout.stride,
+                 .attributeCount = layout.attributes.size(),
+                 .attributes = next});
+            for (const VertexAttribute& attribute : layout.attributes)
+                *next++ = {.format = translate(attribute.format),
+                           .offset = attribute.offset,
+                           .shaderLocation = attribute.location};
+        }
+    }
+
+    std::array<WGPUVertexAttribute, max_vertex_attributes> attributes{};
+    ShortList<WGPUVertexBufferLayout, max_vertex_buffers> buffers;
+};
+
+struct ColorOutput {
+    explicit ColorOutput(const PipelineDesc& desc) {
+        for (const ColorTarget& target : desc.color) {
+            WGPUBlendState& blend = blends[targets.size()];
+            if (target.blend) blend = {translate(target.blend->color), translate(target.blend->alpha)};
+            targets.push_back({.format = translate(target.format),
+                               .blend = target.blend ? &blend : nullptr,
+                               .writeMask = target.write_mask});
+        }
+    }
+
+    std::array<WGPUBlendState, max_color_targets> blends{};
+    ShortList<WGPUColorTargetState, max_color_targets> targets;
+};
+
+WGPUDepthStencilState depth_stencil_state(const PipelineDesc& desc) {
+    const bool triangles = desc.topology == Topology::triangles || desc.topology == Topology::triangle_strip;
+    return {.format = translate(desc.depth.format),
+            .depthWriteEnabled = desc.depth.write ? WGPUOptionalBool_True : WGPUOptionalBool_False,
+            .depthCompare = translate(desc.depth.compare),
+            .stencilFront = translate(desc.stencil.front),
+            .stencilBack = translate(desc.stencil.back),
+            .stencilReadMask = desc.stencil.read_mask,
+            .stencilWriteMask = desc.stencil.write_mask,
+            .depthBias = triangles ? desc.depth.bias : 0,
+            .depthBiasSlopeScale = triangles ? desc.depth.slope_bias : 0};
+}
+
+} // namespace
+
+Pipeline::Pipeline(WGPUDevice device, const core::PipelineRecord& record, WGPUBindGroupLayout constants)
+    : device_(device), record_(record), constants_(constants) {
+    if (record.compute) {
+        compute_ = make_module(device, record.compute.name(), record.compute.code().wgsl);
+        compute({});
+        return;
+    }
+    const PipelineDesc& desc = record.desc;
+    vertex_ = make_module(device, desc.vertex.name(), matched_vertex_wgsl(desc));
+    if (desc.fragment) fragment_ = make_module(device, desc.fragment.name(), desc.fragment.code().wgsl);
+    render({});
+}
+
+WGPURenderPipeline Pipeline::render(Variant variant) {
+    if (!is_strip(record_.desc.topology)) variant.strip_indices = IndexFormat::uint32;
+    Ref<WGPURenderPipeline>& pipeline = render_variants_[variant];
+    if (!pipeline) pipeline = make_render(variant);
+    return pipeline.get();
+}
+
+WGPUComputePipeline Pipeline::compute(const Variant& variant) {
+    Ref<WGPUComputePipeline>& pipeline = compute_variants_[variant];
+    if (!pipeline) pipeline = make_compute(variant);
+    return pipeline.get();
+}
+
+uint32_t Pipeline::set_count() const {
+    uint32_t count = max_groups;
+    while (record_.constants_bytes == 0 && count > 0 && record_.layouts[count - 1]->entries.empty()) --count;
+    return count;
+}
+
+Ref<WGPUPipelineLayout> Pipeline::make_layout(const Variant& variant) const {
+    ShortList<WGPUBindGroupLayout, max_groups + 1> layouts;
+    for (uint32_t set = 0; set < set_count(); ++set)
+        layouts.push_back(record_.layouts[set]->as<Layout>().variant(variant.unfiltered[set]));
+    if (record_.constants_bytes != 0) layouts.push_back(constants_);
+    const WGPUPipelineLayoutDescriptor descriptor{.bindGroupLayoutCount = layouts.size(),
+                                                  .bindGroupLayouts = layouts.begin()};
+    return Ref<WGPUPipelineLayout>(wgpu().DeviceCreatePipelineLayout(device_, &descriptor));
+}
+
+Ref<WGPURenderPipeline> Pipeline::make_render(const Variant& variant) const {
+    const PipelineDesc& desc = record_.desc;
+    const Ref<WGPUPipelineLayout> layout = make_layout(variant);
+    const Overrides vertex_overrides(desc.vertex, desc.specialization);
+    const Overrides fragment_overrides(desc.fragment, desc.specialization);
+    const VertexInput input(desc);
+    const ColorOutput output(desc);
+    const WGPUDepthStencilState depth_stencil = depth_stencil_state(desc);
+    const WGPUFragmentState fragment{.module = fragment_.get(),
+                                     .entryPoint = view_of("main"),
+                                     .constantCount = fragment_overrides.entries.size(),
+                                     .constants = fragment_overrides.entries.data(),
+                                     .targetCount = output.targets.size(),
+                                     .targets = output.targets.begin()};
+    const WGPURenderPipelineDescriptor descriptor{
+        .label = view_of(record_.label),
+        .layout = layout.get(),
+        .vertex = {.module = vertex_.get(),
+                   .entryPoint = view_of("main"),
+                   .constantCount = vertex_overrides.entries.size(),
+                   .constants = vertex_overrides.entries.data(),
+                   .bufferCount = input.buffers.size(),
+                   .buffers = input.buffers.begin()},
+        .primitive = {.topology = translate(desc.topology),
+                      .stripIndexFormat =
+                          is_strip(desc.topology) ? translate(variant.strip_indices) : WGPUIndexFormat_Undefined,
+                      .frontFace = desc.front == Winding::clockwise ? WGPUFrontFace_CW : WGPUFrontFace_CCW,
+                      .cullMode = translate(desc.cull)},
+        .depthStencil = desc.depth.format == Format::none ? nullptr : &depth_stencil,
+        .multisample = {.count = desc.samples, .mask = ~0u, .alphaToCoverageEnabled = desc.alpha_to_coverage},
+        .fragment = fragment_ ? &fragment : nullptr};
+    return Ref<WGPURenderPipeline>(wgpu().DeviceCreateRenderPipeline(device_, &descriptor));
+}
+
+Ref<WGPUComputePipeline> Pipeline::make_compute(const Variant& variant) const {
+    const Ref<WGPUPipelineLayout> layout = make_layout(variant);
+    const Overrides overrides(record_.compute, record_.desc.specialization);
+    const WGPUComputePipelineDescriptor descriptor{.label = view_of(record_.label),
+                                                   .layout = layout.get(),
+                                                   .compute = {.module = compute_.get(),
+                                                               .entryPoint = view_of("main"),
+                                                               .constantCount = overrides.entries.size(),
+                                                               .constants = overrides.entries.data()}};
+    return Ref<WGPUComputePipeline>(wgpu().DeviceCreateComputePipeline(device_, &descriptor));
+}
+
+} // namespace verso::webgpu

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "backends/webgpu/bindings.h"
+
+namespace verso::webgpu {
+
+/// What WebGPU fixes in a pipeline, and Verso learns only at the draw.
+struct Variant {
+    std::array<Unfiltered, max_groups> unfiltered{};
+    IndexFormat strip_indices = IndexFormat::uint32;
+
+    auto operator<=>(const Variant&) const = default;
+};
+
+class Pipeline : public core::Native {
+public:
+    /// Makes the usual variant at once, so that a shader's faults are reported here and not at a draw.
+    Pipeline(WGPUDevice device, const core::PipelineRecord& record, WGPUBindGroupLayout constants);
+
+    WGPURenderPipeline render(Variant variant);
+    WGPUComputePipeline compute(const Variant& variant);
+    /// How many of `record.layouts` the pipeline's layout includes. Each needs a group, even an empty one.
+    uint32_t set_count() const;
+
+private:
+    Ref<WGPUPipelineLayout> make_layout(const Variant& variant) const;
+    Ref<WGPURenderPipeline> make_render(const Variant& variant) const;
+    Ref<WGPUComputePipeline> make_compute(const Variant& variant) const;
+
+    WGPUDevice device_;
+    const core::PipelineRecord& record_;
+    WGPUBindGroupLayout constants_;
+    Ref<WGPUShaderModule> vertex_, fragment_, compute_;
+    std::map<Variant, Ref<WGPURenderPipeline>> render_variants_;
+    std::map<Variant, Ref<WGPUComputePipeline>> compute_variants_;
+};
+
+} // namespace verso::webgpu

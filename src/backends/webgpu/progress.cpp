@@ -1,0 +1,89 @@
+#include "backends/webgpu/progress.h"
+
+#include "backends/webgpu/resources.h"
+#include "base/fail.h"
+#include "base/ranges.h"
+
+#include <algorithm>
+
+namespace verso::webgpu {
+
+void Progress::listen(WGPUDeviceDescriptor& descriptor) {
+    descriptor.uncapturedErrorCallbackInfo = {
+        .callback =
+            [](const WGPUDevice*, WGPUErrorType type, WGPUStringView message, void* self, void*) {
+                const bool memory = type == WGPUErrorType_OutOfMemory;
+                static_cast<Progress*>(self)->report(memory ? ErrorCode::out_of_memory : ErrorCode::invalid_argument,
+                                                     text_of(message));
+            },
+        .userdata1 = this};
+    descriptor.deviceLostCallbackInfo = {
+        .mode = WGPUCallbackMode_AllowSpontaneous,
+        .callback = [](const WGPUDevice*, WGPUDeviceLostReason, WGPUStringView message, void* self,
+                       void*) { static_cast<Progress*>(self)->report(ErrorCode::device_lost, text_of(message)); },
+        .userdata1 = this};
+}
+
+void Progress::report(ErrorCode code, std::string_view message) {
+    if (on_message_ && code == ErrorCode::invalid_argument) on_message_(message);
+    const std::lock_guard lock(mutex_);
+    if (!error_ || (code == ErrorCode::device_lost && error_->code != code)) error_ = fail(code, "WebGPU: {}", message);
+}
+
+Result<void> Progress::take_error(ErrorCode otherwise) {
+    const std::lock_guard lock(mutex_);
+    if (!error_) return {};
+    if (error_->code == ErrorCode::invalid_argument) error_->code = otherwise;
+    Error error = *error_;
+    if (error.code != ErrorCode::device_lost) error_.reset();
+    return error;
+}
+
+void Progress::follow(WGPUQueue queue, const core::Submission& submission) {
+    Flight* flight = nullptr;
+    {
+        const std::lock_guard lock(mutex_);
+        if (in_air_ == flights_.size()) flights_.push_back(std::make_unique<Flight>());
+        flight = flights_[in_air_++].get();
+        *flight = {submission.serial, std::max<size_t>(submission.downloads.size(), 1), shared_from_this()};
+    }
+    for (const auto& [staging, bytes] : submission.downloads) {
+        staging->as<Staging>().mapped = true;
+        wgpu().BufferMapAsync(
+            buffer_of(staging), WGPUMapMode_Read, 0, size_t(round_up(bytes, 4)),
+            {.mode = WGPUCallbackMode_AllowSpontaneous,
+             .callback = [](WGPUMapAsyncStatus status, WGPUStringView message, void* arrived,
+                            void*) { arrive(arrived, status == WGPUMapAsyncStatus_Success, text_of(message)); },
+             .userdata1 = flight});
+    }
+    if (!submission.downloads.empty()) return;
+    wgpu().QueueOnSubmittedWorkDone(
+        queue,
+        {.mode = WGPUCallbackMode_AllowSpontaneous,
+         .callback = [](WGPUQueueWorkDoneStatus status, void* arrived,
+                        void*) { arrive(arrived, status == WGPUQueueWorkDoneStatus_Success, "the queue stopped"); },
+         .userdata1 = flight});
+}
+
+void Progress::arrive(void* arrived, bool success, std::string_view message) {
+    Flight& flight = *static_cast<Flight*>(arrived);
+    const std::shared_ptr<Progress> self = flight.progress;
+    if (!success) self->report(ErrorCode::device_lost, message);
+    const std::lock_guard lock(self->mutex_);
+    if (--flight.awaited == 0) flight.progress.reset();
+}
+
+Result<core::Serial> Progress::completed() {
+    const std::lock_guard lock(mutex_);
+    if (error_ && error_->code == ErrorCode::device_lost) return *error_;
+    const auto first = flights_.begin(), last = first + ptrdiff_t(in_air_);
+    const auto pending = std::find_if(first, last, [](const auto& flight) { return flight->awaited != 0; });
+    if (pending != first) {
+        completed_ = pending[-1]->serial;
+        in_air_ = last - pending;
+        std::rotate(first, pending, last);
+    }
+    return completed_;
+}
+
+} // namespace verso::webgpu

@@ -1,0 +1,45 @@
+// What WebGPU's callbacks have told us. They run inside a poll, on whichever thread made it, or in a browser's event
+// loop, perhaps after the driver is gone: so they touch nothing but this.
+#pragma once
+
+#include "backends/webgpu/api.h"
+#include "core/command_stream.h"
+
+#include <functional>
+#include <mutex>
+
+namespace verso::webgpu {
+
+class Progress : public std::enable_shared_from_this<Progress> {
+public:
+    explicit Progress(std::function<void(std::string_view)> on_message) : on_message_(std::move(on_message)) {}
+
+    /// Points the device's error and loss callbacks here.
+    void listen(WGPUDeviceDescriptor& descriptor);
+    /// The first error since the last call, if any: `out_of_memory`, `device_lost`, or else `otherwise`.
+    Result<void> take_error(ErrorCode otherwise);
+
+    /// Maps the downloads of a submission that was just made. It is complete when they all are.
+    void follow(WGPUQueue queue, const core::Submission& submission);
+    /// The last serial that is complete, or the reason that the device was lost.
+    Result<core::Serial> completed();
+
+private:
+    struct Flight {
+        core::Serial serial = 0;
+        size_t awaited = 0;                 ///< Callbacks.
+        std::shared_ptr<Progress> progress; ///< Held while any is awaited.
+    };
+
+    static void arrive(void* flight, bool success, std::string_view message);
+    void report(ErrorCode code, std::string_view message);
+
+    std::function<void(std::string_view)> on_message_;
+    std::mutex mutex_;
+    std::optional<Error> error_;
+    std::vector<std::unique_ptr<Flight>> flights_; ///< Those in the air, oldest first, and then spares.
+    size_t in_air_ = 0;
+    core::Serial completed_ = 0;
+};
+
+} // namespace verso::webgpu

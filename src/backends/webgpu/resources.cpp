@@ -1,0 +1,125 @@
+#include "backends/webgpu/resources.h"
+
+#include "backends/webgpu/translate.h"
+#include "base/ranges.h"
+#include "bundle/wgsl_interface.h"
+
+namespace verso::webgpu {
+namespace {
+
+WGPUBufferUsage usage_of(const core::BufferRecord& record) {
+    WGPUBufferUsage usage = WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
+    if (has(record.usage, Usage::vertex)) usage |= WGPUBufferUsage_Vertex;
+    if (has(record.usage, Usage::index)) usage |= WGPUBufferUsage_Index;
+    if (has(record.usage, Usage::uniform)) usage |= WGPUBufferUsage_Uniform;
+    if (has(record.usage, Usage::storage)) usage |= WGPUBufferUsage_Storage;
+    if (has(record.usage, Usage::indirect)) usage |= WGPUBufferUsage_Indirect;
+    return usage;
+}
+
+WGPUTextureUsage usage_of(const TextureInfo& info) {
+    if (info.samples > 1 || info.storage == Storage::transient) return WGPUTextureUsage_RenderAttachment;
+    // Any texture may be read, and core's reads both copy and sample.
+    WGPUTextureUsage usage = WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst | WGPUTextureUsage_TextureBinding;
+    if (has(info.usage, Usage::target) || info_of(info.format).is_depth()) usage |= WGPUTextureUsage_RenderAttachment;
+    if (has(info.usage, Usage::storage)) usage |= WGPUTextureUsage_StorageBinding;
+    return usage;
+}
+
+WGPUFilterMode filter_mode(Filter filter) {
+    return filter == Filter::linear ? WGPUFilterMode_Linear : WGPUFilterMode_Nearest;
+}
+
+} // namespace
+
+Ref<WGPUBuffer> make_buffer(WGPUDevice device, uint64_t size, WGPUBufferUsage usage, std::string_view label) {
+    const WGPUBufferDescriptor descriptor{
+        .label = view_of(label), .usage = usage, .size = round_up(size, bundle::wgsl::uniform_granule)};
+    return Ref<WGPUBuffer>(wgpu().DeviceCreateBuffer(device, &descriptor));
+}
+
+Buffer::Buffer(WGPUDevice device, const core::BufferRecord& record)
+    : buffer(make_buffer(device, record.size, usage_of(record), record.label)) {}
+
+Staging::Staging(WGPUDevice device, const core::StagingRecord& record)
+    : Buffer(
+          make_buffer(device, record.size,
+                      WGPUBufferUsage_CopyDst | (record.direction == core::Direction::upload ? WGPUBufferUsage_CopySrc
+                                                                                             : WGPUBufferUsage_MapRead),
+                      record.label)) {
+    if (record.direction == core::Direction::upload)
+        host.reset(new (std::nothrow) std::byte[size_t(round_up(record.size, 4))]);
+}
+
+Texture::Texture(WGPUDevice device, const core::TextureRecord& record) {
+    const TextureInfo& info = record.info;
+    const WGPUTextureFormat twin = translate(info_of(info.format).twin);
+    const WGPUTextureDescriptor descriptor{.label = view_of(record.label),
+                                           .usage = usage_of(info),
+                                           .dimension = info.type == TextureType::volume ? WGPUTextureDimension_3D
+                                                                                         : WGPUTextureDimension_2D,
+                                           .size = {info.size.width, info.size.height, info.layers},
+                                           .format = translate(info.format),
+                                           .mipLevelCount = info.levels,
+                                           .sampleCount = info.samples,
+                                           .viewFormatCount = twin != WGPUTextureFormat_Undefined,
+                                           .viewFormats = &twin};
+    texture_.reset(wgpu().DeviceCreateTexture(device, &descriptor));
+}
+
+Ref<WGPUTextureView> Texture::make_view(const core::TextureView& view, WGPUTextureUsage usage,
+                                        WGPUTextureAspect aspect) const {
+    const bool volume = view.type == TextureType::volume;
+    const WGPUTextureViewDescriptor descriptor{// One aspect has a format of its own, which WebGPU works out.
+                                               .format = aspect == WGPUTextureAspect_All ? translate(view.format)
+                                                                                         : WGPUTextureFormat_Undefined,
+                                               .dimension = translate(view.type),
+                                               .baseMipLevel = view.first_level,
+                                               .mipLevelCount = view.levels,
+                                               .baseArrayLayer = volume ? 0 : view.first_layer,
+                                               .arrayLayerCount = volume ? 1 : view.layers,
+                                               .aspect = aspect,
+                                               .usage = usage};
+    return Ref<WGPUTextureView>(wgpu().TextureCreateView(get(), &descriptor));
+}
+
+WGPUTextureView Texture::attachment(const core::command::BeginPass::Target& target) {
+    const bool volume = target.texture->info.type == TextureType::volume;
+    Ref<WGPUTextureView>& view = attachments_[{target.format, target.level, volume ? 0 : target.layer}];
+    if (!view)
+        view = make_view({.format = target.format,
+                          .type = volume ? TextureType::volume : TextureType::flat,
+                          .first_level = target.level,
+                          .first_layer = target.layer},
+                         WGPUTextureUsage_RenderAttachment);
+    return view.get();
+}
+
+Sampler::Sampler(WGPUDevice device, const core::SamplerRecord& record) {
+    const SamplerDesc& desc = record.desc;
+    const WGPUSamplerDescriptor descriptor{
+        .label = view_of(record.label),
+        .addressModeU = translate(desc.wrap_u),
+        .addressModeV = translate(desc.wrap_v),
+        .addressModeW = translate(desc.wrap_w),
+        .magFilter = filter_mode(desc.magnify),
+        .minFilter = filter_mode(desc.minify),
+        .mipmapFilter = desc.mip == Filter::linear ? WGPUMipmapFilterMode_Linear : WGPUMipmapFilterMode_Nearest,
+        .lodMinClamp = desc.min_level,
+        .lodMaxClamp = desc.max_level,
+        .compare = desc.compare ? translate(*desc.compare) : WGPUCompareFunction_Undefined,
+        .maxAnisotropy = uint16_t(desc.anisotropy)};
+    sampler.reset(wgpu().DeviceCreateSampler(device, &descriptor));
+}
+
+QuerySet::QuerySet(WGPUDevice device, const core::QuerySetRecord& record)
+    : answers(make_buffer(device, record.count * sizeof(uint64_t),
+                          WGPUBufferUsage_QueryResolve | WGPUBufferUsage_CopySrc, record.label)) {
+    const WGPUQuerySetDescriptor descriptor{.label = view_of(record.label),
+                                            .type = record.type == QueryType::occlusion ? WGPUQueryType_Occlusion
+                                                                                        : WGPUQueryType_Timestamp,
+                                            .count = record.count};
+    set.reset(wgpu().DeviceCreateQuerySet(device, &descriptor));
+}
+
+} // namespace verso::webgpu
