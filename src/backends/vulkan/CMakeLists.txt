@@ -1,0 +1,10 @@
+# Only the headers: the loader is opened at run time.
+find_path(VULKAN_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
+
+verso_add_library(vulkan
+    adapters.cpp api.cpp barriers.cpp bindings.cpp driver.cpp encoder.cpp gpu.cpp hardware.cpp instance.cpp
+    memory.cpp memory_types.cpp pipeline.cpp queue.cpp range_allocator.cpp resources.cpp swapchain.cpp
+    ../../interop/vulkan.cpp
+    PUBLIC verso::bundle $<TARGET_NAME_IF_EXISTS:verso::core>
+    PRIVATE ${CMAKE_DL_LIBS})
+target_include_directories(verso_vulkan SYSTEM PUBLIC $<BUILD_INTERFACE:${VULKAN_INCLUDE_DIR}>)

@@ -1,0 +1,32 @@
+#include "backends/vulkan/adapters.h"
+
+#include "backends/vulkan/driver.h"
+
+namespace verso::vulkan {
+namespace {
+
+Result<std::unique_ptr<core::Driver>> start(const Hardware& hardware) {
+    VERSO_TRY(hardware.check_usable());
+    VERSO_TRY_ASSIGN(std::unique_ptr<Gpu> gpu, Gpu::create(hardware));
+    return Driver::start(std::move(gpu));
+}
+
+} // namespace
+
+Result<std::vector<core::Candidate>> find_adapters(const DeviceOptions& options) {
+    Result<std::shared_ptr<const Instance>> created = Instance::create(options);
+    if (!created) return Error{ErrorCode::unavailable, created.error().message};
+    const std::shared_ptr<const Instance>& instance = *created;
+
+    std::vector<core::Candidate> candidates;
+    for (VkPhysicalDevice handle :
+         enumerate<VkPhysicalDevice>(instance->vkEnumeratePhysicalDevices, instance->handle)) {
+        Hardware hardware = Hardware::survey(instance, handle);
+        if (options.single_queue) hardware.transfer_family.reset();
+        candidates.push_back({hardware.adapter, [hardware] { return start(hardware); }});
+    }
+    if (candidates.empty()) return fail(ErrorCode::unavailable, "No Vulkan driver found a device.");
+    return candidates;
+}
+
+} // namespace verso::vulkan

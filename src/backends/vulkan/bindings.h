@@ -1,0 +1,39 @@
+// Descriptor set layouts and descriptor sets.
+#pragma once
+
+#include "backends/vulkan/gpu.h"
+
+namespace verso::vulkan {
+
+/// A layout keeps the pools of its own sets. All are alike, so a pool never fragments and a set is simply reused.
+class Layout : public core::Native {
+public:
+    Layout(const Gpu& gpu, Object<VkDescriptorSetLayout> layout, std::vector<VkDescriptorPoolSize> needs_of_one_set)
+        : handle(std::move(layout)), gpu_(gpu), needs_of_one_set_(std::move(needs_of_one_set)) {}
+
+    Result<VkDescriptorSet> take_set();
+    void give_back(VkDescriptorSet set) { free_sets_.push_back(set); }
+
+    const Object<VkDescriptorSetLayout> handle;
+
+private:
+    Result<void> add_pool();
+
+    const Gpu& gpu_;
+    std::vector<VkDescriptorPoolSize> needs_of_one_set_;
+    std::vector<Object<VkDescriptorPool>> pools_;
+    std::vector<VkDescriptorSet> free_sets_;
+};
+
+struct BindingSet : core::Native {
+    BindingSet(Layout& layout, VkDescriptorSet handle) : layout(layout), handle(handle) {}
+    ~BindingSet() override { layout.give_back(handle); }
+
+    Layout& layout;
+    VkDescriptorSet handle;
+};
+
+core::NativeResult make_layout(const Gpu& gpu, const core::LayoutRecord& record);
+core::NativeResult make_binding_set(const Gpu& gpu, const core::BindingSetRecord& record);
+
+} // namespace verso::vulkan

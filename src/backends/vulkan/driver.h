@@ -1,0 +1,48 @@
+// The Vulkan back end's side of the seam.
+//
+// A submission runs on the graphics queue. If it has detached downloads and the device has a transfer queue, they
+// cross the bus there once the graphics part is done, while the graphics queue goes on to the next frame.
+#pragma once
+
+#include "backends/vulkan/encoder.h"
+#include "backends/vulkan/memory.h"
+#include "backends/vulkan/queue.h"
+
+namespace verso::vulkan {
+
+class Driver final : public core::Driver {
+public:
+    static Result<std::unique_ptr<core::Driver>> start(std::unique_ptr<Gpu> gpu);
+
+    explicit Driver(std::unique_ptr<Gpu> gpu);
+
+    core::NativeResult create(const core::BufferRecord& buffer) override;
+    core::NativeResult create(const core::TextureRecord& texture) override;
+    core::NativeResult create(const core::SamplerRecord& sampler) override;
+    core::NativeResult create(const core::LayoutRecord& layout) override;
+    core::NativeResult create(const core::BindingSetRecord& bindings) override;
+    core::NativeResult create(const core::PipelineRecord& pipeline) override;
+    core::NativeResult create(const core::QuerySetRecord& queries) override;
+    core::NativeResult create(const core::StagingRecord& staging) override;
+    core::NativeResult create(const core::SurfaceRecord& surface) override;
+
+    Result<std::byte*> map(const core::StagingRecord& staging, uint64_t bytes) override;
+    Result<void> submit(const core::Submission& submission) override;
+    Result<core::Serial> completed() override;
+    void wait(core::Serial serial, std::chrono::nanoseconds timeout) override;
+
+    const Gpu& gpu() const { return *gpu_; }
+
+private:
+    Result<void> send(const core::Submission& submission);
+    Result<void> submit_and_present(const core::Submission& submission, VkCommandBuffer commands, uint64_t number);
+
+    std::unique_ptr<Gpu> gpu_;
+    Allocator allocator_;
+    Encoder encoder_;
+    std::unique_ptr<Queue> graphics_, transfer_;
+    /// A serial less this is its number on the timelines, which may not leap by more than 2^31.
+    std::optional<core::Serial> serial_base_;
+};
+
+} // namespace verso::vulkan

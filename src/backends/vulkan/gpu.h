@@ -1,0 +1,40 @@
+#pragma once
+
+#include "backends/vulkan/hardware.h"
+
+namespace verso::vulkan {
+
+/// A VkDevice and its functions.
+class Gpu : public DeviceFunctions {
+public:
+    static Result<std::unique_ptr<Gpu>> create(const Hardware& hardware);
+
+    Gpu(Hardware surveyed, VkDevice device);
+    Gpu(const Gpu&) = delete;
+    Gpu& operator=(const Gpu&) = delete;
+    ~Gpu();
+
+    /// Calls a vkCreate function, and pairs what it makes with the matching vkDestroy.
+    template <class Create, class Handle, class Info>
+    Result<Object<Handle>> make(Create create, void(VKAPI_PTR* destroy)(VkDevice, Handle, const VkAllocationCallbacks*),
+                                const Info& info, std::string_view action) const {
+        Handle made = VK_NULL_HANDLE;
+        VERSO_TRY(check(create(handle, &info, nullptr, &made), action));
+        return Object<Handle>(handle, made, destroy);
+    }
+
+    /// Names an object for debuggers and the validation layers.
+    template <class Handle>
+    void name(const Object<Handle>& object, VkObjectType type, const std::string& label) const {
+        name(reinterpret_cast<uint64_t>(Handle(object)), type, label);
+    }
+
+    const Hardware hardware;
+    VkDevice handle;
+    VkQueue graphics_queue = VK_NULL_HANDLE, transfer_queue = VK_NULL_HANDLE;
+
+private:
+    void name(uint64_t object, VkObjectType type, const std::string& label) const;
+};
+
+} // namespace verso::vulkan

@@ -1,0 +1,220 @@
+#include "backends/vulkan/hardware.h"
+
+#include <algorithm>
+
+namespace verso::vulkan {
+namespace {
+
+/// Below this size, a second submit costs more than overlapping the copy with the next frame gains.
+constexpr uint64_t detached_download_bytes = 512 << 10;
+
+/// The properties that lie beyond VkPhysicalDeviceProperties.
+struct Details {
+    Details(const Hardware& hardware, std::span<const VkExtensionProperties> extensions)
+        : on_pci(lists(extensions, VK_EXT_PCI_BUS_INFO_EXTENSION_NAME)) {
+        VkPhysicalDeviceProperties2 all{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
+        extend(all, v11);
+        extend(all, v12);
+        extend(all, v13);
+        if (on_pci) extend(all, pci);
+        if (lists(extensions, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME)) extend(all, imports);
+        hardware.instance->vkGetPhysicalDeviceProperties2(hardware.handle, &all);
+    }
+
+    bool on_pci;
+    VkPhysicalDeviceVulkan11Properties v11{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES};
+    VkPhysicalDeviceVulkan12Properties v12{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
+    VkPhysicalDeviceVulkan13Properties v13{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES};
+    VkPhysicalDevicePCIBusInfoPropertiesEXT pci{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT};
+    VkPhysicalDeviceExternalMemoryHostPropertiesEXT imports{
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_MEMORY_HOST_PROPERTIES_EXT};
+};
+
+AdapterType type_of(VkPhysicalDeviceType type) {
+    switch (type) {
+    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: return AdapterType::discrete_gpu;
+    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU: return AdapterType::integrated_gpu;
+    case VK_PHYSICAL_DEVICE_TYPE_CPU: return AdapterType::cpu;
+    default: return AdapterType::virtual_gpu;
+    }
+}
+
+void identify(AdapterInfo& adapter, const Details& details) {
+    adapter.driver = fmt::format("{} {}", details.v12.driverName, details.v12.driverInfo);
+    for (uint32_t i = 0; i < VK_UUID_SIZE; ++i) {
+        const bool starts_group = i == 4 || i == 6 || i == 8 || i == 10;
+        adapter.uuid += fmt::format("{}{:02x}", starts_group ? "-" : "", details.v11.deviceUUID[i]);
+    }
+    if (const auto& pci = details.pci; details.on_pci)
+        adapter.pci_address =
+            fmt::format("{:04x}:{:02x}:{:02x}.{:x}", pci.pciDomain, pci.pciBus, pci.pciDevice, pci.pciFunction);
+}
+
+void choose_features(Hardware& hardware, std::span<const VkExtensionProperties> extensions) {
+    VkPhysicalDeviceFeatures2 all{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+    VkPhysicalDeviceLineRasterizationFeaturesEXT lines{
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_LINE_RASTERIZATION_FEATURES_EXT};
+    if (lists(extensions, VK_EXT_LINE_RASTERIZATION_EXTENSION_NAME)) extend(all, lines);
+    hardware.instance->vkGetPhysicalDeviceFeatures2(hardware.handle, &all);
+
+    using F = VkPhysicalDeviceFeatures;
+    for (VkBool32 F::* wanted :
+         {&F::robustBufferAccess, &F::fullDrawIndexUint32, &F::independentBlend, &F::samplerAnisotropy,
+          &F::textureCompressionBC, &F::textureCompressionETC2, &F::textureCompressionASTC_LDR,
+          &F::fragmentStoresAndAtomics, &F::shaderImageGatherExtended, &F::shaderStorageImageExtendedFormats})
+        hardware.features.*wanted = all.features.*wanted;
+    hardware.bresenham_lines = lines.bresenhamLines;
+    hardware.presents =
+        hardware.instance->window_system != WindowSystem::none && lists(extensions, VK_KHR_SWAPCHAIN_EXTENSION_NAME);
+}
+
+void follow(Hardware& hardware, const HostChoices& host) {
+    hardware.graphics_family = host.graphics_family;
+    hardware.transfer_family = host.transfer_family;
+    hardware.features = host.features;
+    hardware.traits.adopted = true;
+    if (!host.imports_memory) hardware.traits.import_alignment = 0;
+}
+
+bool supports(const Hardware& hardware, VkFormat format, VkFormatFeatureFlags uses) {
+    VkFormatProperties properties;
+    hardware.instance->vkGetPhysicalDeviceFormatProperties(hardware.handle, format, &properties);
+    return (properties.optimalTilingFeatures & uses) == uses;
+}
+
+void survey_formats(Hardware& hardware) {
+    // Every device has one of these two.
+    constexpr VkFormatFeatureFlags depth_target = VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT;
+    hardware.depth_stencil_format =
+        supports(hardware, VK_FORMAT_D24_UNORM_S8_UINT, depth_target | VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT)
+            ? VK_FORMAT_D24_UNORM_S8_UINT
+            : VK_FORMAT_D32_SFLOAT_S8_UINT;
+
+    for (const FormatInfo& info : all_formats()) {
+        if (info.is_compressed()) continue;
+        hardware.traits.formats[size_t(info.format)] = {
+            .copies_out = !info.is_depth() || info.format == Format::depth32f,
+            .target = supports(hardware, hardware.format_of(info.format),
+                               info.is_depth() ? depth_target : VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT + 0u)};
+    }
+}
+
+Features features_of(const Hardware& hardware, const VkQueueFamilyProperties& graphics) {
+    const auto float32_supports = [&](VkFormatFeatureFlags use) {
+        return std::ranges::all_of(
+            std::array{VK_FORMAT_R32_SFLOAT, VK_FORMAT_R32G32_SFLOAT, VK_FORMAT_R32G32B32A32_SFLOAT},
+            [&](VkFormat format) { return supports(hardware, format, use); });
+    };
+    Features features{Feature::cube_textures,  Feature::texture_views,     Feature::compute,
+                      Feature::indirect_draws, Feature::occlusion_queries, Feature::float_targets,
+                      Feature::stencil_reads};
+    features.set(Feature::timestamp_queries, graphics.timestampValidBits != 0);
+    features.set(Feature::float32_filtering, float32_supports(VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT));
+    features.set(Feature::float32_blending, float32_supports(VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT));
+    features.set(Feature::per_target_blending, hardware.features.independentBlend);
+    features.set(Feature::bc_textures, hardware.features.textureCompressionBC);
+    features.set(Feature::etc2_textures, hardware.features.textureCompressionETC2);
+    features.set(Feature::astc_textures, hardware.features.textureCompressionASTC_LDR);
+    return features;
+}
+
+Limits limits_of(const Hardware& hardware, const Details& details) {
+    const VkPhysicalDeviceLimits& limits = hardware.properties.limits;
+    const auto drawable = [&](uint32_t side) {
+        return std::min({side, limits.maxFramebufferWidth, limits.maxFramebufferHeight});
+    };
+    // A pipeline's two stages share a further limit.
+    const auto per_stage = [](uint32_t stage, uint32_t pipeline) {
+        return std::min({stage, pipeline / 2, max_groups * max_slots});
+    };
+    const auto& size = limits.maxComputeWorkGroupSize;
+    return {
+        .texture_side = drawable(limits.maxImageDimension2D),
+        .cube_side = drawable(limits.maxImageDimensionCube),
+        .volume_side = drawable(limits.maxImageDimension3D),
+        .array_layers = limits.maxImageArrayLayers,
+        .buffer_bytes = std::min(details.v13.maxBufferSize, hardware.largest_allocation),
+        .uniform_binding_bytes = limits.maxUniformBufferRange,
+        .storage_binding_bytes = limits.maxStorageBufferRange,
+        .textures_per_stage =
+            std::min(per_stage(limits.maxPerStageDescriptorSampledImages, limits.maxDescriptorSetSampledImages),
+                     per_stage(limits.maxPerStageDescriptorSamplers, limits.maxDescriptorSetSamplers)),
+        .uniform_buffers_per_stage =
+            per_stage(limits.maxPerStageDescriptorUniformBuffers, limits.maxDescriptorSetUniformBuffers),
+        .storage_buffers_per_stage =
+            per_stage(limits.maxPerStageDescriptorStorageBuffers, limits.maxDescriptorSetStorageBuffers),
+        .storage_images_per_stage =
+            per_stage(limits.maxPerStageDescriptorStorageImages, limits.maxDescriptorSetStorageImages),
+        .anisotropy = hardware.features.samplerAnisotropy ? uint32_t(limits.maxSamplerAnisotropy) : 1,
+        .workgroup_invocations = limits.maxComputeWorkGroupInvocations,
+        .workgroup_size = {size[0], size[1], size[2]},
+        .workgroups = std::ranges::min(limits.maxComputeWorkGroupCount),
+        .shared_memory_bytes = limits.maxComputeSharedMemorySize,
+    };
+}
+
+template <class Fits>
+std::optional<uint32_t> find_family(std::span<const VkQueueFamilyProperties> families, Fits fits) {
+    for (uint32_t index = 0; index < families.size(); ++index)
+        if (fits(families[index].queueFlags)) return index;
+    return {};
+}
+
+} // namespace
+
+std::optional<uint32_t> find_graphics_family(std::span<const VkQueueFamilyProperties> families) {
+    constexpr VkQueueFlags needed = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
+    return find_family(families, [](VkQueueFlags flags) { return (flags & needed) == needed; });
+}
+
+std::optional<uint32_t> find_transfer_family(std::span<const VkQueueFamilyProperties> families) {
+    constexpr VkQueueFlags harmless = VK_QUEUE_SPARSE_BINDING_BIT | VK_QUEUE_PROTECTED_BIT;
+    return find_family(families, [](VkQueueFlags flags) { return (flags & ~harmless) == VK_QUEUE_TRANSFER_BIT; });
+}
+
+Hardware Hardware::survey(std::shared_ptr<const Instance> instance, VkPhysicalDevice handle,
+                          const std::optional<HostChoices>& host) {
+    Hardware hardware{.instance = std::move(instance), .handle = handle};
+    const Instance& vk = *hardware.instance;
+    vk.vkGetPhysicalDeviceProperties(handle, &hardware.properties);
+    hardware.adapter = {.backend = Backend::vulkan,
+                        .type = type_of(hardware.properties.deviceType),
+                        .name = hardware.properties.deviceName};
+    if (hardware.properties.apiVersion < api_version) return hardware;
+
+    const auto extensions = enumerate<VkExtensionProperties>(vk.vkEnumerateDeviceExtensionProperties, handle, nullptr);
+    const Details details(hardware, extensions);
+    identify(hardware.adapter, details);
+
+    const auto families = enumerate<VkQueueFamilyProperties>(vk.vkGetPhysicalDeviceQueueFamilyProperties, handle);
+    hardware.graphics_family = find_graphics_family(families);
+    hardware.transfer_family = find_transfer_family(families);
+    if (!hardware.graphics_family) return hardware;
+
+    vk.vkGetPhysicalDeviceMemoryProperties(handle, &hardware.memory);
+    hardware.largest_allocation = details.v11.maxMemoryAllocationSize;
+    hardware.traits.import_alignment = uint32_t(details.imports.minImportedHostPointerAlignment);
+    if (host)
+        follow(hardware, *host);
+    else
+        choose_features(hardware, extensions);
+    survey_formats(hardware);
+    hardware.adapter.features = features_of(hardware, families[*hardware.graphics_family]);
+    hardware.adapter.limits = limits_of(hardware, details);
+    hardware.traits.nanoseconds_per_tick = hardware.properties.limits.timestampPeriod;
+    hardware.traits.detached_download_bytes = detached_download_bytes;
+    return hardware;
+}
+
+Result<void> Hardware::check_usable() const {
+    if (properties.apiVersion < api_version)
+        return fail(ErrorCode::unavailable, "{} has Vulkan {}.{}, and Verso needs 1.3. Update its driver.",
+                    adapter.name, VK_API_VERSION_MAJOR(properties.apiVersion),
+                    VK_API_VERSION_MINOR(properties.apiVersion));
+    if (!graphics_family) return fail(ErrorCode::unavailable, "{} has no Vulkan queue that draws.", adapter.name);
+    if (instance->window_system != WindowSystem::none && !presents)
+        return fail(ErrorCode::unavailable, "{} cannot present to a window.", adapter.name);
+    return {};
+}
+
+} // namespace verso::vulkan

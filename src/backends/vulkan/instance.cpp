@@ -1,0 +1,119 @@
+#include "backends/vulkan/instance.h"
+
+#include "backends/vulkan/swapchain.h"
+
+#include <algorithm>
+#include <dlfcn.h>
+
+namespace verso::vulkan {
+namespace {
+
+constexpr const char* loader_name = "libvulkan.so.1";
+constexpr const char* validation_layer = "VK_LAYER_KHRONOS_validation";
+
+/// The loader stays in the process: drivers leave threads and exit handlers that point into it.
+Result<PFN_vkGetInstanceProcAddr> open_loader() {
+    void* library = dlopen(loader_name, RTLD_NOW | RTLD_LOCAL);
+    void* entry = library ? dlsym(library, "vkGetInstanceProcAddr") : nullptr;
+    if (!entry) return fail(ErrorCode::unavailable, "The Vulkan loader is not installed: {}.", dlerror());
+    return reinterpret_cast<PFN_vkGetInstanceProcAddr>(entry);
+}
+
+/// The functions that need no instance.
+struct LoaderFunctions {
+    explicit LoaderFunctions(PFN_vkGetInstanceProcAddr find)
+        : create(PFN_vkCreateInstance(find(nullptr, "vkCreateInstance"))),
+          layers(PFN_vkEnumerateInstanceLayerProperties(find(nullptr, "vkEnumerateInstanceLayerProperties"))),
+          extensions(
+              PFN_vkEnumerateInstanceExtensionProperties(find(nullptr, "vkEnumerateInstanceExtensionProperties"))) {}
+
+    bool has_layer(std::string_view name) const {
+        return std::ranges::any_of(enumerate<VkLayerProperties>(layers),
+                                   [&](const VkLayerProperties& layer) { return name == layer.layerName; });
+    }
+
+    PFN_vkCreateInstance create;
+    PFN_vkEnumerateInstanceLayerProperties layers;
+    PFN_vkEnumerateInstanceExtensionProperties extensions;
+};
+
+VKAPI_ATTR VkBool32 VKAPI_CALL forward_message(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
+                                               VkDebugUtilsMessageTypeFlagsEXT /*type*/,
+                                               const VkDebugUtilsMessengerCallbackDataEXT* data, void* listener) {
+    (*static_cast<std::function<void(std::string_view)>*>(listener))(data->pMessage);
+    return VK_FALSE;
+}
+
+} // namespace
+
+Result<std::shared_ptr<const Instance>> Instance::create(const DeviceOptions& options) {
+    auto instance = std::make_shared<Instance>();
+    VERSO_TRY_ASSIGN(instance->find, open_loader());
+    instance->window_system = options.window.system;
+    instance->on_message_ = options.on_driver_message;
+    VERSO_TRY(instance->start(options.driver_validation));
+    return std::shared_ptr<const Instance>(std::move(instance));
+}
+
+std::shared_ptr<const Instance> Instance::adopt(PFN_vkGetInstanceProcAddr find, VkInstance handle) {
+    auto instance = std::make_shared<Instance>();
+    instance->find = find;
+    instance->handle = handle;
+    instance->load(find, handle);
+    return instance;
+}
+
+Result<void> Instance::start(bool validate) {
+    const LoaderFunctions loader(find);
+    if (validate && !loader.has_layer(validation_layer))
+        return fail(ErrorCode::unavailable,
+                    "Driver validation needs {}, which is not installed (on Debian: vulkan-validationlayers).",
+                    validation_layer);
+
+    const auto offered = enumerate<VkExtensionProperties>(loader.extensions, nullptr);
+    std::vector<const char*> extensions;
+    takes_labels = validate || lists(offered, VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+    if (takes_labels) extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+    if (validate) extensions.push_back(VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME);
+    if (window_system != WindowSystem::none) {
+        const char* surface = surface_extension_of(window_system);
+        if (!surface || !lists(offered, surface))
+            return fail(ErrorCode::unavailable, "No Vulkan driver can present to this kind of window.");
+        extensions.insert(extensions.end(), {VK_KHR_SURFACE_EXTENSION_NAME, surface});
+    }
+
+    const VkValidationFeatureEnableEXT synchronization = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
+    const VkValidationFeaturesEXT checks{.sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
+                                         .enabledValidationFeatureCount = 1,
+                                         .pEnabledValidationFeatures = &synchronization};
+    const VkApplicationInfo application{
+        .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Verso", .apiVersion = api_version};
+    const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                    .pNext = validate ? &checks : nullptr,
+                                    .pApplicationInfo = &application,
+                                    .enabledLayerCount = validate ? 1u : 0u,
+                                    .ppEnabledLayerNames = &validation_layer,
+                                    .enabledExtensionCount = uint32_t(extensions.size()),
+                                    .ppEnabledExtensionNames = extensions.data()};
+    VERSO_TRY(check(loader.create(&info, nullptr, &handle), "start"));
+    owned_ = true;
+    load(find, handle);
+
+    // With no listener, the layer prints its findings itself.
+    if (!validate || !on_message_) return {};
+    const VkDebugUtilsMessengerCreateInfoEXT messenger{.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+                                                       .messageSeverity =
+                                                           VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
+                                                           VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+                                                       .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+                                                       .pfnUserCallback = forward_message,
+                                                       .pUserData = &on_message_};
+    return check(vkCreateDebugUtilsMessengerEXT(handle, &messenger, nullptr, &messenger_), "listen to its layers");
+}
+
+Instance::~Instance() {
+    if (messenger_) vkDestroyDebugUtilsMessengerEXT(handle, messenger_, nullptr);
+    if (owned_) vkDestroyInstance(handle, nullptr);
+}
+
+} // namespace verso::vulkan

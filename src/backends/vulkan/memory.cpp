@@ -1,0 +1,106 @@
+#include "backends/vulkan/memory.h"
+
+#include "base/ranges.h"
+
+#include <algorithm>
+
+namespace verso::vulkan {
+namespace {
+
+// Blocks double between these sizes, so that a small program stays small.
+constexpr VkDeviceSize first_block_bytes = 2 << 20, largest_block_bytes = 64 << 20;
+
+VkDeviceSize atom_of(const Gpu& gpu) { return gpu.hardware.properties.limits.nonCoherentAtomSize; }
+
+Result<MemoryPool::Block> add_block(MemoryPool& pool, VkDeviceSize size) {
+    const Gpu& gpu = pool.gpu;
+    const VkPhysicalDeviceMemoryProperties& memory = gpu.hardware.memory;
+    const VkDeviceSize limit =
+        std::min(gpu.hardware.largest_allocation, memory.memoryHeaps[memory.memoryTypes[pool.type].heapIndex].size);
+    if (size > limit)
+        return fail(ErrorCode::out_of_memory, "{} bytes are more than the {} that this device can allocate at once.",
+                    size, limit);
+
+    const VkMemoryAllocateInfo info{
+        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = size, .memoryTypeIndex = pool.type};
+    VERSO_TRY_ASSIGN(auto block, gpu.make(gpu.vkAllocateMemory, gpu.vkFreeMemory, info, "allocate memory"));
+    void* mapping = nullptr;
+    if (pool.mapped) VERSO_TRY(check(gpu.vkMapMemory(gpu.handle, block, 0, size, 0, &mapping), "map memory"));
+    pool.blocks.push_front({std::move(block), RangeAllocator(size), static_cast<std::byte*>(mapping)});
+    return pool.blocks.begin();
+}
+
+/// A large resource gets a block of its own size, as does any other when memory is too tight for a shared one.
+Result<MemoryPool::Block> grow(MemoryPool& pool, VkDeviceSize needed) {
+    const VkDeviceSize shared =
+        std::min(first_block_bytes << std::min<size_t>(pool.blocks.size(), 8), largest_block_bytes);
+    if (needed <= shared / 2)
+        if (auto block = add_block(pool, shared)) return block;
+    return add_block(pool, needed);
+}
+
+Result<std::unique_ptr<Allocation>> allocate_from(MemoryPool& pool, VkMemoryRequirements needs) {
+    if (pool.mapped) {
+        // Flushing and invalidating work on whole atoms, which neighbors must therefore not share.
+        needs.alignment = std::max(needs.alignment, atom_of(pool.gpu));
+        needs.size = round_up(needs.size, atom_of(pool.gpu));
+    }
+    for (auto block = pool.blocks.begin(); block != pool.blocks.end(); ++block)
+        if (const auto offset = block->ranges.take(needs.size, needs.alignment))
+            return std::make_unique<Allocation>(pool, block, *offset, needs.size);
+
+    VERSO_TRY_ASSIGN(const auto block, grow(pool, needs.size));
+    return std::make_unique<Allocation>(pool, block, *block->ranges.take(needs.size, needs.alignment), needs.size);
+}
+
+} // namespace
+
+/// One unused block stays, so that making and dropping a resource each frame does not reach the driver.
+Allocation::~Allocation() {
+    block_->ranges.give_back(offset_, size_);
+    if (!block_->ranges.unused()) return;
+    if (block_->ranges.size() > largest_block_bytes)
+        pool_.blocks.erase(block_);
+    else
+        pool_.blocks.remove_if([&](const MemoryBlock& other) { return &other != &*block_ && other.ranges.unused(); });
+}
+
+Result<void> Allocation::flush(VkDeviceSize count) const {
+    if (pool_.coherent || count == 0) return {};
+    const VkMappedMemoryRange range = first_bytes(count);
+    return check(pool_.gpu.vkFlushMappedMemoryRanges(pool_.gpu.handle, 1, &range), "flush an upload");
+}
+
+Result<void> Allocation::invalidate(VkDeviceSize count) const {
+    if (pool_.coherent || count == 0) return {};
+    const VkMappedMemoryRange range = first_bytes(count);
+    return check(pool_.gpu.vkInvalidateMappedMemoryRanges(pool_.gpu.handle, 1, &range), "show a read to the host");
+}
+
+VkMappedMemoryRange Allocation::first_bytes(VkDeviceSize count) const {
+    return {.sType = VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE,
+            .memory = block_->memory,
+            .offset = offset_,
+            .size = round_up(count, atom_of(pool_.gpu))};
+}
+
+Result<std::unique_ptr<Allocation>> Allocator::allocate(const VkMemoryRequirements& needs, MemoryPurpose purpose) {
+    Error error = fail(ErrorCode::out_of_memory, "The device has no kind of memory for this resource.");
+    for (const uint32_t type : rank_memory_types(gpu_.hardware.memory, needs.memoryTypeBits, purpose)) {
+        auto allocation = allocate_from(pool_for(type, purpose), needs);
+        if (allocation) return allocation;
+        error = std::move(allocation.error());
+    }
+    return error;
+}
+
+MemoryPool& Allocator::pool_for(uint32_t type, MemoryPurpose purpose) {
+    const VkMemoryPropertyFlags flags = gpu_.hardware.memory.memoryTypes[type].propertyFlags;
+    MemoryPool fresh{.gpu = gpu_,
+                     .type = type,
+                     .mapped = is_mapped(purpose),
+                     .coherent = (flags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT) != 0};
+    return pools_.try_emplace({type, purpose}, std::move(fresh)).first->second;
+}
+
+} // namespace verso::vulkan

@@ -1,0 +1,62 @@
+// Vulkan's side of buffers, staging, textures, samplers and query sets.
+#pragma once
+
+#include "backends/vulkan/memory.h"
+
+namespace verso::vulkan {
+
+/// Of a BufferRecord or a StagingRecord.
+struct Buffer : core::Native {
+    std::unique_ptr<Allocation> memory;
+    Object<VkDeviceMemory> imported; ///< In place of `memory`, where that is the caller's.
+    Object<VkBuffer> handle;
+};
+
+class Image : public core::Native {
+public:
+    explicit Image(const Gpu& gpu) : gpu_(gpu) {}
+
+    /// A view for one `usage`. It is made at first need, and lasts as long as the texture.
+    Result<VkImageView> view(const core::TextureView& view, VkImageUsageFlags usage);
+
+    std::unique_ptr<Allocation> memory;
+    Object<VkImage> handle;
+    bool mutable_format = true;
+    VkImageLayout host_layout = VK_IMAGE_LAYOUT_UNDEFINED; ///< Of a host's image, between submissions.
+
+private:
+    using ViewKey = std::array<uint32_t, 7>;
+
+    const Gpu& gpu_;
+    std::map<ViewKey, Object<VkImageView>> views_;
+};
+
+struct Sampler : core::Native {
+    Object<VkSampler> handle;
+};
+
+struct QuerySet : core::Native {
+    Object<VkQueryPool> handle;
+};
+
+core::NativeResult make_buffer(const Gpu& gpu, Allocator& allocator, const core::BufferRecord& record);
+core::NativeResult make_staging(const Gpu& gpu, Allocator& allocator, const core::StagingRecord& record);
+core::NativeResult make_texture(const Gpu& gpu, Allocator& allocator, const core::TextureRecord& record);
+core::NativeResult make_sampler(const Gpu& gpu, const core::SamplerRecord& record);
+core::NativeResult make_query_set(const Gpu& gpu, const core::QuerySetRecord& record);
+
+inline VkBuffer handle_of(const core::BufferRecord* buffer) { return buffer->as<Buffer>().handle; }
+inline VkBuffer handle_of(const core::StagingRecord* staging) { return staging->as<Buffer>().handle; }
+inline VkImage handle_of(const core::TextureRecord* texture) { return texture->as<Image>().handle; }
+inline VkQueryPool handle_of(const core::QuerySetRecord* set) { return set->as<QuerySet>().handle; }
+
+/// All the aspects that a format has.
+VkImageAspectFlags aspects_of(Format format);
+VkImageUsageFlags attachment_usage_of(Format format);
+
+/// The two enumerations are in the same order.
+constexpr VkCompareOp compare_op_of(Compare compare) { return VkCompareOp(compare); }
+static_assert(compare_op_of(Compare::less_equal) == VK_COMPARE_OP_LESS_OR_EQUAL &&
+              compare_op_of(Compare::always) == VK_COMPARE_OP_ALWAYS);
+
+} // namespace verso::vulkan
