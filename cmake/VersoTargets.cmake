@@ -42,3 +42,8 @@ function(verso_add_test name)
     add_test(NAME ${name} COMMAND test-${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES LABELS ${arg_SUITE})
 endfunction()
+
+# verso_vectorize(SOURCES...) is for plain loops that must become vector code, which GCC makes of them only at -O3.
+function(verso_vectorize)
+    set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+endfunction()

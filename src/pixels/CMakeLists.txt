@@ -1,3 +1,8 @@
 verso_add_library(pixels format.cpp check.cpp convert.cpp cube.cpp mips.cpp srgb.cpp texture_image.cpp PUBLIC verso::base)
-# GCC vectorizes loops of unknown length only from this level on.
-set_source_files_properties(convert.cpp mips.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+verso_vectorize(convert.cpp mips.cpp)
+
+if(NOT EMSCRIPTEN)
+    find_library(VERSO_ASTCENC astcenc REQUIRED)
+    verso_add_library(blocks blocks.cpp astc.cpp bc1_to_5.cpp bc6h_and_7.cpp etc2.cpp
+        PUBLIC verso::pixels PRIVATE ${VERSO_ASTCENC})
+endif()

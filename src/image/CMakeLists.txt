@@ -1,0 +1,11 @@
+if(EMSCRIPTEN)
+    return() # A browser has decoders of its own.
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(codecs REQUIRED IMPORTED_TARGET spng libdeflate libturbojpeg libwebp libzstd OpenEXR)
+
+verso_add_library(image
+    decode.cpp encode.cpp file.cpp exr.cpp jpeg.cpp ktx2.cpp npy.cpp png_reader.cpp png_writer.cpp radiance.cpp webp.cpp
+    PUBLIC verso::pixels PRIVATE verso::blocks PkgConfig::codecs)
+verso_vectorize(png_writer.cpp radiance.cpp)

@@ -1,0 +1,37 @@
+// The codecs behind decode.h and encode.h. A decoder's message leaves out the file's name, which its caller adds.
+#pragma once
+
+#include <verso/image/decode.h>
+#include <verso/image/encode.h>
+
+namespace verso::image {
+
+/// Refuses an empty picture, and one past the limits.
+Result<void> check_limits(Size size, Format format, const ImageLimits& limits);
+/// An empty vector with room, in huge pages: faulting small ones in takes longer than most decoders do.
+std::vector<std::byte> reserve_bytes(size_t count);
+/// The same, filled with zeros.
+std::vector<std::byte> allocate_bytes(size_t count);
+/// Checks the limits first.
+Result<Image> allocate_image(Size size, Format format, const ImageLimits& limits);
+
+Result<Image> decode_png(Bytes file, const ImageLimits& limits);
+Result<Image> decode_jpeg(Bytes file, const ImageLimits& limits);
+Result<Image> decode_webp(Bytes file, const ImageLimits& limits);
+Result<Image> decode_radiance(Bytes file, const ImageLimits& limits);
+Result<Image> decode_exr(Bytes file, const ImageLimits& limits);
+Result<TextureImage> decode_ktx2(Bytes file, const ImageLimits& limits);
+
+Result<std::vector<std::byte>> encode_png(const ImageView& image, const EncodeOptions& options);
+Result<std::vector<std::byte>> encode_jpeg(const ImageView& image, const EncodeOptions& options);
+Result<std::vector<std::byte>> encode_exr(const ImageView& image, const EncodeOptions& options);
+Result<std::vector<std::byte>> encode_npy(const ImageView& image, const EncodeOptions& options);
+
+inline std::string_view text_of(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+
+inline Bytes row_of(const ImageView& image, size_t y) {
+    const size_t length = row_bytes(image.format, image.size.width);
+    return image.bytes.subspan(y * length, length);
+}
+
+} // namespace verso::image

@@ -1,0 +1,106 @@
+#include <verso/image/file.h>
+#include <verso/pixels/blocks.h>
+
+#include "base/fail.h"
+#include "image/codecs.h"
+
+#include <sys/mman.h>
+
+#include <new>
+
+namespace verso {
+
+Result<void> image::check_limits(Size size, Format format, const ImageLimits& limits) {
+    if (size.width == 0 || size.height == 0)
+        return fail(ErrorCode::bad_file, "the picture is empty ({}x{})", size.width, size.height);
+    if (size.width > limits.side || size.height > limits.side)
+        return fail(ErrorCode::limit_exceeded, "{}x{} is past the limit of {} pixels a side: scale it down", size.width,
+                    size.height, limits.side);
+    if (image_bytes(format, size) > limits.decoded_bytes)
+        return fail(ErrorCode::limit_exceeded, "{}x{} {} takes {} bytes, past the limit of {}: scale it down",
+                    size.width, size.height, name_of(format), image_bytes(format, size), limits.decoded_bytes);
+    return {};
+}
+
+std::vector<std::byte> image::reserve_bytes(size_t count) {
+    std::vector<std::byte> bytes;
+    bytes.reserve(count);
+    constexpr size_t huge_page = 2 << 20;
+    const size_t to_boundary = -reinterpret_cast<uintptr_t>(bytes.data()) % huge_page;
+    if (count >= to_boundary + huge_page)
+        madvise(bytes.data() + to_boundary, (count - to_boundary) / huge_page * huge_page, MADV_HUGEPAGE);
+    return bytes;
+}
+
+std::vector<std::byte> image::allocate_bytes(size_t count) {
+    std::vector<std::byte> bytes = reserve_bytes(count);
+    bytes.resize(count);
+    return bytes;
+}
+
+Result<Image> image::allocate_image(Size size, Format format, const ImageLimits& limits) {
+    VERSO_TRY(check_limits(size, format, limits));
+    return Image{size, format, allocate_bytes(image_bytes(format, size))};
+}
+
+namespace {
+
+Result<Image> decode_flat(Bytes file, const ImageLimits& limits) {
+    using namespace std::string_view_literals;
+    const std::string_view text = image::text_of(file);
+    if (text.starts_with("\x89PNG")) return image::decode_png(file, limits);
+    if (text.starts_with("\xff\xd8\xff")) return image::decode_jpeg(file, limits);
+    if (text.starts_with("RIFF") && text.find("WEBP") == 8) return image::decode_webp(file, limits);
+    if (text.starts_with("#?")) return image::decode_radiance(file, limits);
+    if (text.starts_with("v/1\x01")) return image::decode_exr(file, limits);
+    if (text.empty()) return fail(ErrorCode::bad_file, "the file is empty");
+    if (text.starts_with("version ") && text.substr(0, 64).find("git-lfs") != std::string_view::npos)
+        return fail(ErrorCode::bad_file, "this is a Git LFS pointer, not the picture: run `git lfs pull`");
+    if (text.starts_with("sB\x13\0"sv))
+        return fail(ErrorCode::bad_file, "Basis Universal files are not supported: save it as PNG or plain KTX2");
+    return fail(ErrorCode::bad_file,
+                "this is not a PNG, JPEG, WebP, Radiance HDR, OpenEXR or KTX2 file: convert it to one");
+}
+
+Result<TextureImage> decode_any(Bytes file, const DecodeOptions& options) try {
+    if (image::text_of(file).starts_with("\xabKTX 20")) return image::decode_ktx2(file, options.limits);
+    VERSO_TRY_ASSIGN(Image flat, decode_flat(file, options.limits));
+    const Format format = options.srgb && flat.format == Format::rgba8 ? Format::rgba8_srgb : flat.format;
+    return TextureImage{.size = flat.size, .format = format, .bytes = std::move(flat.bytes)};
+} catch (const std::bad_alloc&) {
+    return fail(ErrorCode::out_of_memory, "there is not enough memory to decode it");
+}
+
+Result<Image> first_picture(Result<TextureImage> texture, const DecodeOptions& options) {
+    if (!texture) return std::move(texture.error());
+    if (const FormatInfo& info = info_of(texture->format); info.is_compressed()) {
+        if (auto fits = image::check_limits(texture->size, info.decoded, options.limits); !fits)
+            return fail(fits.error().code, "{}: {}", options.name, fits.error().message);
+        return decode_blocks(texture->view());
+    }
+    texture->bytes.resize(texture->view().bytes.size());
+    return Image{texture->size, texture->format, std::move(texture->bytes)};
+}
+
+} // namespace
+
+Result<TextureImage> decode_texture(Bytes file, const DecodeOptions& options) {
+    Result<TextureImage> texture = decode_any(file, options);
+    if (!texture) return fail(texture.error().code, "{}: {}", options.name, texture.error().message);
+    return texture;
+}
+
+Result<Image> decode_image(Bytes file, const DecodeOptions& options) {
+    return first_picture(decode_texture(file, options), options);
+}
+
+Result<TextureImage> load_texture(const std::string& path, const DecodeOptions& options) {
+    VERSO_TRY_ASSIGN(const std::vector<std::byte> file, read_file(path));
+    return decode_texture(file, {options.srgb, options.limits, path});
+}
+
+Result<Image> load_image(const std::string& path, const DecodeOptions& options) {
+    return first_picture(load_texture(path, options), {options.srgb, options.limits, path});
+}
+
+} // namespace verso
