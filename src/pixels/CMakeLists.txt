@@ -5,4 +5,5 @@ if(NOT EMSCRIPTEN)
     find_library(VERSO_ASTCENC astcenc REQUIRED)
     verso_add_library(blocks blocks.cpp astc.cpp bc1_to_5.cpp bc6h_and_7.cpp etc2.cpp
         PUBLIC verso::pixels PRIVATE ${VERSO_ASTCENC})
+    target_compile_definitions(verso_blocks PRIVATE ASTCENC_DYNAMIC_LIBRARY)
 endif()

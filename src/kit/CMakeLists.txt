@@ -1,0 +1,21 @@
+# Prefiltering stands apart, since the build runs it to make the studio. A cross build does so under its emulator.
+verso_add_library(prefilter
+    environment/convolve.cpp environment/cube_grid.cpp environment/prefilter.cpp environment/resample.cpp
+    PUBLIC verso::pixels)
+verso_vectorize(environment/convolve.cpp environment/resample.cpp)
+add_executable(verso-bake-built-ins environment/bake_built_ins.cpp)
+target_link_libraries(verso-bake-built-ins PRIVATE verso::prefilter verso_options)
+add_custom_command(
+    OUTPUT built_in_bytes.cpp
+    COMMAND verso-bake-built-ins > built_in_bytes.cpp
+    DEPENDS verso-bake-built-ins
+    COMMENT "Prefiltering the studio")
+
+verso_add_library(kit
+    environment/built_in.cpp environment/environment.cpp ${CMAKE_CURRENT_BINARY_DIR}/built_in_bytes.cpp
+    PUBLIC verso::prefilter verso::bundle $<TARGET_NAME_IF_EXISTS:verso::core>)
+verso_bake_shaders(verso_kit NAME kit_shaders NAMESPACE verso::kit FILES shaders/sky.vert shaders/sky.frag)
+
+if(TARGET verso::image)
+    verso_add_library(kit_files environment/environment_file.cpp PUBLIC verso::kit verso::image PRIVATE verso::blocks)
+endif()

@@ -1,0 +1,102 @@
+#include <verso/base/thread_pool.h>
+#include <verso/image/decode.h>
+#include <verso/kit/environment_file.h>
+#include <verso/pixels/blocks.h>
+#include <verso/pixels/cube.h>
+
+#include "base/fail.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace verso {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array<std::array<std::string_view, 3>, cube_face_count> face_names{{{"posx", "px", "right"},
+                                                                                   {"negx", "nx", "left"},
+                                                                                   {"posy", "py", "top"},
+                                                                                   {"negy", "ny", "bottom"},
+                                                                                   {"posz", "pz", "front"},
+                                                                                   {"negz", "nz", "back"}}};
+constexpr std::array<std::string_view, 7> picture_extensions{".png", ".jpg", ".jpeg", ".webp", ".hdr", ".exr", ".ktx2"};
+
+std::string lower_case(std::string text) {
+    for (char& letter : text)
+        if (letter >= 'A' && letter <= 'Z') letter = char(letter - 'A' + 'a');
+    return text;
+}
+
+bool names_face(const fs::path& file, uint32_t face) {
+    const std::string stem = lower_case(file.stem());
+    // Archives made on a Mac leave a hidden twin of each file.
+    if (stem.starts_with('.') || std::ranges::count(picture_extensions, lower_case(file.extension())) == 0)
+        return false;
+    return std::ranges::any_of(face_names[face], [&](std::string_view name) {
+        if (!stem.ends_with(name)) return false;
+        const char before = stem.size() > name.size() ? stem[stem.size() - name.size() - 1] : ' ';
+        return name.size() > 2 || before < 'a' || before > 'z'; // "canopy" is no +Y.
+    });
+}
+
+Result<std::array<std::string, cube_face_count>> find_faces(const std::string& folder) {
+    std::array<std::string, cube_face_count> paths;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
+        for (uint32_t face = 0; face < cube_face_count; ++face) {
+            if (!names_face(entry->path(), face)) continue;
+            if (!paths[face].empty())
+                return fail(ErrorCode::bad_file, "{} and {} name the same face: keep one", paths[face],
+                            entry->path().string());
+            paths[face] = entry->path();
+        }
+    }
+    if (error) return fail(ErrorCode::io_error, "{}: cannot list it: {}", folder, error.message());
+    for (uint32_t face = 0; face < cube_face_count; ++face)
+        if (const auto& names = face_names[face]; paths[face].empty())
+            return fail(ErrorCode::wrong_face_count,
+                        "{}: a face is missing: add a picture whose name ends in {}, {} or {}", folder, names[0],
+                        names[1], names[2]);
+    return paths;
+}
+
+Result<EnvironmentMaps> prefilter_named(const std::string& path, std::span<const ImageView> pictures,
+                                        const EnvironmentOptions& options) {
+    auto maps = pictures.size() == 1 ? prefilter_panorama(pictures[0], options) : prefilter_cube(pictures, options);
+    if (!maps) return fail(maps.error().code, "{}: {}", path, maps.error().message);
+    return maps;
+}
+
+Result<EnvironmentMaps> load_folder(const std::string& folder, const EnvironmentOptions& options) {
+    VERSO_TRY_ASSIGN(const auto paths, find_faces(folder));
+    std::array<Result<Image>, cube_face_count> images;
+    parallel_for(
+        cube_face_count, [&](size_t face) { images[face] = load_image(paths[face], {.srgb = true}); }, options.threads);
+    std::vector<ImageView> faces;
+    for (const Result<Image>& image : images) {
+        if (!image) return image.error();
+        faces.push_back(*image);
+    }
+    return prefilter_named(folder, faces, options);
+}
+
+} // namespace
+
+Result<EnvironmentMaps> load_environment(const std::string& path, const EnvironmentOptions& options) {
+    if (std::error_code error; fs::is_directory(path, error)) return load_folder(path, options);
+    VERSO_TRY_ASSIGN(const TextureImage texture, load_texture(path, {.srgb = true}));
+    if (texture.type != TextureType::cube && texture.layers != 1)
+        return fail(ErrorCode::bad_file, "{}: it has {} layers, where an environment is a panorama or a cube", path,
+                    texture.layers);
+    std::array<Image, cube_face_count> decoded;
+    std::vector<ImageView> pictures;
+    for (uint32_t layer = 0; layer < texture.layers; ++layer) {
+        pictures.push_back(texture.view(0, layer));
+        if (info_of(texture.format).is_compressed()) pictures.back() = decoded[layer] = decode_blocks(pictures.back());
+    }
+    return prefilter_named(path, pictures, options);
+}
+
+} // namespace verso

@@ -1,0 +1,183 @@
+#include "kit/environment/resample.h"
+
+#include <verso/pixels/mips.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <cstring>
+#include <numbers>
+
+namespace verso::kit {
+namespace {
+
+/// Far above any real light, and low enough that no sum overflows.
+constexpr float brightest = 0x1p60f;
+
+/// As integers, negative and NaN floats lie above all others. It vectorizes.
+bool is_clean(Bytes floats) {
+    uint32_t faults = 0;
+    for (size_t i = 0; i < floats.size(); i += 4) {
+        uint32_t bits = 0;
+        std::memcpy(&bits, &floats[i], 4);
+        faults |= bits | (std::bit_cast<uint32_t>(brightest) - bits);
+    }
+    return faults >> 31 == 0;
+}
+
+float cleaned(float light) {
+    if (light == INFINITY) return max_half; // Nearly always a half float that overflowed.
+    return light > 0 ? std::min(light, brightest) : 0;
+}
+
+/// atan2 in turns, good to two millionths of one. It has no branch, so that loops over it vectorize.
+float turns_of(float y, float x) {
+    const float across = std::abs(x), up = std::abs(y);
+    const float low = std::min(across, up), high = std::max(across, up) + 1e-30f;
+    // Halving the angle makes its Taylor series short.
+    const float slope = low / (high + std::sqrt(low * low + high * high)), squared = slope * slope;
+    const float angle =
+        slope * (1 + squared * (-1.0f / 3 + squared * (1.0f / 5 + squared * (-1.0f / 7 + squared * (1.0f / 9)))));
+    const float octant = angle * std::numbers::inv_pi_v<float>;
+    const float quadrant = 0.125f + std::copysign(0.125f - octant, up - across);
+    return std::copysign(0.25f - std::copysign(0.25f - quadrant, x), y);
+}
+
+/// Where a row of samples falls in a picture, from 0 to 1.
+struct SampleRow {
+    std::vector<float> x, y;
+};
+
+/// On the +X face, or the +Y one. The others are these, turned or mirrored.
+void locate_in_panorama(bool polar, float v, SampleRow& row) {
+    const int count = int(row.x.size());
+    float* __restrict xs = row.x.data(), * __restrict ys = row.y.data();
+    const float pole = polar ? 1 : 0, side = 1 - pole;
+    for (int i = 0; i < count; ++i) {
+        const float u = float(2 * i + 1 - count) / float(count);
+        const float x = side + pole * u, y = pole - side * v, z = pole * v - side * u;
+        xs[i] = 0.5f + turns_of(z, x);
+        ys[i] = 2 * turns_of(std::sqrt(x * x + z * z), y);
+    }
+}
+
+/// Sums bilinear samples into a row of texels. Addresses are worked out in a loop of their own, which vectorizes.
+class RowSampler {
+public:
+    RowSampler(uint32_t size, uint32_t samples) : samples_(samples), taps_(size_t(size) * samples) {}
+
+    void add(const LightPicture& picture, const SampleRow& row, bool wraps, float x_shift, bool upside_down,
+             std::span<Float4> sums) {
+        const int width = int(picture.size().width), height = int(picture.size().height);
+        const int before_first = wraps ? width - 1 : 0, after_last = wraps ? 0 : width - 1;
+        const float y_scale = float(upside_down ? -height : height), y_offset = float(upside_down ? height : 0) + 0.5f;
+        Tap* __restrict taps = taps_.data();
+        for (size_t i = 0; i < row.x.size(); ++i) {
+            // Both are one past the texel before the sample, so that truncating rounds down.
+            const float x = (row.x[i] + x_shift) * float(width) + 0.5f, y = row.y[i] * y_scale + y_offset;
+            const int column = int(x) > width ? int(x) - width : int(x), line = int(y);
+            taps[i] = {column > 0 ? column - 1 : before_first,
+                       column < width ? column : after_last,
+                       std::max(line - 1, 0),
+                       std::min(line, height - 1),
+                       x - float(int(x)),
+                       y - float(line)};
+        }
+        const Tap* tap = taps;
+        for (Float4& sum : sums) {
+            Float4 total = sum;
+            for (uint32_t i = 0; i < samples_; ++i, ++tap) {
+                const Float4* upper = picture.texels() + ptrdiff_t(tap->upper) * width;
+                const Float4* lower = picture.texels() + ptrdiff_t(tap->lower) * width;
+                const Float4 left = upper[tap->left] + (lower[tap->left] - upper[tap->left]) * tap->down;
+                const Float4 right = upper[tap->right] + (lower[tap->right] - upper[tap->right]) * tap->down;
+                total += left + (right - left) * tap->across;
+            }
+            sum = total;
+        }
+    }
+
+private:
+    struct Tap {
+        int left, right, upper, lower;
+        float across, down;
+    };
+    uint32_t samples_;
+    std::vector<Tap> taps_;
+};
+
+/// How a face's rows follow from those of +X or +Y.
+struct FaceInPanorama {
+    bool polar;
+    float turn;
+    bool upside_down;
+};
+constexpr std::array<FaceInPanorama, cube_face_count> faces_in_panorama{{{false, 0, false},
+                                                                         {false, 0.5f, false},
+                                                                         {true, 0, false},
+                                                                         {true, 0, true},
+                                                                         {false, 0.25f, false},
+                                                                         {false, 0.75f, false}}};
+
+} // namespace
+
+LightPicture::LightPicture(const ImageView& image, uint32_t useful_width, ThreadPool& pool)
+    : size_(image.size), texels_(reinterpret_cast<const Float4*>(image.bytes.data())) {
+    const auto row_of = [](const ImageView& view, size_t y) {
+        const size_t length = row_bytes(view.format, view.size.width);
+        return view.bytes.subspan(y * length, length);
+    };
+    if (image.format == Format::rgba32f && reinterpret_cast<uintptr_t>(image.bytes.data()) % alignof(Float4) == 0) {
+        std::atomic<bool> clean = true;
+        pool.for_each(size_.height, [&](size_t y, uint32_t) {
+            if (!is_clean(row_of(image, y))) clean = false;
+        });
+        if (clean) return;
+    }
+
+    // Halving would spread a NaN or an infinity, which only floats have.
+    uint32_t halvings = 0;
+    while (info_of(image.format).encoding != Encoding::floating && size_.width >> halvings > useful_width) ++halvings;
+    const MipChain chain = build_mip_chain(image, {.max_levels = halvings, .threads = pool.size()}).value();
+    const ImageView source = halvings == 0 ? image : ImageView(chain.levels.back());
+    size_ = source.size;
+    converted_.reset(new Float4[size_t(size_.width) * size_.height]);
+    texels_ = converted_.get();
+    pool.for_each(size_.height, [&](size_t y, uint32_t) {
+        const std::span<float> row = pixels::floats_of(&converted_[y * size_.width], size_.width);
+        to_floats(source.format, row_of(source, y), row);
+        for (float& light : row) light = cleaned(light);
+    });
+}
+
+void resample(std::span<const LightPicture> pictures, uint32_t size, uint32_t samples, ThreadPool& pool,
+              const RowSink& sink) {
+    const bool panorama = pictures.size() == 1;
+    const uint32_t count = size * samples;
+    pool.for_each(size, [&](size_t y, uint32_t) {
+        RowSampler sampler(size, samples);
+        SampleRow side{std::vector<float>(count), std::vector<float>(count)}, polar = side;
+        std::vector<Float4> sums(size_t(cube_face_count) * size);
+        const auto sums_of = [&](uint32_t face) { return std::span(sums).subspan(size_t(face) * size, size); };
+
+        for (uint32_t line = y * samples; line < (y + 1) * samples; ++line) {
+            if (panorama) {
+                locate_in_panorama(false, cube_coordinate(line, count), side);
+                locate_in_panorama(true, cube_coordinate(line, count), polar);
+            } else {
+                for (uint32_t i = 0; i < count; ++i) side.x[i] = (float(i) + 0.5f) / float(count);
+                std::ranges::fill(side.y, (float(line) + 0.5f) / float(count));
+            }
+            for (uint32_t face = 0; face < cube_face_count; ++face) {
+                const FaceInPanorama place = panorama ? faces_in_panorama[face] : FaceInPanorama{};
+                sampler.add(pictures[panorama ? 0 : face], place.polar ? polar : side, panorama, place.turn,
+                            place.upside_down, sums_of(face));
+            }
+        }
+        for (Float4& sum : sums) sum *= 1 / float(samples * samples);
+        for (uint32_t face = 0; face < cube_face_count; ++face)
+            sink(face, panorama && faces_in_panorama[face].upside_down ? size - 1 - y : y, sums_of(face));
+    });
+}
+
+} // namespace verso::kit
