@@ -1,6 +1,6 @@
 // bench-raster: Verso's side of the race.
+#include "general/scenes.h"
 #include "raster_shaders.h"
-#include "verso_renderer.h"
 
 namespace {
 
@@ -24,13 +24,15 @@ int main(int argc, char** argv) {
     const bench::Contestant contestant{
         .make_renderer = [&](const bench::Scene& scene,
                              Text shader_dir) { return make_verso_renderer(scene, load_shaders(shader_dir), options); },
-        .flags = {
-            {"backend", "NAME", "soft (the default), vulkan, gles or webgpu",
-             [&](Text value) { options.device.backend = backend_named(value); }},
-            {"threads", "N", "for the software back end; all cores by default",
-             [&](Text value) { options.device.threads = std::stoul(value); }},
-            {"copy-out", nullptr, "copy each frame into our own memory, instead of borrowing the ticket's bytes",
-             [&](Text) { options.copy_out = true; }},
-        }};
+        .make_own_scene = [&](Text name) { return make_general_scene(name, options); },
+        .flags =
+            {
+                {"backend", "NAME", "soft (the default), vulkan, gles or webgpu",
+                 [&](Text value) { options.device.backend = backend_named(value); }},
+                {"threads", "N", "for the software back end; all cores by default",
+                 [&](Text value) { options.device.threads = std::stoul(value); }},
+                {"copy-out", nullptr, "copy each frame into our own memory, instead of borrowing the ticket's bytes",
+                 [&](Text) { options.copy_out = true; }},
+            }};
     return bench::run(argc, argv, contestant);
 }

@@ -141,7 +141,7 @@ def psnr(ours: Path, reference: Path) -> float:
 
 
 def milliseconds(value: float) -> str:
-    return f"{value:.{2 if value < 10 else 1 if value < 100 else 0}f}"
+    return f"{value:.{3 if value < 1 else 2 if value < 10 else 1 if value < 100 else 0}f}"
 
 
 def print_table(results: Results, names: Sequence[str], pictures: Path) -> None:
@@ -171,6 +171,9 @@ def print_table(results: Results, names: Sequence[str], pictures: Path) -> None:
         print("| " + " | ".join(cells) + " |")
     if ratios:
         print(f"\nGeometric mean of {len(ratios)} scenes: {statistics.geometric_mean(ratios):.2f}x the best peer")
+    if all(VERSO in results.get(scene, {}) for scene in ("triangles-1m", "triangles-10m")):
+        growth = results["triangles-10m"][VERSO].wall_ms / results["triangles-1m"][VERSO].wall_ms
+        print(f"Ten times the triangles take {growth:.1f}x the time")
     print()
 
 

@@ -150,11 +150,31 @@ Scene tuned(Scene scene) {
     return scene;
 }
 
+/// A frame so small that its fixed costs dominate: one of the spheres, filling 64x64 pixels.
+Scene tiny_frame() {
+    Scene scene = make_scene("pbr", 64, 64);
+    scene.passes[0].draws.resize(1);
+    scene.passes[0].draws[0].uniforms.offset_and_scale = {0, 0, 0, 4.5f};
+    return scene;
+}
+
+/// The million triangles of `mesh` several times over in one pass, each copy nearer than the last.
+Scene millions(Scene scene, int count) {
+    std::vector<Draw>& draws = scene.passes[0].draws;
+    draws.resize(count, Draw(draws[0]));
+    for (int i = 1; i < count; ++i) draws[i].uniforms.offset_and_scale = {0.1f * i, 0.07f * i, 0.2f * i, 1};
+    return scene;
+}
+
 } // namespace
 
 Scene make_scene(const std::string& name, int width, int height) {
     if (name == "blit-tuned") return tuned(make_scene("blit", width, height));
     if (name == "sprites-tuned") return tuned(make_scene("sprites", width, height));
+    if (name == "tiny-frames") return tiny_frame();
+    if (name == "4k") return make_scene("pbr", 3840, 2160);
+    if (name == "triangles-1m") return millions(make_scene("mesh", width, height), 1);
+    if (name == "triangles-10m") return millions(make_scene("mesh", width, height), 10);
     Scene scene{width, height};
     if (name == "clear") {
         add_full_screen_pass(scene, "count", {});

@@ -92,15 +92,11 @@ private:
         if (objects.depth) desc.depth = {.texture = objects.depth, .clear = 1.f};
 
         verso::RenderPass recording = device_.begin_pass(desc);
-        verso::Draw call{.pipeline = objects.pipeline,
-                         .groups = {objects.group},
-                         .mesh = {.vertices = {vertices_}, .indices = indices_}};
-        for (const Draw& draw : pass.draws) {
-            call.constants = bytes_of(draw.uniforms);
-            call.mesh.first = draw.first_index;
-            call.mesh.count = draw.index_count;
-            recording.draw(call);
-        }
+        record(recording,
+               {.pipeline = objects.pipeline,
+                .groups = {objects.group},
+                .mesh = {.vertices = {vertices_}, .indices = indices_}},
+               pass.draws);
         device_.submit(std::move(recording)).value();
     }
 
@@ -145,6 +141,15 @@ void VersoRenderer::frame(bool read_back) {
 std::unique_ptr<Renderer> make_verso_renderer(const Scene& scene, const verso::ShaderBundle& shaders,
                                               const VersoOptions& options) {
     return std::make_unique<SceneRenderer>(scene, shaders, options);
+}
+
+void record(verso::RenderPass& pass, verso::Draw common, std::span<const Draw> draws) {
+    for (const Draw& draw : draws) {
+        common.constants = bytes_of(draw.uniforms);
+        common.mesh.first = draw.first_index;
+        common.mesh.count = draw.index_count;
+        pass.draw(common);
+    }
 }
 
 verso::VertexBufferLayout vertex_layout() {

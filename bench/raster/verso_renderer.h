@@ -37,6 +37,8 @@ private:
 std::unique_ptr<Renderer> make_verso_renderer(const Scene& scene, const verso::ShaderBundle& shaders,
                                               const VersoOptions& options);
 
+/// Draws each of `draws`, with the rest of its state from `common`.
+void record(verso::RenderPass& pass, verso::Draw common, std::span<const Draw> draws);
 /// The layout of `Vertex`, at locations 0 to 3.
 verso::VertexBufferLayout vertex_layout();
 /// Makes a 2D texture or a cube with all of `texture`'s levels.

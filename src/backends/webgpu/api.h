@@ -1,9 +1,11 @@
 // webgpu.h as a table of functions, so that a program starts without wgpu-native, and owners for its objects.
 #pragma once
 
-#include <verso/base/result.h>
-
-#include <wgpu.h>
+#ifdef __EMSCRIPTEN__
+#include "backends/webgpu/browser/shim.h"
+#else
+#include "backends/webgpu/native/header.h"
+#endif
 
 #include <memory>
 
@@ -12,26 +14,29 @@ namespace verso::webgpu {
 // clang-format off
 #define VERSO_WEBGPU_FUNCTIONS(X) \
     X(AdapterGetInfo) X(AdapterGetLimits) X(AdapterHasFeature) X(AdapterInfoFreeMembers) X(AdapterRelease) \
-    X(AdapterRequestDevice) X(BindGroupLayoutRelease) X(BindGroupRelease) X(BufferDestroy) \
-    X(BufferGetConstMappedRange) X(BufferMapAsync) X(BufferRelease) X(BufferUnmap) X(CommandBufferRelease) \
-    X(CommandEncoderBeginComputePass) X(CommandEncoderBeginRenderPass) X(CommandEncoderClearBuffer) \
-    X(CommandEncoderCopyBufferToBuffer) X(CommandEncoderCopyBufferToTexture) X(CommandEncoderCopyTextureToBuffer) \
-    X(CommandEncoderCopyTextureToTexture) X(CommandEncoderFinish) X(CommandEncoderRelease) \
-    X(CommandEncoderResolveQuerySet) X(ComputePassEncoderDispatchWorkgroups) X(ComputePassEncoderEnd) \
-    X(ComputePassEncoderRelease) X(ComputePassEncoderSetBindGroup) X(ComputePassEncoderSetPipeline) \
-    X(ComputePipelineRelease) X(CreateInstance) X(DeviceCreateBindGroup) X(DeviceCreateBindGroupLayout) \
-    X(DeviceCreateBuffer) X(DeviceCreateCommandEncoder) X(DeviceCreateComputePipeline) \
-    X(DeviceCreatePipelineLayout) X(DeviceCreateQuerySet) X(DeviceCreateRenderPipeline) X(DeviceCreateSampler) \
-    X(DeviceCreateShaderModule) X(DeviceCreateTexture) X(DeviceGetQueue) X(DeviceRelease) X(InstanceRelease) \
-    X(PipelineLayoutRelease) X(QuerySetRelease) X(QueueOnSubmittedWorkDone) X(QueueRelease) X(QueueSubmit) \
-    X(QueueWriteBuffer) X(RenderPassEncoderBeginOcclusionQuery) X(RenderPassEncoderDraw) \
-    X(RenderPassEncoderDrawIndexed) X(RenderPassEncoderDrawIndexedIndirect) X(RenderPassEncoderDrawIndirect) \
-    X(RenderPassEncoderEnd) X(RenderPassEncoderEndOcclusionQuery) X(RenderPassEncoderRelease) \
-    X(RenderPassEncoderSetBindGroup) X(RenderPassEncoderSetBlendConstant) X(RenderPassEncoderSetIndexBuffer) \
-    X(RenderPassEncoderSetPipeline) X(RenderPassEncoderSetScissorRect) X(RenderPassEncoderSetStencilReference) \
-    X(RenderPassEncoderSetVertexBuffer) X(RenderPassEncoderSetViewport) X(RenderPipelineRelease) X(SamplerRelease) \
-    X(ShaderModuleRelease) X(TextureCreateView) X(TextureDestroy) X(TextureRelease) X(TextureViewRelease) \
-    X(DevicePoll) X(InstanceEnumerateAdapters) X(QueueGetTimestampPeriod)
+    X(BindGroupLayoutRelease) X(BindGroupRelease) X(BufferDestroy) X(BufferGetConstMappedRange) X(BufferMapAsync) \
+    X(BufferRelease) X(BufferUnmap) X(CommandBufferRelease) X(CommandEncoderBeginComputePass) \
+    X(CommandEncoderBeginRenderPass) X(CommandEncoderClearBuffer) X(CommandEncoderCopyBufferToBuffer) \
+    X(CommandEncoderCopyBufferToTexture) X(CommandEncoderCopyTextureToBuffer) X(CommandEncoderCopyTextureToTexture) \
+    X(CommandEncoderFinish) X(CommandEncoderRelease) X(CommandEncoderResolveQuerySet) \
+    X(ComputePassEncoderDispatchWorkgroups) X(ComputePassEncoderEnd) X(ComputePassEncoderRelease) \
+    X(ComputePassEncoderSetBindGroup) X(ComputePassEncoderSetPipeline) X(ComputePipelineRelease) \
+    X(DeviceCreateBindGroup) X(DeviceCreateBindGroupLayout) X(DeviceCreateBuffer) X(DeviceCreateCommandEncoder) \
+    X(DeviceCreateComputePipeline) X(DeviceCreatePipelineLayout) X(DeviceCreateQuerySet) \
+    X(DeviceCreateRenderPipeline) X(DeviceCreateSampler) X(DeviceCreateShaderModule) X(DeviceCreateTexture) \
+    X(DeviceGetQueue) X(DevicePoll) X(DeviceRelease) X(InstanceCreateSurface) X(InstanceRelease) \
+    X(PipelineLayoutRelease) X(QuerySetRelease) X(QueueGetTimestampPeriod) X(QueueOnSubmittedWorkDone) \
+    X(QueueRelease) X(QueueSubmit) X(QueueWriteBuffer) X(RenderPassEncoderBeginOcclusionQuery) \
+    X(RenderPassEncoderDraw) X(RenderPassEncoderDrawIndexed) X(RenderPassEncoderDrawIndexedIndirect) \
+    X(RenderPassEncoderDrawIndirect) X(RenderPassEncoderEnd) X(RenderPassEncoderEndOcclusionQuery) \
+    X(RenderPassEncoderRelease) X(RenderPassEncoderSetBindGroup) X(RenderPassEncoderSetBlendConstant) \
+    X(RenderPassEncoderSetIndexBuffer) X(RenderPassEncoderSetPipeline) X(RenderPassEncoderSetScissorRect) \
+    X(RenderPassEncoderSetStencilReference) X(RenderPassEncoderSetVertexBuffer) X(RenderPassEncoderSetViewport) \
+    X(RenderPipelineGetBindGroupLayout) \
+    X(RenderPipelineRelease) X(SamplerRelease) X(ShaderModuleRelease) X(SurfaceCapabilitiesFreeMembers) \
+    X(SurfaceConfigure) X(SurfaceGetCapabilities) X(SurfaceGetCurrentTexture) X(SurfacePresent) X(SurfaceRelease) \
+    X(TextureCreateView) X(TextureDestroy) X(TextureRelease) X(TextureViewRelease) \
+    VERSO_WEBGPU_PLATFORM_FUNCTIONS(X)
 // clang-format on
 
 struct Api {
@@ -41,10 +46,8 @@ struct Api {
 #undef VERSO_WEBGPU_DECLARE
 };
 
-/// Loads the library on first use, and keeps it for the life of the process.
-const Result<Api>& load_api();
-/// For use once `load_api` has succeeded.
-inline const Api& wgpu() { return *load_api(); }
+/// For use once an adapter has been found.
+const Api& wgpu();
 
 inline void release(WGPUAdapter object) { wgpu().AdapterRelease(object); }
 inline void release(WGPUBindGroupLayout object) { wgpu().BindGroupLayoutRelease(object); }
@@ -63,6 +66,7 @@ inline void release(WGPURenderPassEncoder object) { wgpu().RenderPassEncoderRele
 inline void release(WGPURenderPipeline object) { wgpu().RenderPipelineRelease(object); }
 inline void release(WGPUSampler object) { wgpu().SamplerRelease(object); }
 inline void release(WGPUShaderModule object) { wgpu().ShaderModuleRelease(object); }
+inline void release(WGPUSurface object) { wgpu().SurfaceRelease(object); }
 inline void release(WGPUTexture object) { wgpu().TextureRelease(object); }
 inline void release(WGPUTextureView object) { wgpu().TextureViewRelease(object); }
 
@@ -76,11 +80,5 @@ struct Release {
 /// Owns one reference to an object, as in `Ref<WGPUBuffer>`.
 template <class Object>
 using Ref = std::unique_ptr<std::remove_pointer_t<Object>, Release>;
-
-inline WGPUStringView view_of(std::string_view text) { return {text.data(), text.size()}; }
-inline std::string text_of(WGPUStringView view) {
-    if (!view.data) return {};
-    return view.length == WGPU_STRLEN ? std::string(view.data) : std::string(view.data, view.length);
-}
 
 } // namespace verso::webgpu

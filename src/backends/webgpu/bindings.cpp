@@ -98,7 +98,7 @@ Ref<WGPUBindGroupLayout> make_layout(WGPUDevice device, std::span<const WGPUBind
 }
 
 Ref<WGPUBindGroup> make_group(WGPUDevice device, WGPUBindGroupLayout layout,
-                              std::span<const WGPUBindGroupEntry> entries, std::string_view label) {
+                              std::span<const WGPUBindGroupEntry> entries, const std::string& label) {
     const WGPUBindGroupDescriptor descriptor{
         .label = view_of(label), .layout = layout, .entryCount = entries.size(), .entries = entries.data()};
     return Ref<WGPUBindGroup>(wgpu().DeviceCreateBindGroup(device, &descriptor));

@@ -58,25 +58,21 @@ AdapterInfo describe(WGPUAdapter adapter) {
                      .driver = text_of(native.vendor) + " " + text_of(native.description),
                      .features = Features::all(),
                      .limits = limits_of(adapter)};
+    if (info.name.empty()) info.name = text_of(native.vendor) + " " + text_of(native.architecture); // In a browser.
     wgpu().AdapterInfoFreeMembers(native);
     for (const auto& [feature, name] : optional_features)
         info.features.set(feature, wgpu().AdapterHasFeature(adapter, name));
     return info;
 }
 
-DeviceRequest::DeviceRequest(WGPUAdapter adapter) {
+DeviceRequest::DeviceRequest(WGPUAdapter adapter) : adapter(adapter) {
     wgpu().AdapterGetLimits(adapter, &limits);
-    auto ask_for = [&](WGPUFeatureName name) {
-        if (wgpu().AdapterHasFeature(adapter, name)) features.push_back(name);
-    };
     for (const auto& optional : optional_features) ask_for(optional.second);
     ask_for(WGPUFeatureName_RG11B10UfloatRenderable);
-    // Lets a shader both read and write a storage image of any format.
-    ask_for(WGPUFeatureName(WGPUNativeFeature_TextureAdapterSpecificFormatFeatures));
 }
 
-WGPUDeviceDescriptor DeviceRequest::descriptor() const {
-    return {.requiredFeatureCount = features.size(), .requiredFeatures = features.data(), .requiredLimits = &limits};
+void DeviceRequest::ask_for(WGPUFeatureName feature) {
+    if (wgpu().AdapterHasFeature(adapter, feature)) features.push_back(feature);
 }
 
 } // namespace verso::webgpu

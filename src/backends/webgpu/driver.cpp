@@ -3,6 +3,7 @@
 #include "backends/webgpu/encoder.h"
 #include "backends/webgpu/pipeline.h"
 #include "backends/webgpu/resources.h"
+#include "backends/webgpu/surface.h"
 #include "base/fail.h"
 #include "base/ranges.h"
 
@@ -57,6 +58,8 @@ public:
         return make<Pipeline, ErrorCode::bad_shader>(pipeline, constants_->layout());
     }
 
+    NativeResult create(const core::SurfaceRecord& record) override { return Surface::create(connection_, record); }
+
     Result<std::byte*> map(const core::StagingRecord& record, uint64_t bytes) override {
         const Staging& staging = record.as<Staging>();
         const void* mapped = record.direction == core::Direction::upload
@@ -74,10 +77,13 @@ public:
                                     round_up(bytes, 4));
         const Ref<WGPUCommandBuffer> commands = encode(device(), submission, *constants_);
         constants_->upload();
+        Surface* surface = submission.surface ? &submission.surface->as<Surface>() : nullptr;
+        const Ref<WGPUCommandBuffer> showing = surface ? surface->show(*submission.shown) : nullptr;
         // wgpu-native would abort the process on an invalid command buffer.
         VERSO_TRY(progress().take_error(ErrorCode::device_lost));
-        WGPUCommandBuffer list = commands.get();
-        wgpu().QueueSubmit(queue_.get(), 1, &list);
+        const std::array list{commands.get(), showing.get()};
+        wgpu().QueueSubmit(queue_.get(), showing ? 2 : 1, list.data());
+        if (showing) surface->present();
         progress().follow(queue_.get(), submission);
         return {};
     }

@@ -34,7 +34,7 @@ uint32_t aligned_stride(const core::TextureArea& area) {
     return uint32_t(round_up(row_bytes(format, area.region.width), row_alignment));
 }
 
-WGPUTextureView view_of(const command::BeginPass::Target& target) {
+WGPUTextureView attachment_view(const command::BeginPass::Target& target) {
     return target.texture ? target.texture->as<Texture>().attachment(target) : nullptr;
 }
 
@@ -44,16 +44,16 @@ WGPUStoreOp store_op(bool keep) { return keep ? WGPUStoreOp_Store : WGPUStoreOp_
 WGPURenderPassColorAttachment attachment_of(const command::BeginPass::ColorTarget& color) {
     const Color clear = color.clear.value_or(Color{});
     const bool volume = color.target.texture->info.type == TextureType::volume;
-    return {.view = view_of(color.target),
+    return {.view = attachment_view(color.target),
             .depthSlice = volume ? color.target.layer : WGPU_DEPTH_SLICE_UNDEFINED,
-            .resolveTarget = view_of(color.resolve),
+            .resolveTarget = attachment_view(color.resolve),
             .loadOp = load_op(color.clear.has_value()),
             .storeOp = store_op(color.keep),
             .clearValue = {clear.r, clear.g, clear.b, clear.a}};
 }
 
 WGPURenderPassDepthStencilAttachment attachment_of(const command::BeginPass::DepthTarget& depth) {
-    WGPURenderPassDepthStencilAttachment attachment{.view = view_of(depth.target),
+    WGPURenderPassDepthStencilAttachment attachment{.view = attachment_view(depth.target),
                                                     .depthLoadOp = load_op(depth.clear.has_value()),
                                                     .depthStoreOp = store_op(depth.keep),
                                                     .depthClearValue = depth.clear.value_or(0)};
@@ -143,7 +143,7 @@ public:
         WGPURenderPassDepthStencilAttachment depth{};
         if (pass.depth.target.texture) depth = attachment_of(pass.depth);
         const WGPURenderPassDescriptor descriptor{
-            .label = webgpu::view_of(pass.label),
+            .label = view_of(pass.label),
             .colorAttachmentCount = colors.size(),
             .colorAttachments = colors.begin(),
             .depthStencilAttachment = depth.view ? &depth : nullptr,

@@ -10,12 +10,6 @@ namespace {
 
 bool is_strip(Topology topology) { return topology == Topology::triangle_strip || topology == Topology::line_strip; }
 
-Ref<WGPUShaderModule> make_module(WGPUDevice device, std::string_view name, const std::string& wgsl) {
-    const WGPUShaderSourceWGSL source{.chain = {.sType = WGPUSType_ShaderSourceWGSL}, .code = view_of(wgsl)};
-    const WGPUShaderModuleDescriptor descriptor{.nextInChain = &source.chain, .label = view_of(name)};
-    return Ref<WGPUShaderModule>(wgpu().DeviceCreateShaderModule(device, &descriptor));
-}
-
 /// The vertex shader's text, with its outputs interpolated as the fragment shader asks.
 std::string matched_vertex_wgsl(const PipelineDesc& desc) {
     std::string wgsl = desc.vertex.code().wgsl;
@@ -53,11 +47,12 @@ struct VertexInput {
     explicit VertexInput(const PipelineDesc& desc) {
         WGPUVertexAttribute* next = attributes.data();
         for (const VertexBufferLayout& layout : desc.vertex_buffers) {
-            buffers.push_back(
-                {.stepMode = layout.per_instance ? WGPUVertexStepMode_Instance : WGPUVertexStepMode_Vertex,
-                 .arrayStride = layout.attributes.empty() ? 0 : layout.stride,
-                 .attributeCount = layout.attributes.size(),
-                 .attributes = next});
+            WGPUVertexBufferLayout buffer{}; // Headers differ in the order of its members.
+            buffer.stepMode = layout.per_instance ? WGPUVertexStepMode_Instance : WGPUVertexStepMode_Vertex;
+            buffer.arrayStride = layout.attributes.empty() ? 0 : layout.stride;
+            buffer.attributeCount = layout.attributes.size();
+            buffer.attributes = next;
+            buffers.push_back(buffer);
             for (const VertexAttribute& attribute : layout.attributes)
                 *next++ = {.format = translate(attribute.format),
                            .offset = attribute.offset,
@@ -99,16 +94,22 @@ WGPUDepthStencilState depth_stencil_state(const PipelineDesc& desc) {
 
 } // namespace
 
+Ref<WGPUShaderModule> make_module(WGPUDevice device, const std::string& name, const std::string& wgsl) {
+    const WGPUShaderSourceWGSL source{.chain = {.sType = WGPUSType_ShaderSourceWGSL}, .code = view_of(wgsl)};
+    const WGPUShaderModuleDescriptor descriptor{.nextInChain = &source.chain, .label = view_of(name)};
+    return Ref<WGPUShaderModule>(wgpu().DeviceCreateShaderModule(device, &descriptor));
+}
+
 Pipeline::Pipeline(WGPUDevice device, const core::PipelineRecord& record, WGPUBindGroupLayout constants)
     : device_(device), record_(record), constants_(constants) {
     if (record.compute) {
-        compute_ = make_module(device, record.compute.name(), record.compute.code().wgsl);
+        compute_ = make_module(device, record.compute.code().name, record.compute.code().wgsl);
         compute({});
         return;
     }
     const PipelineDesc& desc = record.desc;
-    vertex_ = make_module(device, desc.vertex.name(), matched_vertex_wgsl(desc));
-    if (desc.fragment) fragment_ = make_module(device, desc.fragment.name(), desc.fragment.code().wgsl);
+    vertex_ = make_module(device, desc.vertex.code().name, matched_vertex_wgsl(desc));
+    if (desc.fragment) fragment_ = make_module(device, desc.fragment.code().name, desc.fragment.code().wgsl);
     render({});
 }
 

@@ -4,6 +4,8 @@
 
 namespace verso::webgpu {
 
+Ref<WGPUShaderModule> make_module(WGPUDevice device, const std::string& name, const std::string& wgsl);
+
 /// What WebGPU fixes in a pipeline, and Verso learns only at the draw.
 struct Variant {
     std::array<Unfiltered, max_groups> unfiltered{};

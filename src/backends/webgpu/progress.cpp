@@ -8,24 +8,11 @@
 
 namespace verso::webgpu {
 
-void Progress::listen(WGPUDeviceDescriptor& descriptor) {
-    descriptor.uncapturedErrorCallbackInfo = {
-        .callback =
-            [](const WGPUDevice*, WGPUErrorType type, WGPUStringView message, void* self, void*) {
-                const bool memory = type == WGPUErrorType_OutOfMemory;
-                static_cast<Progress*>(self)->report(memory ? ErrorCode::out_of_memory : ErrorCode::invalid_argument,
-                                                     text_of(message));
-            },
-        .userdata1 = this};
-    descriptor.deviceLostCallbackInfo = {
-        .mode = WGPUCallbackMode_AllowSpontaneous,
-        .callback = [](const WGPUDevice*, WGPUDeviceLostReason, WGPUStringView message, void* self,
-                       void*) { static_cast<Progress*>(self)->report(ErrorCode::device_lost, text_of(message)); },
-        .userdata1 = this};
+void Progress::tell_user(std::string_view message) const {
+    if (on_message_) on_message_(message);
 }
 
 void Progress::report(ErrorCode code, std::string_view message) {
-    if (on_message_ && code == ErrorCode::invalid_argument) on_message_(message);
     const std::lock_guard lock(mutex_);
     if (!error_ || (code == ErrorCode::device_lost && error_->code != code)) error_ = fail(code, "WebGPU: {}", message);
 }

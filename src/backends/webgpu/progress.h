@@ -14,8 +14,9 @@ class Progress : public std::enable_shared_from_this<Progress> {
 public:
     explicit Progress(std::function<void(std::string_view)> on_message) : on_message_(std::move(on_message)) {}
 
-    /// Points the device's error and loss callbacks here.
-    void listen(WGPUDeviceDescriptor& descriptor);
+    void tell_user(std::string_view message) const;
+    /// `invalid_argument` stands for any error that is neither `out_of_memory` nor `device_lost`.
+    void report(ErrorCode code, std::string_view message);
     /// The first error since the last call, if any: `out_of_memory`, `device_lost`, or else `otherwise`.
     Result<void> take_error(ErrorCode otherwise);
 
@@ -32,7 +33,6 @@ private:
     };
 
     static void arrive(void* flight, bool success, std::string_view message);
-    void report(ErrorCode code, std::string_view message);
 
     std::function<void(std::string_view)> on_message_;
     std::mutex mutex_;

@@ -32,7 +32,7 @@ WGPUFilterMode filter_mode(Filter filter) {
 
 } // namespace
 
-Ref<WGPUBuffer> make_buffer(WGPUDevice device, uint64_t size, WGPUBufferUsage usage, std::string_view label) {
+Ref<WGPUBuffer> make_buffer(WGPUDevice device, uint64_t size, WGPUBufferUsage usage, const std::string& label) {
     const WGPUBufferDescriptor descriptor{
         .label = view_of(label), .usage = usage, .size = round_up(size, bundle::wgsl::uniform_granule)};
     return Ref<WGPUBuffer>(wgpu().DeviceCreateBuffer(device, &descriptor));

@@ -8,7 +8,7 @@
 
 namespace verso::webgpu {
 
-Ref<WGPUBuffer> make_buffer(WGPUDevice device, uint64_t size, WGPUBufferUsage usage, std::string_view label);
+Ref<WGPUBuffer> make_buffer(WGPUDevice device, uint64_t size, WGPUBufferUsage usage, const std::string& label);
 
 /// Buffers and textures are destroyed as well as released: a browser would otherwise wait for its garbage collector.
 struct Buffer : core::Native {

@@ -1,4 +1,4 @@
-#include "backends/webgpu/api.h"
+#include "backends/webgpu/native/library.h"
 
 #include "base/fail.h"
 
@@ -30,5 +30,7 @@ const Result<Api>& load_api() {
     static const Result<Api> api = open_library();
     return api;
 }
+
+const Api& wgpu() { return *load_api(); }
 
 } // namespace verso::webgpu

@@ -3,15 +3,37 @@
 
 #include "backends/webgpu/capabilities.h"
 #include "backends/webgpu/driver.h"
+#include "backends/webgpu/native/library.h"
+#include "backends/webgpu/surface.h"
 #include "base/fail.h"
 
 namespace verso::webgpu {
 namespace {
 
+void on_lost(const WGPUDevice*, WGPUDeviceLostReason, WGPUStringView message, void* progress, void*) {
+    static_cast<Progress*>(progress)->report(ErrorCode::device_lost, text_of(message));
+}
+
+/// It runs inside the call that caused it, which then takes the error.
+void on_error(const WGPUDevice*, WGPUErrorType type, WGPUStringView message, void* listener, void*) {
+    Progress& progress = *static_cast<Progress*>(listener);
+    if (type == WGPUErrorType_OutOfMemory) return progress.report(ErrorCode::out_of_memory, text_of(message));
+    progress.tell_user(text_of(message));
+    progress.report(ErrorCode::invalid_argument, text_of(message));
+}
+
 Result<std::unique_ptr<core::Driver>> start(Connection connection, const AdapterInfo& info) {
-    const DeviceRequest request(connection.adapter.get());
-    WGPUDeviceDescriptor descriptor = request.descriptor();
-    connection.progress->listen(descriptor);
+    DeviceRequest request(connection.adapter.get());
+    // Lets a shader both read and write a storage image of any format.
+    request.ask_for(WGPUFeatureName(WGPUNativeFeature_TextureAdapterSpecificFormatFeatures));
+    const WGPUDeviceDescriptor descriptor{
+        .requiredFeatureCount = request.features.size(),
+        .requiredFeatures = request.features.data(),
+        .requiredLimits = &request.limits,
+        .deviceLostCallbackInfo = {.mode = WGPUCallbackMode_AllowSpontaneous,
+                                   .callback = on_lost,
+                                   .userdata1 = connection.progress.get()},
+        .uncapturedErrorCallbackInfo = {.callback = on_error, .userdata1 = connection.progress.get()}};
     std::string reason;
     wgpu().AdapterRequestDevice(
         connection.adapter.get(), &descriptor,
@@ -28,6 +50,18 @@ Result<std::unique_ptr<core::Driver>> start(Connection connection, const Adapter
 }
 
 } // namespace
+
+Ref<WGPUSurface> make_surface(WGPUInstance instance, const NativeWindow& window) {
+    const WGPUSurfaceSourceXlibWindow x11{
+        .chain = {.sType = WGPUSType_SurfaceSourceXlibWindow}, .display = window.display, .window = window.x11_window};
+    const WGPUSurfaceSourceWaylandSurface wayland{.chain = {.sType = WGPUSType_SurfaceSourceWaylandSurface},
+                                                  .display = window.display,
+                                                  .surface = window.wayland_surface};
+    if (window.system != WindowSystem::x11 && window.system != WindowSystem::wayland) return nullptr;
+    const WGPUSurfaceDescriptor descriptor{.nextInChain =
+                                               window.system == WindowSystem::x11 ? &x11.chain : &wayland.chain};
+    return Ref<WGPUSurface>(wgpu().InstanceCreateSurface(instance, &descriptor));
+}
 
 Result<std::vector<core::Candidate>> find_adapters(const DeviceOptions& options) {
     if (!load_api()) return load_api().error();

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "verso_renderer.h"
+
+namespace bench {
+
+/// A frame as a list of passes and dispatches, which it records anew each time. It keeps every resource that it makes.
+class Script final : public VersoRenderer {
+public:
+    static constexpr verso::Size size{1920, 1080};
+
+    using VersoRenderer::VersoRenderer;
+
+    verso::BufferHandle buffer(verso::Usage usage, verso::Bytes contents);
+    verso::Mesh mesh(const Scene& geometry);
+    verso::TextureHandle texture(const verso::TextureDesc& desc);
+    verso::TextureHandle texture(const verso::TexturePixels& pixels);
+    verso::TextureHandle texture(const Texture& levels, verso::Format format = verso::Format::rgba8);
+    verso::TextureHandle volume(uint32_t side, verso::Bytes texels);
+    verso::SamplerHandle sampler(const verso::SamplerDesc& desc = {});
+    /// Numbers the slots in order.
+    verso::GroupHandle group(std::vector<verso::Binding> bindings);
+    /// A frame-sized attachment, cleared by its pass.
+    verso::ColorAttachment target(verso::Format format = verso::Format::rgba8);
+    verso::DepthAttachment transient_depth();
+
+    /// Adds a pass with one pipeline, whose shaders, targets and first vertex buffer are filled in here. The first
+    /// color target of the last pass is the picture. `common` has what the draws share.
+    void pass(const verso::PassDesc& targets, const std::string& vertex, const std::string& fragment,
+              verso::PipelineDesc pipeline, verso::Draw common, std::vector<Draw> draws);
+    /// Adds a pass that covers a new RGBA8 target.
+    void full_screen(const std::string& fragment, verso::GroupHandle group);
+    void dispatch(const std::string& shader, verso::GroupHandle group, uint32_t x, uint32_t y = 1,
+                  std::vector<verso::Specialization> specialization = {});
+    /// For a frame that ends in a dispatch.
+    void show(const verso::TextureHandle& picture) { picture_ = picture; }
+
+private:
+    template <class Handle>
+    Handle keep(verso::Owned<Handle> resource) {
+        const auto owner = std::make_shared<verso::Owned<Handle>>(std::move(resource));
+        resources_.push_back(owner);
+        return owner->handle();
+    }
+
+    verso::TextureHandle draw() override;
+
+    std::vector<std::shared_ptr<void>> resources_;
+    std::vector<std::function<void()>> steps_;
+    verso::TextureHandle picture_;
+};
+
+} // namespace bench
