@@ -66,6 +66,7 @@ public:
 private:
     FakeOptions options_;
     std::shared_ptr<fake::Controls> controls_;
+    bool opened_ = false;
 };
 
 } // namespace verso

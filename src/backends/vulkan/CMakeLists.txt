@@ -5,6 +5,6 @@ verso_add_library(vulkan
     adapters.cpp api.cpp barriers.cpp bindings.cpp driver.cpp encoder.cpp gpu.cpp hardware.cpp instance.cpp
     memory.cpp memory_types.cpp pipeline.cpp queue.cpp range_allocator.cpp resources.cpp swapchain.cpp
     ../../interop/vulkan.cpp
-    PUBLIC verso::bundle $<TARGET_NAME_IF_EXISTS:verso::core>
+    PUBLIC verso::core
     PRIVATE ${CMAKE_DL_LIBS})
 target_include_directories(verso_vulkan SYSTEM PUBLIC $<BUILD_INTERFACE:${VULKAN_INCLUDE_DIR}>)

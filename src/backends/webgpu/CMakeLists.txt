@@ -3,7 +3,7 @@ set(sources
     translate.cpp)
 
 if(EMSCRIPTEN)
-    verso_add_library(webgpu ${sources} browser/adapters.cpp browser/shim.cpp PUBLIC verso::bundle)
+    verso_add_library(webgpu ${sources} browser/adapters.cpp browser/shim.cpp PUBLIC verso::core)
     target_link_options(verso_webgpu INTERFACE -sUSE_WEBGPU)
     return()
 endif()
@@ -16,6 +16,6 @@ if(NOT VERSO_WGPU_INCLUDE_DIR)
 endif()
 cmake_path(SET library NORMALIZE ${VERSO_WGPU_INCLUDE_DIR}/../lib/libwgpu_native.so)
 
-verso_add_library(webgpu ${sources} native/adapters.cpp native/library.cpp PUBLIC verso::bundle PRIVATE ${CMAKE_DL_LIBS})
+verso_add_library(webgpu ${sources} native/adapters.cpp native/library.cpp PUBLIC verso::core PRIVATE ${CMAKE_DL_LIBS})
 target_include_directories(verso_webgpu SYSTEM PRIVATE ${VERSO_WGPU_INCLUDE_DIR})
 set_source_files_properties(native/library.cpp PROPERTIES COMPILE_DEFINITIONS VERSO_WGPU_LIBRARY="${library}")

@@ -1,0 +1,1 @@
+verso_add_library(fake command_log.cpp fake.cpp PUBLIC verso::core)

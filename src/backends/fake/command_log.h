@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/command_stream.h"
+
+namespace verso::fake {
+
+/// Appends a line for each of the submission's commands.
+void log_commands(const core::Submission& submission, std::vector<std::string>& lines);
+
+} // namespace verso::fake

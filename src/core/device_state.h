@@ -1,0 +1,96 @@
+// All that a device is, behind one lock. Resources, tickets and readers share it, so it outlives the Device: then it is
+// closed, and has no driver.
+#pragma once
+
+#include "core/pass_recorder.h"
+#include "core/queue.h"
+#include "core/read_planner.h"
+#include "core/tracker.h"
+#include "core/waiters.h"
+
+#include <shared_mutex>
+#include <thread>
+
+namespace verso::core {
+
+class DeviceState : public std::enable_shared_from_this<DeviceState> {
+public:
+    DeviceState(std::unique_ptr<Driver> driver, const DeviceOptions& options);
+
+    /// Holds the device's lock. On the way out it destroys what has retired, if it can, and reports a new loss.
+    class Lock {
+    public:
+        explicit Lock(DeviceState& device) : device_(device) { device_.mutex_.lock(); }
+        Lock(const Lock&) = delete;
+        Lock& operator=(const Lock&) = delete;
+        ~Lock() {
+            if (device_.registry.has_retired() || device_.connection.failure()) [[unlikely]]
+                device_.tidy_and_unlock();
+            else
+                device_.mutex_.unlock();
+        }
+
+    private:
+        DeviceState& device_;
+    };
+
+    // Under the lock.
+
+    /// Refuses a device that has failed, or a thread that may not drive it.
+    Result<void> check_usable() const;
+    /// Come before and after a call's commands, once it can no longer be refused.
+    Result<void> begin_work();
+    void end_work();
+    void flush();
+    /// Flushes, and ends the tickets whose work is done.
+    void advance();
+    bool may_drive() const { return !traits.adopted || std::this_thread::get_id() == opening_thread_; }
+
+    template <class HandleType>
+    Owned<HandleType> publish(Resource& resource, HandleType handle = {}) {
+        handle.id = registry.publish(resource);
+        return {handle, shared_from_this()};
+    }
+
+    // These take the lock themselves.
+
+    void poll();
+    bool ready(const Slot& slot);
+    bool wait(const Slot& slot, std::chrono::nanoseconds timeout);
+    /// False if the ticket has ended, so that the coroutine goes straight on.
+    bool suspend(const Readback& ticket, Waiter& waiter, std::coroutine_handle<> coroutine);
+    void resume_coroutines();
+    void close();
+
+    const AdapterInfo adapter; ///< Without the features that the caller disabled.
+    Connection connection;
+    const Traits& traits = connection.traits;
+    RowCopier copier;
+    /// Shared by those who use the driver's memory or wait on it without the lock. Taken before the lock.
+    std::shared_mutex driver_in_use;
+
+    std::vector<std::unique_ptr<LayoutRecord>> layouts;
+    Registry registry;
+    StagingPool staging;
+    Slots slots;
+    Queue queue;
+    Tracker tracker;
+    Waiters waiters;
+    ReadPlanner planner;
+    Ref<SamplerResource> nearest_sampler;
+    std::vector<std::unique_ptr<PassRecorder>> spare_recorders;
+
+private:
+    void tidy_and_unlock();
+    void keep_polling();
+
+    std::mutex mutex_;
+    std::thread::id opening_thread_ = std::this_thread::get_id();
+    std::function<void(const Error&)> on_lost_;
+    bool failure_reported_ = false;
+    [[maybe_unused]] bool timer_set_ = false;
+};
+
+using Lock = DeviceState::Lock;
+
+} // namespace verso::core

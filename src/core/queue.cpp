@@ -1,0 +1,176 @@
+#include "core/queue.h"
+
+#include "base/ranges.h"
+
+#include <algorithm>
+
+namespace verso::core {
+namespace {
+
+constexpr uint64_t small_upload_bytes = 256 << 10;
+constexpr uint64_t shared_upload_block_bytes = 1 << 20, shared_download_block_bytes = 128 << 10;
+
+// Past any of these, the device has enough to be getting on with while the caller records more.
+constexpr uint64_t full_command_bytes = 256 << 10, full_upload_bytes = 8 << 20, full_download_bytes = 2 << 20;
+
+} // namespace
+
+Bytes ByteArena::keep(Bytes bytes) {
+    constexpr size_t least_chunk_bytes = 16 << 10;
+    if (used_ != 0 && !fits(used_, bytes.size(), chunks_[chunk_].size())) {
+        ++chunk_;
+        used_ = 0;
+    }
+    if (chunk_ == chunks_.size()) chunks_.emplace_back();
+    std::vector<std::byte>& chunk = chunks_[chunk_];
+    if (chunk.size() < bytes.size()) chunk.resize(std::max(least_chunk_bytes, std::bit_ceil(bytes.size())));
+    std::byte* kept = chunk.data() + used_;
+    std::memcpy(kept, bytes.data(), bytes.size());
+    used_ += round_up(bytes.size(), alignof(std::max_align_t));
+    return {kept, bytes.size()};
+}
+
+Queue::Queue(Connection& connection, Registry& registry, StagingPool& staging, Slots& slots)
+    : connection_(connection),
+      registry_(registry),
+      staging_(staging),
+      slots_(slots),
+      next_serial_(connection.traits.first_count),
+      completed_(next_serial_ - 1) {}
+
+Result<Queue::Room> Queue::reserve(Direction direction, uint64_t size, uint64_t alignment) {
+    const bool upload = direction == Direction::upload;
+    const bool small = size <= (upload ? small_upload_bytes : small_read_bytes);
+    StagingBlock*& shared = upload ? open_->small_uploads : open_->small_downloads;
+    StagingBlock* block = small ? shared : nullptr;
+    uint64_t offset = block ? (block->used + alignment - 1) & ~(alignment - 1) : 0;
+    if (!block || !fits(offset, size, block->size)) {
+        const uint64_t shared_bytes = upload ? shared_upload_block_bytes : shared_download_block_bytes;
+        VERSO_TRY_ASSIGN(block, staging_.take(direction, small ? shared_bytes : size));
+        open_->blocks.push_back(block);
+        if (small) shared = block;
+        offset = 0;
+    }
+    block->used = offset + round_up(size, 4);
+    (upload ? open_->upload_bytes : open_->download_bytes) += size;
+    return Room{block, offset};
+}
+
+Result<UploadSpace> Queue::stage_upload(uint64_t size) {
+    VERSO_TRY_ASSIGN(const Room room, reserve(Direction::upload, size, connection_.traits.upload_alignment));
+    std::byte* bytes = room.block->bytes + room.offset;
+    return UploadSpace{{room.block, room.offset, bytes}, bytes};
+}
+
+Result<DownloadTarget> Queue::stage_download(Slot& slot, uint64_t size) {
+    // Single words lie side by side, so that one gather can fill many.
+    VERSO_TRY_ASSIGN(const Room room, reserve(Direction::download, size, size <= 4 ? 4 : 16));
+    slot.block = room.block;
+    slot.offset = room.offset;
+    enlist(slot);
+    return DownloadTarget{room.block, room.offset};
+}
+
+DownloadTarget Queue::download_in_place(Slot& slot) {
+    const StagingRecord* memory = slot.memory.get();
+    std::vector<Submission::StagingUse>& downloads = open_->submission.downloads;
+    if (std::ranges::find(downloads, memory, &Submission::StagingUse::staging) == downloads.end())
+        downloads.push_back({memory, memory->size});
+    open_->download_bytes += slot.length;
+    enlist(slot);
+    return {memory, uint64_t(slot.destination - memory->imported)};
+}
+
+void Queue::enlist(Slot& slot) {
+    slot.serial = next_serial_;
+    slot.in_batch = true;
+    open_->slots.push_back(&slot);
+}
+
+void Queue::present(const SurfaceRecord& surface, const TextureRecord& texture) {
+    open_->submission.surface = &surface;
+    open_->submission.shown = &texture;
+}
+
+bool Queue::is_full() const {
+    return open_->commands.byte_size() >= full_command_bytes || open_->upload_bytes >= full_upload_bytes ||
+           open_->download_bytes >= full_download_bytes;
+}
+
+void Queue::submit() {
+    if (!holds_work()) {
+        if (!in_flight_.empty()) registry_.move_retired_to(in_flight_.back()->retired);
+        return;
+    }
+    Submission& submission = open_->submission;
+    submission.serial = next_serial_;
+    submission.streams.assign(1, &open_->commands);
+    for (const StagingBlock* block : open_->blocks)
+        (block->direction == Direction::upload ? submission.uploads : submission.downloads)
+            .push_back({block, block->used});
+    registry_.move_retired_to(open_->retired);
+
+    if (const Result<void> submitted = connection_.driver().submit(submission); !submitted)
+        return connection_.fail(ErrorCode::device_lost, submitted.error().message);
+    ++next_serial_;
+    staging_.age();
+    if (spare_.empty()) spare_.push_back(std::make_unique<Batch>());
+    in_flight_.push_back(std::exchange(open_, std::move(spare_.back())));
+    spare_.pop_back();
+}
+
+void Queue::collect() {
+    const Result<Serial> done = connection_.driver().completed();
+    if (!done) return connection_.fail(ErrorCode::device_lost, done.error().message);
+    auto batch = in_flight_.begin();
+    for (; batch != in_flight_.end() && (*batch)->submission.serial <= *done && !connection_.failure(); ++batch) {
+        completed_ = (*batch)->submission.serial;
+        deliver(**batch);
+        reset(**batch);
+        spare_.push_back(std::move(*batch));
+    }
+    in_flight_.erase(in_flight_.begin(), batch);
+}
+
+void Queue::deliver(Batch& batch) {
+    for (StagingBlock* block : batch.blocks) {
+        if (block->direction != Direction::download) continue;
+        const Result<std::byte*> mapped = connection_.map(*block, block->used);
+        if (mapped) {
+            block->bytes = *mapped;
+            continue;
+        }
+        for (Slot* slot : batch.slots)
+            if (slot->block == block) slots_.fail(*slot, mapped.error());
+    }
+    for (Slot* slot : batch.slots) slots_.arrive(*slot);
+}
+
+void Queue::reset(Batch& batch) {
+    for (Slot* slot : batch.slots) slots_.leave_batch(*slot);
+    for (StagingBlock* block : batch.blocks) staging_.release(*block);
+    destroy_in_order(batch.retired);
+    batch.slots.clear();
+    batch.blocks.clear();
+    batch.commands.clear();
+    batch.arena.clear();
+    batch.submission.uploads.clear();
+    batch.submission.downloads.clear();
+    batch.submission.surface = nullptr;
+    batch.submission.shown = nullptr;
+    batch.small_uploads = batch.small_downloads = nullptr;
+    batch.upload_bytes = batch.download_bytes = 0;
+}
+
+void Queue::drain() {
+    if (!in_flight_.empty()) connection_.driver().drain(in_flight_.back()->submission.serial);
+}
+
+void Queue::clear() {
+    for (const std::unique_ptr<Batch>& batch : in_flight_) reset(*batch);
+    reset(*open_);
+    in_flight_.clear();
+    spare_.clear();
+}
+
+} // namespace verso::core

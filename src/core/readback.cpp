@@ -1,0 +1,92 @@
+// The ticket. Once its slot has ended, it needs the device's lock only to be dropped.
+#include "base/ranges.h"
+#include "core/device_state.h"
+
+namespace verso {
+
+using namespace core;
+
+namespace {
+
+constexpr Subject ticket{"ticket"};
+
+Result<void> check_arrived(const Readback& readback, const Slot* slot) {
+    if (!slot) return refuse(ErrorCode::no_request, ticket, "it is empty or was moved from; ask the device for a read");
+    if (!readback.ready())
+        return refuse(ErrorCode::not_ready, ticket, "its read is pending; ask ready(), wait, or co_await it first");
+    if (slot->state.load(std::memory_order_acquire) == Slot::State::failed) return slot->error;
+    return {};
+}
+
+/// Keeps the device from being destroyed while bytes that it lent are in use.
+std::shared_lock<std::shared_mutex> pin(DeviceState& device, const Slot& slot) {
+    if (slot.state.load(std::memory_order_acquire) != Slot::State::lent) return {};
+    return std::shared_lock(device.driver_in_use);
+}
+
+} // namespace
+
+Readback::Readback(std::shared_ptr<DeviceState> device, Slot* slot) : device_(std::move(device)), slot_(slot) {}
+
+Readback::Readback(Readback&& other) noexcept
+    : device_(std::move(other.device_)), slot_(std::exchange(other.slot_, nullptr)) {}
+
+Readback& Readback::operator=(Readback&& other) noexcept {
+    Readback taken(std::move(other));
+    device_.swap(taken.device_);
+    std::swap(slot_, taken.slot_);
+    return *this;
+}
+
+Readback::~Readback() {
+    if (!slot_) return;
+    const bool device_writes_to_caller = slot_->destination && !slot_->block;
+    if (device_writes_to_caller) device_->wait(*slot_, std::chrono::nanoseconds::max());
+    const Lock lock(*device_);
+    device_->slots.drop_ticket(*slot_);
+}
+
+bool Readback::ready() const { return !slot_ || !slot_->pending() || device_->ready(*slot_); }
+
+#ifndef __EMSCRIPTEN__
+bool Readback::wait(std::chrono::nanoseconds timeout) const {
+    if (!slot_) return true;
+    const bool ended = device_->wait(*slot_, timeout);
+    device_->resume_coroutines(); // Last, since one of them may destroy this ticket.
+    return ended;
+}
+#endif
+
+Result<Bytes> Readback::bytes() const {
+    VERSO_TRY(check_arrived(*this, slot_));
+    const std::shared_lock pinned = pin(*device_, *slot_);
+    return Bytes(slot_->bytes, slot_->length);
+}
+
+Result<ImageView> Readback::pixels() const {
+    VERSO_TRY_ASSIGN(const Bytes view, bytes());
+    if (slot_->format == Format::none)
+        return refuse(ErrorCode::invalid_argument, ticket, "it did not read a texture; use bytes()");
+    return ImageView{slot_->size, slot_->format, view};
+}
+
+Result<void> Readback::copy_to(MutableBytes output, size_t row_stride) const {
+    VERSO_TRY(check_arrived(*this, slot_));
+    const size_t rows = slot_->rows(), row = slot_->length / rows, stride = row_stride != 0 ? row_stride : row;
+    if (stride < row && slot_->format != Format::none)
+        return refuse(ErrorCode::invalid_argument, ticket, "rows of {} bytes cannot lie {} apart; 0 makes them tight",
+                      row, stride);
+    if (output.size() < row || (rows > 1 && (output.size() - row) / (rows - 1) < stride))
+        return refuse(ErrorCode::output_too_short, ticket, "{} rows of {} bytes, {} apart, do not fit an output of {}",
+                      rows, row, stride, output.size());
+    const std::shared_lock pinned = pin(*device_, *slot_);
+    if (output.data() != slot_->bytes || stride != row)
+        device_->copier.copy({output.data(), stride, slot_->bytes, row, row, rows});
+    return {};
+}
+
+bool Readback::Awaiter::await_suspend(std::coroutine_handle<> coroutine) {
+    return ticket_.device_->suspend(ticket_, waiter_, coroutine);
+}
+
+} // namespace verso

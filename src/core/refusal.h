@@ -1,0 +1,33 @@
+// Errors that name the object that they are about.
+#pragma once
+
+#include "base/fail.h"
+
+#include <verso/core/adapter.h>
+
+namespace verso::core {
+
+/// What a message is about: a kind of object, and its label.
+struct Subject {
+    std::string_view kind, label;
+};
+
+/// As in `texture "sky"`.
+std::string describe(const Subject& subject);
+/// As in `3x2 at (10, 0)`.
+std::string describe(const Region& region);
+
+[[gnu::cold]] Error format_refusal(ErrorCode code, const Subject& subject, fmt::string_view format,
+                                   fmt::format_args arguments);
+
+/// As in `Texture "sky": it has no level 3.`
+template <class... Arguments>
+Error refuse(ErrorCode code, const Subject& subject, fmt::format_string<Arguments...> format,
+             Arguments&&... arguments) {
+    return format_refusal(code, subject, format, fmt::make_format_args(arguments...));
+}
+
+/// Refuses `what` by the feature's name, unless the adapter has it.
+Result<void> require(const AdapterInfo& adapter, Feature feature, const Subject& subject, std::string_view what);
+
+} // namespace verso::core

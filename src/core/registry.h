@@ -1,0 +1,82 @@
+#pragma once
+
+#include "core/resources.h"
+
+namespace verso::core {
+
+using RetiredResources = std::vector<std::unique_ptr<Resource>>;
+
+/// Destroys them in the order that they retired, which puts a group before what it held.
+void destroy_in_order(RetiredResources& resources);
+
+/// A device's resources: the table that turns handles into them, their memory figures, and those that have retired.
+class Registry {
+public:
+    Registry(uint32_t first_generation, uint64_t memory_cap);
+    Registry(const Registry&) = delete;
+    Registry& operator=(const Registry&) = delete;
+    ~Registry();
+
+    template <class T>
+    Ref<T> make(std::string_view label) {
+        auto* resource = new T;
+        resource->label = label;
+        resource->tag_ = &T::kind_name;
+        enroll(*resource);
+        return Ref<T>(resource);
+    }
+
+    /// Gives the resource an id, which holds it until `withdraw`.
+    ResourceId publish(Resource& resource);
+    void withdraw(ResourceId id);
+
+    template <class T>
+    bool holds(ResourceId id) const {
+        if (id.device != device_ || id.index >= entries_.size()) return false;
+        const Entry& entry = entries_[id.index];
+        return entry.generation == id.generation && entry.resource && entry.resource->template is<T>();
+    }
+
+    template <class T>
+    Result<T*> find(ResourceId id) const {
+        if (holds<T>(id)) return static_cast<T*>(entries_[id.index].resource.get());
+        return refuse_id(id, T::kind_name);
+    }
+
+    Result<void> check_cap(const Subject& subject, uint64_t bytes) const;
+    /// Counts the bytes as live until the resource retires.
+    void charge(Resource& resource, uint64_t bytes);
+    uint64_t live_bytes() const { return live_bytes_; }
+    uint64_t peak_bytes() const { return peak_bytes_; }
+
+    bool has_retired() const { return !retired_.empty(); }
+    /// Roughly the memory that retired resources still take.
+    uint64_t retired_bytes() const { return retired_bytes_; }
+    void move_retired_to(RetiredResources& keeper);
+    void destroy_retired();
+
+    /// For when the driver goes: destroys every native side, newest first, and leaves the rest to its holders.
+    void abandon_all();
+
+private:
+    friend class Resource;
+
+    struct Entry {
+        uint32_t generation;
+        Ref<Resource> resource;
+        std::string last_label; ///< Lets the refusal of a stale handle name what it was.
+    };
+
+    void enroll(Resource& resource);
+    void retire(Resource& resource);
+    [[gnu::cold]] Error refuse_id(ResourceId id, std::string_view kind) const;
+
+    uint32_t device_, next_first_generation_;
+    std::vector<Entry> entries_;
+    std::vector<uint32_t> free_entries_;
+    Resource* newest_ = nullptr;
+    RetiredResources retired_;
+    uint64_t memory_cap_, live_bytes_ = 0, peak_bytes_ = 0, retired_bytes_ = 0;
+};
+
+} // namespace verso::core

@@ -1,0 +1,127 @@
+#include "core/slots.h"
+
+namespace verso::core {
+namespace {
+
+void end(Slot& slot, Slot::State state, const std::byte* bytes) {
+    slot.bytes = bytes;
+    slot.state.store(state, std::memory_order_release);
+}
+
+std::byte* own_bytes(Slot& slot) {
+    if (slot.own.size() < slot.length) slot.own.resize(slot.length);
+    return slot.own.data();
+}
+
+} // namespace
+
+Error Slots::busy(uint64_t length) const {
+    return verso::fail(ErrorCode::busy,
+                       "A read of {} bytes, with {} held by other reads, passes the staging budget of {}; drop "
+                       "finished tickets and ask again, or raise staging_budget.",
+                       length, bytes_in_use_, budget_);
+}
+
+Slot& Slots::take(uint64_t length) {
+    if (free_.empty()) free_.push_back(&slots_.emplace_back());
+    Slot& slot = *free_.back();
+    free_.pop_back();
+    slot.state.store(Slot::State::pending, std::memory_order_relaxed);
+    slot.has_ticket = true;
+    slot.finish = Slot::Finish::none;
+    slot.format = Format::none;
+    slot.length = length;
+    slot.block = nullptr;
+    slot.row_stride = 0;
+    bytes_in_use_ += length;
+    return slot;
+}
+
+void Slots::drop_ticket(Slot& slot) {
+    slot.has_ticket = false;
+    slot.memory = {};
+    slot.destination = nullptr;
+    if (!slot.in_batch) recycle(slot);
+}
+
+void Slots::leave_batch(Slot& slot) {
+    slot.in_batch = false;
+    if (!slot.has_ticket) recycle(slot);
+}
+
+void Slots::recycle(Slot& slot) {
+    if (slot.state.load(std::memory_order_relaxed) == Slot::State::lent) {
+        if (slot.block) staging_.release(*slot.block);
+        slot.shared.reset();
+    }
+    if (slot.own.size() > small_read_bytes && slot.own.size() > 2 * slot.length) slot.own = std::vector<std::byte>();
+    bytes_in_use_ -= slot.length;
+    free_.push_back(&slot);
+}
+
+void Slots::arrive(Slot& slot) {
+    if (!slot.pending() || !slot.has_ticket) return;
+    if (slot.finish == Slot::Finish::occlusion || slot.finish == Slot::Finish::timestamps)
+        return finish_queries(slot, slot.block->bytes + slot.offset);
+    if (!slot.block) return end(slot, Slot::State::kept, slot.destination);
+
+    const std::byte* staged = slot.block->bytes + slot.offset;
+    const bool swap = slot.finish == Slot::Finish::swap_red_blue;
+    const bool as_staged = slot.row_stride == 0 && !swap;
+    if (as_staged && !slot.destination && slot.length > small_read_bytes) {
+        ++slot.block->users;
+        return end(slot, Slot::State::lent, staged);
+    }
+
+    std::byte* to = slot.destination ? slot.destination : own_bytes(slot);
+    if (as_staged && slot.length == 4) { // The commonest read of all, by count.
+        std::memcpy(to, staged, 4);
+    } else {
+        const size_t row = slot.length / slot.rows();
+        copier_.copy(
+            {to, row, staged, slot.row_stride != 0 ? size_t(slot.row_stride) : row, row, size_t(slot.rows()), swap});
+    }
+    end(slot, Slot::State::kept, to);
+}
+
+void Slots::finish_queries(Slot& slot, const std::byte* answers) const {
+    for (size_t at = 0; at < slot.length; at += sizeof(uint64_t)) {
+        uint64_t written = 0, answer = 0;
+        std::memcpy(&written, &slot.own[at], sizeof written);
+        if (written != 0) std::memcpy(&answer, answers + at, sizeof answer);
+        if (slot.finish == Slot::Finish::occlusion)
+            answer = answer != 0;
+        else if (traits_.nanoseconds_per_tick != 1)
+            answer = uint64_t(static_cast<long double>(answer) * traits_.nanoseconds_per_tick);
+        std::memcpy(&slot.own[at], &answer, sizeof answer);
+    }
+    end(slot, Slot::State::kept, slot.own.data());
+}
+
+void Slots::arrive_shared(Slot& slot, std::shared_ptr<const std::byte> bytes) {
+    slot.shared = std::move(bytes);
+    end(slot, Slot::State::lent, slot.shared.get());
+}
+
+void Slots::fail(Slot& slot, const Error& error) {
+    if (!slot.pending()) return;
+    slot.error = error;
+    if (kind_of(error.code) != ErrorKind::failure) slot.error.code = ErrorCode::unavailable; // The request was right.
+    end(slot, Slot::State::failed, nullptr);
+}
+
+void Slots::fail_pending(const Error& error) {
+    for (Slot& slot : slots_)
+        if (slot.has_ticket) fail(slot, error);
+}
+
+void Slots::keep_lent_bytes() {
+    for (Slot& slot : slots_) {
+        if (!slot.has_ticket) slot.own = std::vector<std::byte>();
+        if (!slot.has_ticket || slot.state != Slot::State::lent || !slot.block) continue;
+        copier_.copy(own_bytes(slot), {slot.bytes, size_t(slot.length)});
+        end(slot, Slot::State::kept, slot.own.data());
+    }
+}
+
+} // namespace verso::core

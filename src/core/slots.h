@@ -1,0 +1,85 @@
+// The one state machine behind every read. A slot is pending until its batch is done or the device fails; then it has
+// bytes or a reason for good. It goes back to the pool when neither its ticket nor its batch has it.
+#pragma once
+
+#include "core/resources.h"
+#include "core/row_copier.h"
+#include "core/staging.h"
+
+#include <deque>
+
+namespace verso::core {
+
+/// Reads up to this size share a staging block and are copied out as they arrive, so that a ticket that is kept pins
+/// only its own bytes. A larger read has a block to itself, and lends it to the caller.
+constexpr uint64_t small_read_bytes = 32 << 10;
+
+struct Slot {
+    enum class State : uint8_t {
+        pending,
+        kept, ///< The bytes are in the slot or in the caller's memory, and stay there.
+        lent, ///< The bytes are the driver's. Destroying the device moves them into the slot.
+        failed,
+    };
+    /// What is left for the host to do when the bytes arrive.
+    enum class Finish : uint8_t { none, swap_red_blue, occlusion, timestamps };
+
+    std::atomic<State> state = State::pending; ///< Read without the lock.
+    Finish finish = Finish::none;
+    bool has_ticket = false, in_batch = false;
+    Format format = Format::none; ///< With `size`, for a read of a texture.
+    Size size;
+    uint64_t length = 0;
+    Serial serial = 0;
+
+    StagingBlock* block = nullptr; ///< Null if the device writes to `destination` itself.
+    uint64_t offset = 0, row_stride = 0;
+    Ref<HostMemoryResource> memory;
+    std::byte* destination = nullptr; ///< In `memory`.
+
+    const std::byte* bytes = nullptr;
+    std::vector<std::byte> own; ///< While queries are pending, this holds 1 for each that was written.
+    std::shared_ptr<const std::byte> shared;
+    Error error;
+
+    bool pending() const { return state.load(std::memory_order_acquire) == State::pending; }
+    uint64_t rows() const { return format == Format::none ? 1 : size.height; }
+};
+
+class Slots {
+public:
+    Slots(StagingPool& staging, RowCopier& copier, const Traits& traits, uint64_t budget)
+        : staging_(staging), copier_(copier), traits_(traits), budget_(budget) {}
+
+    /// A lone read is always within the budget.
+    bool within_budget(uint64_t length) const { return bytes_in_use_ == 0 || bytes_in_use_ + length <= budget_; }
+    Error busy(uint64_t length) const;
+
+    /// A pending slot, held by a ticket.
+    Slot& take(uint64_t length);
+    void drop_ticket(Slot& slot);
+
+    /// Its batch is done, and its block is mapped.
+    void arrive(Slot& slot);
+    void arrive_shared(Slot& slot, std::shared_ptr<const std::byte> bytes);
+    /// Does nothing to a slot that has ended.
+    void fail(Slot& slot, const Error& error);
+    void leave_batch(Slot& slot);
+
+    void fail_pending(const Error& error);
+    /// Copies out all bytes that are lent, before the driver goes.
+    void keep_lent_bytes();
+
+private:
+    void finish_queries(Slot& slot, const std::byte* answers) const;
+    void recycle(Slot& slot);
+
+    StagingPool& staging_;
+    RowCopier& copier_;
+    const Traits& traits_;
+    uint64_t budget_, bytes_in_use_ = 0;
+    std::deque<Slot> slots_;
+    std::vector<Slot*> free_;
+};
+
+} // namespace verso::core

@@ -1,0 +1,83 @@
+// The one place that lists the back ends.
+#include "base/fail.h"
+#include "open/choice.h"
+
+#include <verso/backends/fake.h>
+
+#ifdef VERSO_HAS_GLES
+#include "backends/gles/adapters.h"
+#endif
+#ifdef VERSO_HAS_SOFT
+#include "backends/soft/adapters.h"
+#endif
+#ifdef VERSO_HAS_VULKAN
+#include "backends/vulkan/adapters.h"
+#endif
+#ifdef VERSO_HAS_WEBGPU
+#include "backends/webgpu/adapters.h"
+#endif
+
+#include <algorithm>
+#include <unistd.h>
+
+namespace verso {
+namespace {
+
+/// On Linux, every GPU driver works through one of these. Loading the APIs just to find none costs more than a frame.
+bool may_have_gpu() {
+#ifdef __linux__
+    constexpr std::array nodes{"/dev/dri",   "/dev/nvidiactl", "/dev/dxg",     "/dev/kgsl-3d0",
+                               "/dev/mali0", "/dev/nvmap",     "/dev/galcore", "/dev/pvr_sync"};
+    return std::ranges::any_of(nodes, [](const char* node) { return access(node, F_OK) == 0; });
+#else
+    return true;
+#endif
+}
+
+opening::Machine this_machine() {
+    opening::Machine machine{.may_have_gpu = may_have_gpu()};
+#ifdef VERSO_HAS_VULKAN
+    machine.sources.push_back({Backend::vulkan, vulkan::find_adapters});
+#endif
+#ifdef VERSO_HAS_GLES
+    machine.sources.push_back({Backend::gles, gles::find_adapters});
+#endif
+#ifdef VERSO_HAS_WEBGPU
+    machine.sources.push_back({Backend::webgpu, webgpu::find_adapters});
+#endif
+#ifdef __EMSCRIPTEN__
+    std::ranges::reverse(machine.sources); // A browser's WebGPU does more than its WebGL2.
+#endif
+#ifdef VERSO_HAS_SOFT
+    machine.sources.push_back({Backend::soft, soft::find_adapters});
+#endif
+    return machine;
+}
+
+Task<Result<Device>> open_on(opening::Machine machine, DeviceOptions options) {
+    if (options.backend == Backend::fake) co_return Fake().open(options);
+    Result<std::unique_ptr<core::Driver>> driver = co_await opening::choose(std::move(machine), options);
+    if (!driver) co_return std::move(driver.error());
+    co_return core::make_device(std::move(*driver), options);
+}
+
+} // namespace
+
+Task<Result<Device>> request_device(DeviceOptions options) { return open_on(this_machine(), std::move(options)); }
+
+Result<Device> open_device(const DeviceOptions& options) {
+    opening::Machine machine = this_machine();
+#ifdef __EMSCRIPTEN__
+    if (options.backend == Backend::automatic)
+        std::erase_if(machine.sources, [](const opening::Source& source) { return source.backend == Backend::webgpu; });
+#endif
+    Task<Result<Device>> task = open_on(std::move(machine), options);
+    if (task.done()) return task.result();
+    return fail(ErrorCode::unavailable, "This back end cannot start at once; use co_await request_device().");
+}
+
+std::vector<AdapterReport> list_adapters(const DeviceOptions& options) {
+    return opening::survey(this_machine(), options);
+}
+
+} // namespace verso
