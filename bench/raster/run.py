@@ -18,10 +18,42 @@ from pathlib import Path
 import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
-PEER_SCENES = "clear clear-copied blit blit-tuned sprites sprites-tuned mesh draws pbr pbr-msaa alu post".split()
+PEER_SCENES = [
+    "clear",
+    "clear-copied",
+    "blit",
+    "blit-tuned",
+    "sprites",
+    "sprites-tuned",
+    "mesh",
+    "draws",
+    "pbr",
+    "pbr-msaa",
+    "alu",
+    "post",
+]
 FIRST_FRAMES = ["first-cold", "first-warm"]
-GENERAL_SCENES = """toycar sphere-grid shadow foliage targets srgb-blend half-blend anisotropic bc7 volume instances
-    lines points blur prefix-sum tiny-frames 4k triangles-1m triangles-10m""".split()
+GENERAL_SCENES = [
+    "toycar",
+    "sphere-grid",
+    "shadow",
+    "foliage",
+    "targets",
+    "srgb-blend",
+    "half-blend",
+    "anisotropic",
+    "bc7",
+    "volume",
+    "instances",
+    "lines",
+    "points",
+    "blur",
+    "prefix-sum",
+    "tiny-frames",
+    "4k",
+    "triangles-1m",
+    "triangles-10m",
+]
 GROUPS = {"peers": FIRST_FRAMES + PEER_SCENES, "first-frame": FIRST_FRAMES, "general": GENERAL_SCENES}
 OUTSIDE_THE_MEAN = {"clear-copied", "blit-tuned", "sprites-tuned", *FIRST_FRAMES}
 # The first of them that runs gives the reference pictures.

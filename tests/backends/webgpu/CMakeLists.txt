@@ -1,4 +1,4 @@
-if(TARGET verso::webgpu AND TARGET verso::verso)
+if(TARGET verso::webgpu)
     verso_add_test(webgpu wgsl_test.cpp LINK verso::verso)
     file(GLOB shaders CONFIGURE_DEPENDS shaders/*.comp)
     verso_bake_shaders(test-webgpu NAME wgsl_shaders NAMESPACE verso::test FILES ${shaders})
