@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/driver.h"
+
+namespace verso::gles {
+
+/// EGL's devices, or the browser's WebGL2.
+core::FindAdapters find_adapters;
+
+} // namespace verso::gles

@@ -1,0 +1,78 @@
+#include "backends/gles/bindings.h"
+
+#include "base/ranges.h"
+
+namespace verso::gles {
+namespace {
+
+const core::BindingSetRecord::Entry& entry_at(const BindingSets& sets, Program::Place place) {
+    return sets[place.set]->entries[place.entry];
+}
+
+} // namespace
+
+Bindings::Bindings(Gpu& gpu)
+    : context_(gpu.context),
+      gl_(gpu.gl),
+      fetcher_(gpu, {.magnify = Filter::nearest, .minify = Filter::nearest, .mip = Filter::nearest}) {
+    fetcher_.allocate();
+}
+
+void Bindings::forget() {
+    units_.clear();
+    uniform_ranges_.clear();
+}
+
+void Bindings::apply(const Program& program, const BindingSets& sets) {
+    context_.will_bind(uint32_t(program.textures.size()), uint32_t(program.uniform_buffers.size()));
+    if (uniform_ranges_.size() < program.uniform_buffers.size()) uniform_ranges_.resize(program.uniform_buffers.size());
+    for (GLuint point = 0; point < program.uniform_buffers.size(); ++point) {
+        const auto& entry = entry_at(sets, program.uniform_buffers[point]);
+        const Range range{object_of<Buffer>(entry.buffer).name(), entry.offset, round_up<uint64_t>(entry.size, 16)};
+        if (std::exchange(uniform_ranges_[point], range) != range)
+            gl_.BindBufferRange(GL_UNIFORM_BUFFER, point, range.buffer, GLintptr(range.offset), GLsizeiptr(range.size));
+    }
+    apply_textures(program, sets);
+    apply_storage(program, sets);
+}
+
+void Bindings::apply_textures(const Program& program, const BindingSets& sets) {
+    if (units_.size() < program.textures.size()) units_.resize(program.textures.size());
+    bool moved = false;
+    for (GLuint index = 0; index < program.textures.size(); ++index) {
+        const Program::TextureUnit& wanted = program.textures[index];
+        const core::TextureView& view = entry_at(sets, wanted.texture).view;
+        Texture& texture = object_of<Texture>(view.texture);
+        const GLuint name = texture.name_for(view);
+        if (std::exchange(units_[index].texture, name) != name || !texture.shows_levels(view)) {
+            gl_.ActiveTexture(GL_TEXTURE0 + index);
+            gl_.BindTexture(gl_target(view.type), name);
+            texture.show_levels(view);
+            moved = index != 0;
+        }
+        const GLuint sampler =
+            (wanted.sampler ? object_of<Sampler>(entry_at(sets, *wanted.sampler).sampler) : fetcher_).name();
+        if (std::exchange(units_[index].sampler, sampler) != sampler) gl_.BindSampler(index, sampler);
+    }
+    if (moved) gl_.ActiveTexture(GL_TEXTURE0); // Transfers use this one.
+}
+
+void Bindings::apply_storage(const Program& program, const BindingSets& sets) const {
+    for (GLuint point = 0; point < program.storage_buffers.size(); ++point) {
+        const auto& entry = entry_at(sets, program.storage_buffers[point]);
+        gl_.BindBufferRange(GL_SHADER_STORAGE_BUFFER, point, object_of<Buffer>(entry.buffer).name(),
+                            GLintptr(entry.offset), GLsizeiptr(entry.size));
+    }
+    for (GLuint unit = 0; unit < program.images.size(); ++unit) {
+        const Program::Place place = program.images[unit];
+        const bundle::BindingUse& use = sets[place.set]->layout->entries[place.entry].use;
+        const core::TextureView& view = entry_at(sets, place).view;
+        const GLenum access = !use.written ? GL_READ_ONLY : use.read ? GL_READ_WRITE : GL_WRITE_ONLY;
+        // An image unit picks a level and a layer by itself, so only another format takes a view.
+        const GLuint name = object_of<Texture>(view.texture).plane(0, 0, view.format).name;
+        gl_.BindImageTexture(unit, name, GLint(view.first_level), view.type != TextureType::flat,
+                             GLint(view.first_layer), access, info_of(view.format).gl);
+    }
+}
+
+} // namespace verso::gles

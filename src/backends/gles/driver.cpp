@@ -1,0 +1,179 @@
+#include "backends/gles/driver.h"
+
+#include "base/fail.h"
+
+namespace verso::gles {
+namespace {
+
+/// To learn whether an allocation failed, the caller must wait for the GL thread to catch up. That is worth it only
+/// where a smaller one might have succeeded; any other failure loses the device.
+constexpr uint64_t checked_allocation_bytes = 32 << 20;
+
+} // namespace
+
+Result<std::unique_ptr<core::Driver>> make_driver(std::unique_ptr<Context> context, const DeviceOptions& options) {
+    auto driver = std::make_unique<Driver>(std::move(context));
+    VERSO_TRY(driver->start(options));
+    return std::unique_ptr<core::Driver>(std::move(driver));
+}
+
+Error wrong_thread() {
+    return fail(ErrorCode::invalid_argument, "The GL context was adopted on another thread; make this call there.");
+}
+
+Driver::~Driver() {
+    context_->run([&] {
+        context_->collect = nullptr;
+        queue_.reset();
+        if (gpu_ && on_message_) gpu_->gl.DebugMessageCallback(nullptr, nullptr);
+        gpu_.reset();
+    });
+    // Away from a host's thread, its objects can only be left to go with its context.
+    std::ignore = std::pair(queue_.release(), gpu_.release());
+}
+
+Result<void> Driver::start(const DeviceOptions& options) {
+    Result<void> started;
+    context_->run([&] { started = start_in_job(options); });
+    return started;
+}
+
+Result<void> Driver::start_in_job(const DeviceOptions& options) {
+    VERSO_TRY_ASSIGN(Abilities abilities, probe(*context_, options.disabled_features));
+    gpu_ = std::make_unique<Gpu>(*context_, std::move(abilities));
+    const Gl& gl = gpu_->gl;
+    const Context::Owner owner = context_->owner;
+    const bool validates = options.driver_validation && owner != Context::Owner::host;
+    if (validates && gl.DebugMessageCallback) on_message_ = options.on_driver_message;
+    if (on_message_) report_messages();
+    reset_transfer_state(gl);
+    if (gl.ClipControl && owner != Context::Owner::host) gl.ClipControl(GL_LOWER_LEFT_EXT, GL_ZERO_TO_ONE_EXT);
+
+    adapter = gpu_->adapter;
+    traits.adopted = owner == Context::Owner::host;
+    traits.zeroes_memory = owner == Context::Owner::browser;
+    traits.needs_barriers = gl.MemoryBarrier || traits.adopted;
+    traits.stores_bgra_as_rgba = true;
+    for (const FormatInfo& format : all_formats())
+        traits.formats[size_t(format.format)].copies_out = reads_as_stored(*gpu_, format.format);
+
+    queue_ = std::make_unique<Queue>(*gpu_, progress_, owner == Context::Owner::verso || validates);
+    context_->collect = [this](std::chrono::nanoseconds timeout) { return queue_->collect(timeout); };
+    return {};
+}
+
+void Driver::report_messages() {
+    const auto forward = [](GLenum, GLenum type, GLuint, GLenum severity, GLsizei, const GLchar* text, const void* to) {
+        const bool is_advice = type == GL_DEBUG_TYPE_PERFORMANCE || type == GL_DEBUG_TYPE_OTHER ||
+                               severity == GL_DEBUG_SEVERITY_NOTIFICATION;
+        if (!is_advice) static_cast<const Driver*>(to)->on_message_(text);
+    };
+    gpu_->gl.DebugMessageCallback(forward, this);
+    gpu_->gl.Enable(GL_DEBUG_OUTPUT);
+    gpu_->gl.Enable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
+}
+
+template <class Object>
+core::NativeResult Driver::allocate(std::unique_ptr<Object> object, uint64_t bytes) {
+    auto remote = std::make_unique<Remote<Object>>(*context_, std::move(object));
+    GLenum error = GL_NO_ERROR;
+    if (bytes < checked_allocation_bytes || traits.adopted) {
+        context_->post([object = remote->object] { object->allocate(); });
+    } else {
+        context_->run([&] {
+            queue_->check();
+            remote->object->allocate();
+            error = gpu_->gl.GetError();
+        });
+    }
+    if (error != GL_NO_ERROR) return fail(ErrorCode::out_of_memory, "The GL driver has no room for {} bytes.", bytes);
+    return std::unique_ptr<core::Native>(std::move(remote));
+}
+
+core::NativeResult Driver::create(const core::BufferRecord& buffer) {
+    return allocate(std::make_unique<Buffer>(*gpu_, buffer), buffer.internal ? 0 : buffer.size);
+}
+
+core::NativeResult Driver::create(const core::TextureRecord& texture) {
+    const TextureInfo& info = texture.info;
+    const uint64_t bytes = image_bytes(info.format, info.size) * info.layers * info.samples;
+    return allocate(std::make_unique<Texture>(*gpu_, texture), texture.internal ? 0 : bytes);
+}
+
+core::NativeResult Driver::create(const core::SamplerRecord& sampler) {
+    return allocate(std::make_unique<Sampler>(*gpu_, sampler), 0);
+}
+
+// GL has neither layouts nor sets: a draw binds straight from their records.
+core::NativeResult Driver::create(const core::LayoutRecord& /*layout*/) { return std::make_unique<core::Native>(); }
+core::NativeResult Driver::create(const core::BindingSetRecord& /*bindings*/) {
+    return std::make_unique<core::Native>();
+}
+
+core::NativeResult Driver::create(const core::PipelineRecord& pipeline) {
+    auto remote = std::make_unique<Remote<Program>>(*context_, std::make_unique<Program>(*gpu_));
+    Result<void> linked = wrong_thread();
+    context_->run([&] {
+        linked = remote->object->link(pipeline);
+        if (!linked) queue_->check();
+    });
+    VERSO_TRY(progress_.completed());
+    VERSO_TRY(linked);
+    return std::unique_ptr<core::Native>(std::move(remote));
+}
+
+core::NativeResult Driver::create(const core::QuerySetRecord& queries) {
+    auto set = std::make_unique<QuerySet>();
+    set->queries.resize(queries.count);
+    return std::unique_ptr<core::Native>(std::make_unique<Remote<QuerySet>>(*context_, std::move(set)));
+}
+
+core::NativeResult Driver::create(const core::StagingRecord& staging) {
+    if (staging.direction == core::Direction::download)
+        return allocate(std::make_unique<DownloadStaging>(*gpu_, staging), 0);
+    auto upload = std::make_unique<UploadStaging>(staging.size);
+    if (!upload->bytes) return fail(ErrorCode::out_of_memory, "The host has no room for {} bytes.", staging.size);
+    return std::unique_ptr<core::Native>(std::move(upload));
+}
+
+core::NativeResult Driver::create(const core::SurfaceRecord& surface) {
+    Result<std::unique_ptr<Window>> window = wrong_thread();
+    context_->run([&] { window = context_->open_window(surface); });
+    if (!window) return window.error();
+    return std::unique_ptr<core::Native>(std::make_unique<Remote<Window>>(*context_, std::move(*window)));
+}
+
+Result<std::byte*> Driver::map(const core::StagingRecord& staging, uint64_t bytes) {
+    if (staging.direction == core::Direction::upload) return staging.as<UploadStaging>().bytes.get();
+    if (std::byte* fetched = object_of<DownloadStaging>(&staging).bytes()) return fetched;
+    return fail(ErrorCode::out_of_memory, "The GL driver could not map {} bytes that were read.", bytes);
+}
+
+Result<void> Driver::submit(const core::Submission& submission) {
+    submitted_ = submission.serial;
+    const auto job = [this, &submission] { queue_->submit(submission); };
+    // Waiting for the swap keeps the caller in step with the display.
+    submission.surface ? context_->run(job) : context_->post(job);
+    return {};
+}
+
+Result<core::Serial> Driver::completed() {
+    Result<core::Serial> done = progress_.completed();
+    if (!done || !context_->is_driven_here()) return done;
+    if (*done < submitted_ || context_->owner == Context::Owner::browser) {
+        context_->run([this] {
+            queue_->collect({});
+            if (context_->is_lost()) queue_->check();
+        });
+    }
+    return progress_.completed();
+}
+
+void Driver::wait([[maybe_unused]] core::Serial serial, [[maybe_unused]] std::chrono::nanoseconds timeout) {
+#ifndef __EMSCRIPTEN__
+    if (!context_->is_driven_here()) return progress_.wait(serial, timeout);
+    context_->run([this, timeout] { queue_->collect(timeout); });
+#endif
+}
+
+} // namespace verso::gles

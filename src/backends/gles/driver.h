@@ -1,0 +1,47 @@
+#pragma once
+
+#include "backends/gles/queue.h"
+
+namespace verso::gles {
+
+/// Turns core's calls into jobs for a context.
+class Driver final : public core::Driver {
+public:
+    explicit Driver(std::unique_ptr<Context> context) : context_(std::move(context)) {}
+    ~Driver() override;
+    Result<void> start(const DeviceOptions& options);
+
+    core::NativeResult create(const core::BufferRecord& buffer) override;
+    core::NativeResult create(const core::TextureRecord& texture) override;
+    core::NativeResult create(const core::SamplerRecord& sampler) override;
+    core::NativeResult create(const core::LayoutRecord& layout) override;
+    core::NativeResult create(const core::BindingSetRecord& bindings) override;
+    core::NativeResult create(const core::PipelineRecord& pipeline) override;
+    core::NativeResult create(const core::QuerySetRecord& queries) override;
+    core::NativeResult create(const core::StagingRecord& staging) override;
+    core::NativeResult create(const core::SurfaceRecord& surface) override;
+
+    Result<std::byte*> map(const core::StagingRecord& staging, uint64_t bytes) override;
+    Result<void> submit(const core::Submission& submission) override;
+    Result<core::Serial> completed() override;
+    void wait(core::Serial serial, std::chrono::nanoseconds timeout) override;
+
+    Gpu& gpu() const { return *gpu_; }
+
+private:
+    Result<void> start_in_job(const DeviceOptions& options);
+    void report_messages();
+
+    template <class Object>
+    core::NativeResult allocate(std::unique_ptr<Object> object, uint64_t bytes);
+
+    // The context goes last, and before that the jobs that destroy the rest.
+    std::unique_ptr<Context> context_;
+    std::function<void(std::string_view)> on_message_;
+    Progress progress_;
+    std::unique_ptr<Gpu> gpu_;
+    std::unique_ptr<Queue> queue_;
+    core::Serial submitted_ = 0;
+};
+
+} // namespace verso::gles

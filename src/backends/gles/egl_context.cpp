@@ -1,0 +1,194 @@
+#include "backends/gles/egl.h"
+
+#include "backends/gles/gl_thread.h"
+#include "base/fail.h"
+
+#include <dlfcn.h>
+
+#include <map>
+
+namespace verso::gles {
+namespace {
+
+/// EGL gives the whole process one display for each platform, and terminating it ends it for everyone. So a device's
+/// display is left running, which also makes the next context quick. A window system's cannot be, since its connection
+/// will close: our last context on it terminates it, unless someone else had started it.
+class Display {
+public:
+    static Result<std::shared_ptr<Display>> open(const Egl& egl, const Platform& platform) {
+        static std::mutex mutex;
+        static std::map<EGLDisplay, std::weak_ptr<Display>> in_use;
+        const std::lock_guard lock(mutex);
+        EGLDisplay handle = egl.GetPlatformDisplay(platform.kind, platform.native, nullptr);
+        if (std::shared_ptr<Display> shared = in_use[handle].lock()) return shared;
+
+        const bool was_running = handle && egl.QueryString(handle, EGL_VERSION);
+        if (!handle || !egl.Initialize(handle, nullptr, nullptr))
+            return fail(ErrorCode::unavailable, "EGL could not start its display (error {:#x}).", egl.GetError());
+        const bool has_windows = platform.kind == EGL_PLATFORM_X11_KHR || platform.kind == EGL_PLATFORM_WAYLAND_KHR;
+        auto display = std::make_shared<Display>(handle, has_windows && !was_running ? egl.Terminate : nullptr);
+        in_use[handle] = display;
+        return display;
+    }
+
+    Display(EGLDisplay handle, decltype(Egl::Terminate) terminate) : handle(handle), terminate_(terminate) {}
+    Display(const Display&) = delete;
+    Display& operator=(const Display&) = delete;
+    ~Display() {
+        if (terminate_) terminate_(handle);
+    }
+
+    EGLDisplay handle;
+
+private:
+    decltype(Egl::Terminate) terminate_;
+};
+
+/// EGL draws to a Wayland surface through one of these, which also decides its size.
+class WaylandWindow : public core::Native {
+public:
+    explicit WaylandWindow(void* surface) {
+        void* library = dlopen("libwayland-egl.so.1", RTLD_NOW | RTLD_LOCAL);
+        if (!library) return;
+        const Loader symbol = [library](const char* name) { return dlsym(library, name); };
+        void* (*create)(void* surface, int width, int height) = nullptr;
+        load(symbol, create, "wl_egl_window_create");
+        load(symbol, resize_, "wl_egl_window_resize");
+        load(symbol, destroy_, "wl_egl_window_destroy");
+        handle = create(surface, 1, 1);
+    }
+    ~WaylandWindow() override {
+        if (handle) destroy_(handle);
+    }
+    void resize(Size size) const { resize_(handle, int(size.width), int(size.height), 0, 0); }
+
+    void* handle = nullptr;
+
+private:
+    void (*resize_)(void* window, int width, int height, int dx, int dy) = nullptr;
+    void (*destroy_)(void* window) = nullptr;
+};
+
+class EglWindow final : public Window {
+public:
+    EglWindow(const Egl& egl, EGLDisplay display, EGLContext context) : egl_(egl), display_(display), context_(context) {}
+    ~EglWindow() override {
+        if (!surface_) return;
+        egl_.MakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_);
+        egl_.DestroySurface(display_, surface_);
+    }
+
+    bool open(const core::SurfaceRecord& record) {
+        unsigned long x11_window = record.window.x11_window;
+        if (record.window.system == WindowSystem::wayland) wayland_.emplace(record.window.wayland_surface);
+        void* native = wayland_ ? wayland_->handle : &x11_window;
+        vsync_ = record.vsync;
+        for (EGLConfig config : opaque_configs())
+            if (native && !surface_) surface_ = egl_.CreatePlatformWindowSurface(display_, config, native, nullptr);
+        return surface_ != EGL_NO_SURFACE;
+    }
+
+    // The picture is as large as the caller takes the window to be. EGL learns of a new size only as a frame starts.
+    Size begin(Size wanted) override {
+        if (wayland_) wayland_->resize(wanted);
+        egl_.MakeCurrent(display_, surface_, surface_, context_);
+        egl_.SwapInterval(display_, vsync_ ? 1 : 0);
+        return wanted;
+    }
+
+    void show() override { egl_.SwapBuffers(display_, surface_); }
+
+private:
+    std::vector<EGLConfig> opaque_configs() const {
+        constexpr std::array wanted{EGL_SURFACE_TYPE, EGL_WINDOW_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_ES3_BIT, EGL_NONE};
+        std::vector<EGLConfig> configs(256);
+        EGLint count = 0;
+        egl_.ChooseConfig(display_, wanted.data(), configs.data(), EGLint(configs.size()), &count);
+        configs.resize(size_t(count));
+        std::erase_if(configs, [&](EGLConfig config) {
+            const auto attribute = [&](EGLint name) {
+                EGLint value = 0;
+                egl_.GetConfigAttrib(display_, config, name, &value);
+                return value;
+            };
+            return attribute(EGL_RED_SIZE) != 8 || attribute(EGL_ALPHA_SIZE) != 0 || attribute(EGL_SAMPLES) > 1;
+        });
+        return configs;
+    }
+
+    const Egl& egl_;
+    EGLDisplay display_;
+    EGLContext context_;
+    std::optional<WaylandWindow> wayland_;
+    EGLSurface surface_ = EGL_NO_SURFACE;
+    bool vsync_ = true;
+};
+
+class EglContext final : public Context {
+public:
+    EglContext(const Egl& egl, const Platform& platform, std::shared_ptr<Display> display)
+        : Context(Owner::verso, egl.loader()), egl_(egl), platform_(platform), display_(std::move(display)),
+          thread_(collect) {
+        known = platform.adapter;
+    }
+
+    ~EglContext() override {
+        thread_.run([this] {
+            egl_.MakeCurrent(display_->handle, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+            if (context_) egl_.DestroyContext(display_->handle, context_);
+            egl_.ReleaseThread();
+        });
+    }
+
+    Result<void> create(bool debug) {
+        EGLDisplay display = display_->handle;
+        std::vector<EGLint> attributes{EGL_CONTEXT_MAJOR_VERSION, 3};
+        if (debug) attributes.insert(attributes.end(), {EGL_CONTEXT_OPENGL_DEBUG, EGL_TRUE});
+        // Indices past a vertex buffer's end must not fault, and a reset must be reported.
+        if (lists(egl_.QueryString(display, EGL_EXTENSIONS), "EGL_EXT_create_context_robustness"))
+            attributes.insert(attributes.end(),
+                              {EGL_CONTEXT_OPENGL_ROBUST_ACCESS_EXT, EGL_TRUE,
+                               EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT, EGL_LOSE_CONTEXT_ON_RESET_EXT});
+        attributes.push_back(EGL_NONE);
+
+        egl_.BindAPI(EGL_OPENGL_ES_API);
+        context_ = egl_.CreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes.data());
+        if (context_ && egl_.MakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context_)) return {};
+        return fail(ErrorCode::unavailable, "EGL could not make an OpenGL ES 3 context with no surface (error {:#x}).",
+                    egl_.GetError());
+    }
+
+    void post(Job job) override { thread_.post(std::move(job)); }
+    void run(const Job& job) override { thread_.run(job); }
+    bool is_driven_here() const override { return false; }
+
+    Result<std::unique_ptr<Window>> open_window(const core::SurfaceRecord& surface) override {
+        if (!surface.window.display || surface.window.display != platform_.native)
+            return fail(ErrorCode::unavailable, "This device was not opened for that window's display. Set "
+                                                "DeviceOptions::window when opening it.");
+        auto window = std::make_unique<EglWindow>(egl_, display_->handle, context_);
+        if (!window->open(surface))
+            return fail(ErrorCode::unavailable, "EGL cannot draw to the window (error {:#x}).", egl_.GetError());
+        return std::unique_ptr<Window>(std::move(window));
+    }
+
+private:
+    Egl egl_;
+    Platform platform_;
+    std::shared_ptr<Display> display_;
+    EGLContext context_ = EGL_NO_CONTEXT;
+    GlThread thread_;
+};
+
+} // namespace
+
+Result<std::unique_ptr<Context>> open_context(const Egl& egl, const Platform& platform, bool debug) {
+    VERSO_TRY_ASSIGN(std::shared_ptr<Display> display, Display::open(egl, platform));
+    auto context = std::make_unique<EglContext>(egl, platform, std::move(display));
+    Result<void> created;
+    context->run([&] { created = context->create(debug); });
+    VERSO_TRY(created);
+    return std::unique_ptr<Context>(std::move(context));
+}
+
+} // namespace verso::gles

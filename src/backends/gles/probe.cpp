@@ -1,0 +1,225 @@
+#include "backends/gles/probe.h"
+
+#include "base/fail.h"
+
+#include <algorithm>
+
+namespace verso::gles {
+namespace {
+
+constexpr int never = 99;
+
+/// The ways in which a context may offer something: from a version on, as tenths, or through an extension.
+struct Source {
+    int es = never, desktop = never;
+    std::initializer_list<std::string_view> extensions;
+};
+
+class Prober {
+public:
+    Prober(const Context& context, Abilities& abilities) : context_(context), can_(abilities), gl_(abilities.gl) {
+        version_ = gl_.integer(GL_MAJOR_VERSION) * 10 + gl_.integer(GL_MINOR_VERSION);
+        extensions_.resize(size_t(gl_.integer(GL_NUM_EXTENSIONS)));
+        for (GLuint index = 0; index < extensions_.size(); ++index)
+            extensions_[index] = reinterpret_cast<const char*>(gl_.GetStringi(GL_EXTENSIONS, index));
+    }
+
+    /// Sets the suffix that the following `take` calls give to names.
+    bool offers(const Source& source) {
+        suffix_ = "";
+        if (version_ >= (can_.is_desktop ? source.desktop : source.es)) return true;
+        const auto found = std::ranges::find_if(source.extensions, [&](std::string_view wanted) {
+            return std::ranges::any_of(extensions_, [&](std::string_view name) {
+                return name.starts_with("GL_") && name.substr(3) == wanted;
+            });
+        });
+        if (found == source.extensions.end()) return false;
+        if (!can_.is_desktop) suffix_ = found->substr(0, found->find('_'));
+        return true;
+    }
+
+    template <class Function>
+    void take(Function*& function, const char* name) const {
+        load(context_.loader, function, std::string("gl").append(name).append(suffix_));
+    }
+
+    void find_base_features() {
+        const bool browser = context_.owner == Context::Owner::browser;
+        Features& features = can_.adapter.features;
+        features = {Feature::cube_textures, Feature::occlusion_queries, Feature::float_targets};
+        features.set(Feature::float32_filtering, offers({never, 30, {"OES_texture_float_linear"}}));
+        features.set(Feature::float32_blending, offers({never, 30, {"EXT_float_blend"}}));
+        features.set(Feature::etc2_textures, !browser || offers({.extensions = {"WEBGL_compressed_texture_etc"}}));
+        features.set(Feature::astc_textures,
+                     offers({32, never, {"KHR_texture_compression_astc_ldr", "WEBGL_compressed_texture_astc"}}));
+        features.set(Feature::bc_textures,
+                     offers({.extensions = {"EXT_texture_compression_s3tc", "WEBGL_compressed_texture_s3tc"}}) &&
+                         offers({.extensions = {"EXT_texture_compression_s3tc_srgb", "NV_sRGB_formats",
+                                                "EXT_texture_sRGB", "WEBGL_compressed_texture_s3tc_srgb"}}) &&
+                         offers({never, 30, {"EXT_texture_compression_rgtc"}}) &&
+                         offers({never, 42, {"EXT_texture_compression_bptc"}}));
+        if (offers({32, 40, {"OES_draw_buffers_indexed", "EXT_draw_buffers_indexed"}})) {
+            features.set(Feature::per_target_blending);
+            take(gl_.Enablei, "Enablei");
+            take(gl_.Disablei, "Disablei");
+            take(gl_.IsEnabledi, "IsEnabledi");
+            take(gl_.ColorMaski, "ColorMaski");
+            take(gl_.BlendEquationSeparatei, "BlendEquationSeparatei");
+            take(gl_.BlendFuncSeparatei, "BlendFuncSeparatei");
+        }
+        if (browser) load(context_.loader, gl_.GetBufferSubData, "glGetBufferSubData");
+    }
+
+    /// What changes no feature, and only makes the device quicker or more exact.
+    void find_shortcuts() {
+        if (offers({never, 44, {"EXT_buffer_storage", "ARB_buffer_storage"}})) take(gl_.BufferStorage, "BufferStorage");
+        if (offers({never, 45, {"EXT_clip_control", "ARB_clip_control"}})) take(gl_.ClipControl, "ClipControl");
+        if (offers({32, 43, {"OES_copy_image", "EXT_copy_image"}})) take(gl_.CopyImageSubData, "CopyImageSubData");
+    }
+
+    void find_features_beyond_webgl2() {
+        Features& features = can_.adapter.features;
+        features.set(Feature::stencil_reads, offers({.extensions = {"NV_read_stencil"}}));
+        if (offers({.extensions = {"EXT_disjoint_timer_query"}})) {
+            features.set(Feature::timestamp_queries);
+            take(gl_.QueryCounter, "QueryCounter");
+            take(gl_.GetQueryObjectui64v, "GetQueryObjectui64v");
+        }
+        if (!offers({31})) return;
+        features.set(Feature::compute);
+        features.set(Feature::indirect_draws);
+        take(gl_.DispatchCompute, "DispatchCompute");
+        take(gl_.BindImageTexture, "BindImageTexture");
+        take(gl_.MemoryBarrier, "MemoryBarrier");
+        take(gl_.GetIntegeri_v, "GetIntegeri_v");
+        take(gl_.DrawArraysIndirect, "DrawArraysIndirect");
+        take(gl_.DrawElementsIndirect, "DrawElementsIndirect");
+        take(gl_.TexStorage2DMultisample, "TexStorage2DMultisample");
+        if (!offers({.extensions = {"OES_texture_view", "EXT_texture_view"}})) return;
+        features.set(Feature::texture_views);
+        take(gl_.TextureView, "TextureView");
+    }
+
+    void find_diagnostics() {
+        if (offers({32, 43, {"KHR_debug"}})) {
+            take(gl_.ObjectLabel, "ObjectLabel");
+            take(gl_.PushDebugGroup, "PushDebugGroup");
+            take(gl_.PopDebugGroup, "PopDebugGroup");
+            take(gl_.DebugMessageCallback, "DebugMessageCallback");
+        }
+        if (offers({32, 45, {"KHR_robustness", "EXT_robustness"}}))
+            take(gl_.GetGraphicsResetStatus, "GetGraphicsResetStatus");
+        if (can_.adapter.uuid.empty() && offers({.extensions = {"EXT_memory_object"}})) {
+            PFNGLGETUNSIGNEDBYTEI_VEXTPROC get_bytes = nullptr;
+            load(context_.loader, get_bytes, "glGetUnsignedBytei_vEXT");
+            std::array<uint8_t, 16> uuid{};
+            get_bytes(GL_DEVICE_UUID_EXT, 0, uuid.data());
+            can_.adapter.uuid = uuid_text(uuid);
+        }
+    }
+
+    void find_limits() {
+        Limits& limits = can_.adapter.limits;
+        limits.texture_side = least({GL_MAX_TEXTURE_SIZE, GL_MAX_RENDERBUFFER_SIZE});
+        limits.cube_side = least({GL_MAX_CUBE_MAP_TEXTURE_SIZE, GL_MAX_RENDERBUFFER_SIZE});
+        limits.volume_side = least({GL_MAX_3D_TEXTURE_SIZE});
+        limits.array_layers = least({GL_MAX_ARRAY_TEXTURE_LAYERS});
+        limits.uniform_binding_bytes = least({GL_MAX_UNIFORM_BLOCK_SIZE}) / 16 * 16;
+        if (context_.owner != Context::Owner::browser) limits.buffer_bytes = 1 << 30; // GL states no limit.
+        // Two stages share the binding points.
+        limits.textures_per_stage = std::min(least({GL_MAX_TEXTURE_IMAGE_UNITS, GL_MAX_VERTEX_TEXTURE_IMAGE_UNITS}),
+                                             least({GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS}) / 2);
+        limits.uniform_buffers_per_stage =
+            std::min(least({GL_MAX_VERTEX_UNIFORM_BLOCKS, GL_MAX_FRAGMENT_UNIFORM_BLOCKS}),
+                     least({GL_MAX_UNIFORM_BUFFER_BINDINGS, GL_MAX_COMBINED_UNIFORM_BLOCKS}) / 2);
+        if (offers({never, 46, {"EXT_texture_filter_anisotropic"}}))
+            limits.anisotropy = least({GL_MAX_TEXTURE_MAX_ANISOTROPY_EXT});
+        if (!gl_.DispatchCompute) return;
+
+        limits.storage_binding_bytes = std::min<uint64_t>(least({GL_MAX_SHADER_STORAGE_BLOCK_SIZE}), 1 << 30);
+        limits.storage_buffers_per_stage =
+            least({GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS, GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS});
+        limits.storage_images_per_stage = least({GL_MAX_COMPUTE_IMAGE_UNIFORMS, GL_MAX_IMAGE_UNITS});
+        limits.workgroup_invocations = least({GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS});
+        limits.shared_memory_bytes = least({GL_MAX_COMPUTE_SHARED_MEMORY_SIZE});
+        for (GLuint axis = 0; axis < 3; ++axis) {
+            GLint side = 0;
+            gl_.GetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_SIZE, axis, &side);
+            limits.workgroup_size[axis] = uint32_t(side);
+        }
+    }
+
+private:
+    uint32_t least(std::initializer_list<GLenum> names) const {
+        uint32_t value = UINT32_MAX;
+        for (const GLenum name : names) value = std::min(value, uint32_t(gl_.integer(name)));
+        return value;
+    }
+
+    const Context& context_;
+    Abilities& can_;
+    Gl& gl_;
+    int version_;
+    std::vector<std::string_view> extensions_;
+    std::string_view suffix_;
+};
+
+} // namespace
+
+Result<void> check_version(const Gl& gl) {
+    const std::string_view version = gl.text(GL_VERSION);
+    if (version.empty()) return fail(ErrorCode::unavailable, "No GL context is current on this thread.");
+    if (version.starts_with("OpenGL ES") ? version >= "OpenGL ES 3" && version[9] == ' ' : version >= "4.3") return {};
+    return fail(ErrorCode::unavailable, "The context is \"{}\". Verso needs OpenGL ES 3.0 or OpenGL 4.3.", version);
+}
+
+Result<Abilities> probe(const Context& context, const Features& disabled) {
+    Abilities can{.adapter = context.known};
+    can.gl.load_base(context.loader);
+    AdapterInfo& adapter = can.adapter;
+    adapter.backend = Backend::gles;
+    adapter.driver = can.gl.text(GL_VERSION);
+
+    if (adapter.name.empty()) adapter.name = can.gl.text(GL_RENDERER);
+    adapter.type = guess_type(adapter);
+    can.is_desktop = !adapter.driver.starts_with("OpenGL ES");
+
+    constexpr std::array beyond_webgl2{Feature::compute, Feature::texture_views, Feature::indirect_draws,
+                                       Feature::timestamp_queries, Feature::stencil_reads};
+    const bool held_back = context.owner == Context::Owner::verso &&
+                           std::ranges::all_of(beyond_webgl2, [&](Feature feature) { return disabled.has(feature); });
+    can.at_webgl2_level = held_back || context.owner == Context::Owner::browser;
+
+    Prober prober(context, can);
+    // Copies go through framebuffers, so every uncompressed format must be a target.
+    if (!prober.offers({32, 43, {"EXT_color_buffer_float"}}))
+        return fail(ErrorCode::unavailable, "{} lacks EXT_color_buffer_float, which Verso needs.", adapter.name);
+    prober.find_base_features();
+    if (context.owner != Context::Owner::browser) {
+        prober.find_diagnostics();
+        if (!can.at_webgl2_level) prober.find_shortcuts();
+        if (!can.at_webgl2_level && context.owner == Context::Owner::verso) prober.find_features_beyond_webgl2();
+    }
+    prober.find_limits();
+    return can;
+}
+
+std::string uuid_text(const std::array<uint8_t, 16>& bytes) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::string text;
+    for (size_t index = 0; index < bytes.size(); ++index) {
+        if (index == 4 || index == 6 || index == 8 || index == 10) text += '-';
+        text.append({digits[bytes[index] >> 4], digits[bytes[index] & 15]});
+    }
+    return bytes == std::array<uint8_t, 16>{} ? "" : text;
+}
+
+AdapterType guess_type(const AdapterInfo& adapter) {
+    const auto named = [&](auto... parts) { return ((adapter.name.find(parts) != std::string::npos) || ...); };
+    if (named("llvmpipe", "softpipe", "SwiftShader", "Basic Render")) return AdapterType::cpu;
+    if (named("virgl", "SVGA3D")) return AdapterType::virtual_gpu;
+    const bool on_root_bus = adapter.pci_address.empty() || adapter.pci_address.starts_with("0000:00:");
+    return named("NVIDIA") || !on_root_bus ? AdapterType::discrete_gpu : AdapterType::integrated_gpu;
+}
+
+} // namespace verso::gles

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "backends/gles/context.h"
+
+namespace verso::gles {
+
+/// What a current context can do.
+struct Abilities {
+    Gl gl;
+    AdapterInfo adapter;
+    bool is_desktop = false; ///< A host's OpenGL, where a few of the ES rules must be switched on.
+    /// Held to what WebGL2 has, as a browser is, or because the caller disabled every feature that WebGL2 lacks.
+    bool at_webgl2_level = false;
+};
+
+/// For a context that Verso did not make.
+Result<void> check_version(const Gl& gl);
+
+Result<Abilities> probe(const Context& context, const Features& disabled);
+
+/// As AdapterInfo::uuid.
+std::string uuid_text(const std::array<uint8_t, 16>& bytes);
+/// GL does not tell, so this goes by the renderer's name and its place on the bus.
+AdapterType guess_type(const AdapterInfo& adapter);
+
+} // namespace verso::gles

@@ -1,0 +1,98 @@
+#include "backends/gles/queue.h"
+
+#include "backends/gles/spin.h"
+#include "base/fail.h"
+
+namespace verso::gles {
+
+Result<core::Serial> Progress::completed() const {
+    if (failed_) return error_;
+    return serial_.load();
+}
+
+void Progress::wait(core::Serial serial, std::chrono::nanoseconds timeout) const {
+    const auto is_over = [&] { return serial_ >= serial || failed_; };
+    if (spin_until(is_over, timeout)) return;
+    std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, std::min<std::chrono::nanoseconds>(timeout, std::chrono::hours(1)), is_over);
+}
+
+void Progress::reach(core::Serial serial) {
+    const std::lock_guard lock(mutex_);
+    serial_ = serial;
+    changed_.notify_all();
+}
+
+void Progress::fail(Error error) {
+    if (failed_) return;
+    error_ = std::move(error);
+    const std::lock_guard lock(mutex_);
+    failed_ = true;
+    changed_.notify_all();
+}
+
+Queue::Queue(Gpu& gpu, Progress& progress, bool asks_for_errors)
+    : Transfers(gpu), Passes(gpu), Queries(gpu.gl), gpu_(gpu), progress_(progress), asks_for_errors_(asks_for_errors) {}
+
+Queue::~Queue() {
+    for (const InFlight& work : in_flight_) gpu_.gl.DeleteSync(work.fence);
+}
+
+void Queue::operator()(const command::BeginPass& pass) {
+    Queries::begin_pass(pass);
+    Passes::operator()(pass);
+}
+
+void Queue::submit(const core::Submission& submission) {
+    if (progress_.failed()) return;
+    for (const auto& download : submission.downloads) object_of<DownloadStaging>(download.staging).before_writes();
+    begin_submission(submission.serial);
+    submission.replay(*this);
+    if (submission.surface) present(object_of<Texture>(submission.shown), object_of<Window>(submission.surface));
+
+    in_flight_.push_back({&submission, gpu_.gl.FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0)});
+    gpu_.gl.Flush();
+    check();
+}
+
+bool Queue::is_lost() const {
+    const Gl& gl = gpu_.gl;
+    return gpu_.context.is_lost() || (gl.GetGraphicsResetStatus && gl.GetGraphicsResetStatus() != GL_NO_ERROR);
+}
+
+void Queue::check() {
+    const GLenum error = asks_for_errors_ ? gpu_.gl.GetError() : GL_NO_ERROR;
+    if (error == GL_CONTEXT_LOST || gpu_.context.is_lost())
+        progress_.fail(fail(ErrorCode::device_lost, "The GL context was lost."));
+    else if (error == GL_OUT_OF_MEMORY)
+        progress_.fail(fail(ErrorCode::device_lost, "The GL driver ran out of memory."));
+    else if (error != GL_NO_ERROR)
+        progress_.fail(fail(ErrorCode::device_lost,
+                            "The GL driver refused a call with error {:#x}. Set driver_validation to see which.", error));
+}
+
+bool Queue::collect(std::chrono::nanoseconds timeout) {
+    while (!in_flight_.empty() && !progress_.failed() && finish_oldest(timeout)) timeout = {};
+    return !in_flight_.empty() && !progress_.failed();
+}
+
+bool Queue::finish_oldest(std::chrono::nanoseconds timeout) {
+    const auto [submission, fence] = in_flight_.front();
+    const GLenum status = fence ? gpu_.gl.ClientWaitSync(fence, 0, GLuint64(timeout.count())) : GL_WAIT_FAILED;
+    if (status == GL_TIMEOUT_EXPIRED) return false;
+    // A reset signals every fence, with the work undone.
+    if (status == GL_WAIT_FAILED || is_lost()) {
+        progress_.fail(fail(ErrorCode::device_lost, "The GL context was lost."));
+        return false;
+    }
+    if (gpu_.context.owner == Context::Owner::browser && !have_answered(submission->serial)) return false;
+
+    for (const auto& [staging, bytes] : submission->downloads) object_of<DownloadStaging>(staging).fetch(bytes);
+    deliver(submission->serial);
+    gpu_.gl.DeleteSync(fence);
+    in_flight_.erase(in_flight_.begin());
+    progress_.reach(submission->serial);
+    return true;
+}
+
+} // namespace verso::gles

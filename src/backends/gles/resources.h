@@ -1,0 +1,152 @@
+// GL objects. Each is constructed on the caller's thread, from a copy of what it needs of its record; `allocate`, every
+// other call and the destructor run as jobs.
+#pragma once
+
+#include "backends/gles/framebuffers.h"
+#include "backends/gles/probe.h"
+
+namespace verso::gles {
+
+/// What all of one device's objects share.
+struct Gpu : Abilities {
+    Gpu(Context& context, Abilities abilities) : Abilities(std::move(abilities)), context(context), framebuffers(gl) {}
+
+    Context& context;
+    Framebuffers framebuffers;
+};
+
+/// What core holds in an object's place. It sends the object to its context to be destroyed.
+template <class Object>
+class Remote : public core::Native {
+public:
+    Remote(Context& context, std::unique_ptr<Object> object) : object(object.release()), context_(context) {}
+    ~Remote() override {
+        const auto destroy = [object = object] { delete object; };
+        // A toolkit may close its window as soon as the surface is gone.
+        std::is_same_v<Object, Window> ? context_.run(destroy) : context_.post(destroy);
+    }
+
+    Object* const object;
+
+private:
+    Context& context_;
+};
+
+template <class Object>
+Object& object_of(const core::Record* record) {
+    return *record->as<Remote<Object>>().object;
+}
+
+class Buffer : public core::Native {
+public:
+    Buffer(Gpu& gpu, uint64_t size, Usage usage, std::string label = {});
+    Buffer(Gpu& gpu, const core::BufferRecord& record) : Buffer(gpu, record.size, record.usage, record.label) {}
+    ~Buffer() override;
+    void allocate();
+    /// For scratch: makes it at least this large, perhaps losing its contents.
+    void reserve(uint64_t size);
+
+    GLuint name() const { return name_; }
+    bool holds_indices() const { return has(usage_, Usage::index); }
+
+    void write(uint64_t offset, Bytes bytes) const;
+    /// Stalls until the GPU has caught up.
+    void read(uint64_t offset, MutableBytes bytes) const;
+    void copy_from(const Buffer& source, uint64_t source_offset, uint64_t offset, uint64_t size) const;
+
+protected:
+    Gpu& gpu_;
+    GLuint name_ = 0;
+    uint64_t size_;
+
+private:
+    Usage usage_;
+    std::string label_;
+};
+
+/// Uploads come straight from host memory, which is the only way in WebGL2.
+struct UploadStaging : core::Native {
+    explicit UploadStaging(uint64_t size) : bytes(new(std::nothrow) std::byte[size]) {}
+    std::unique_ptr<std::byte[]> bytes;
+};
+
+/// A pack buffer. It stays mapped where the driver allows, is mapped between uses elsewhere, and in a browser, which
+/// has no mapping, is copied out.
+class DownloadStaging : public Buffer {
+public:
+    DownloadStaging(Gpu& gpu, const core::StagingRecord& record) : Buffer(gpu, record.size, Usage::readback) {}
+    void allocate();
+
+    void before_writes();
+    /// Once the writes' fence has passed.
+    void fetch(uint64_t size);
+    /// Changes fetched bytes, for the answers that GL gives only to the host.
+    void patch(uint64_t offset, uint64_t value);
+    /// What was fetched; null if mapping failed.
+    std::byte* bytes() const { return bytes_; }
+
+private:
+    std::byte *mapping_ = nullptr, *bytes_ = nullptr;
+    uint64_t fetched_ = 0;
+    std::vector<std::byte> copy_;
+};
+
+class Texture : public core::Native {
+public:
+    Texture(Gpu& gpu, const TextureInfo& info, std::string label = {});
+    Texture(Gpu& gpu, const core::TextureRecord& record) : Texture(gpu, record.info, record.label) {}
+    ~Texture() override;
+    void allocate();
+
+    const TextureInfo info;
+    GLuint name() const { return name_; }
+    GLenum target() const { return target_; }
+
+    /// `format` may be the sRGB twin.
+    Plane plane(uint32_t level, uint32_t layer, Format format = Format::none);
+    /// The name under which a shader sees this view. Without texture views it is the texture's own: see `show_levels`.
+    GLuint name_for(const core::TextureView& view);
+    /// Without texture views: limits the texture, which must be bound, to the view's levels.
+    void show_levels(const core::TextureView& view);
+    bool shows_levels(const core::TextureView& view) const;
+
+    /// Around a submission's use of it. A texture that stands for a host's keeps in step here.
+    virtual void on_barrier(uint16_t /*before*/, uint16_t /*after*/) {}
+
+protected:
+    Gpu& gpu_;
+
+private:
+    struct View {
+        core::TextureView of;
+        GLuint name;
+    };
+
+    std::string label_;
+    GLuint name_ = 0;
+    GLenum target_;
+    uint32_t first_shown_ = 0, shown_ = 0;
+    std::vector<View> views_;
+};
+
+class Sampler : public core::Native {
+public:
+    Sampler(Gpu& gpu, const SamplerDesc& desc, std::string label = {});
+    Sampler(Gpu& gpu, const core::SamplerRecord& record) : Sampler(gpu, record.desc, record.label) {}
+    ~Sampler() override;
+    void allocate();
+
+    GLuint name() const { return name_; }
+
+private:
+    Gpu& gpu_;
+    SamplerDesc desc_;
+    std::string label_;
+    GLuint name_ = 0;
+};
+
+GLenum gl_target(TextureType type);
+/// Both count never, less, equal, less or equal, greater, not equal, greater or equal, always.
+inline GLenum gl_compare(Compare compare) { return GL_NEVER + GLenum(compare); }
+
+} // namespace verso::gles

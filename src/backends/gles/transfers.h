@@ -1,0 +1,55 @@
+// The commands that move bytes. They expect the state that `reset_transfer_state` sets, and leave it so.
+#pragma once
+
+#include "backends/gles/resources.h"
+
+namespace verso::gles {
+
+namespace command = core::command;
+
+void reset_transfer_state(const Gl& gl);
+
+/// Whether glReadPixels gives a format's stored bytes.
+bool reads_as_stored(Gpu& gpu, Format format);
+
+class Transfers {
+public:
+    explicit Transfers(Gpu& gpu) : gpu_(gpu), gl_(gpu.gl), scratch_(gpu, 0, Usage::none) {}
+
+    void operator()(const command::BufferBarrier& barrier);
+    void operator()(const command::TextureBarrier& barrier);
+    void operator()(const command::ZeroBuffer& zero);
+    void operator()(const command::UploadBuffer& upload);
+    void operator()(const command::UploadTexture& upload);
+    void operator()(const command::CopyBuffer& copy);
+    void operator()(const command::CopyTexture& copy);
+    void operator()(const command::CopyBufferToTexture& copy);
+    void operator()(const command::CopyTextureToBuffer& copy);
+    void operator()(const command::DownloadBuffer& download);
+    void operator()(const command::DownloadTexture& download);
+
+    /// Shows a texture's stored bytes, the right way up.
+    void present(Texture& texture, Window& window);
+
+private:
+    struct Area {
+        Area(const core::TextureArea& area);
+        explicit Area(Texture& texture);
+        Texture& texture;
+        Plane plane;
+        Region region;
+        Aspect aspect = Aspect::color;
+    };
+
+    /// With no buffer, `source` is an address; with one, an offset. A stride of 0 is tight.
+    void write(const Area& to, GLuint buffer, const void* source, uint32_t row_stride);
+    void read(const Area& from, const Buffer& buffer, uint64_t offset, uint32_t row_stride);
+    void copy(const Area& from, const Area& to);
+
+    Gpu& gpu_;
+    const Gl& gl_;
+    Buffer scratch_;
+    std::unique_ptr<Texture> linear_copy_; ///< Of the last sRGB texture presented.
+};
+
+} // namespace verso::gles
