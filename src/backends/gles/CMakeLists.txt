@@ -1,7 +1,7 @@
 verso_add_library(gles
     bindings.cpp driver.cpp framebuffers.cpp geometry.cpp passes.cpp pipeline_state.cpp probe.cpp program.cpp
     queries.cpp queue.cpp resources.cpp transfers.cpp
-    PUBLIC verso::bundle $<TARGET_NAME_IF_EXISTS:verso::core>)
+    PUBLIC verso::core)
 
 if(EMSCRIPTEN)
     target_sources(verso_gles PRIVATE webgl_context.cpp)
@@ -9,6 +9,7 @@ if(EMSCRIPTEN)
 else()
     find_path(GLES_INCLUDE_DIR GLES3/gl32.h REQUIRED) # Only the headers: EGL is opened at run time.
     target_include_directories(verso_gles SYSTEM PRIVATE ${GLES_INCLUDE_DIR})
-    target_sources(verso_gles PRIVATE adoption.cpp egl.cpp egl_context.cpp gl_thread.cpp host_state.cpp)
+    target_sources(verso_gles PRIVATE
+        adoption.cpp egl.cpp egl_context.cpp gl_thread.cpp host_state.cpp ../../interop/gl.cpp)
     target_link_libraries(verso_gles PRIVATE ${CMAKE_DL_LIBS})
 endif()

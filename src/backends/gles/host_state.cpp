@@ -1,6 +1,7 @@
 #include "backends/gles/host_state.h"
 
 #include <array>
+#include <utility>
 
 namespace verso::gles {
 namespace {
