@@ -1,0 +1,8 @@
+#version 450
+layout(location = 0) in vec4 value;
+layout(location = 0) out vec4 color;
+
+void main() {
+    if (gl_FragCoord.x < 4) discard;
+    color = value;
+}

@@ -1,0 +1,8 @@
+#version 450
+layout(location = 0) in vec4 value;
+layout(location = 0) out vec4 color;
+
+void main() {
+    color = value;
+    gl_FragDepth = gl_FragCoord.x < 4 ? 0.25 : 0.75;
+}

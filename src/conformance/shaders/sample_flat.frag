@@ -1,0 +1,6 @@
+#version 450
+layout(binding = 0) uniform sampler2D source;
+layout(location = 0) in vec4 value;
+layout(location = 0) out vec4 color;
+
+void main() { color = textureLod(source, value.xy, value.w); }

@@ -1,0 +1,10 @@
+#version 450
+layout(push_constant) uniform Constants { vec4 shift; vec4 tint; };
+layout(location = 0) in vec4 position;
+layout(location = 1) in vec4 given;
+layout(location = 0) out vec4 value;
+
+void main() {
+    gl_Position = position + shift;
+    value = given;
+}

@@ -1,0 +1,1 @@
+verso_add_program(run-checks run_checks.cpp LINK verso::conformance)
