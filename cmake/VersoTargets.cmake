@@ -43,7 +43,7 @@ function(verso_add_test name)
     set_tests_properties(${name} PROPERTIES LABELS ${arg_SUITE})
 endfunction()
 
-# verso_vectorize(SOURCES...) is for plain loops that must become vector code, which GCC makes of them only at -O3.
+# verso_vectorize(SOURCES...) is for plain loops that must become vector code. GCC needs both flags; results are the same.
 function(verso_vectorize)
-    set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+    set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-trapping-math)
 endfunction()

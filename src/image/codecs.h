@@ -8,9 +8,7 @@ namespace verso::image {
 
 /// Refuses an empty picture, and one past the limits.
 Result<void> check_limits(Size size, Format format, const ImageLimits& limits);
-/// An empty vector with room, in huge pages: faulting small ones in takes longer than most decoders do.
-std::vector<std::byte> reserve_bytes(size_t count);
-/// The same, filled with zeros.
+/// Zeros, with their pages mapped in one call: faulting each in takes longer than most decoders do.
 std::vector<std::byte> allocate_bytes(size_t count);
 /// Checks the limits first.
 Result<Image> allocate_image(Size size, Format format, const ImageLimits& limits);

@@ -22,18 +22,12 @@ Result<void> image::check_limits(Size size, Format format, const ImageLimits& li
     return {};
 }
 
-std::vector<std::byte> image::reserve_bytes(size_t count) {
+std::vector<std::byte> image::allocate_bytes(size_t count) {
     std::vector<std::byte> bytes;
     bytes.reserve(count);
-    constexpr size_t huge_page = 2 << 20;
-    const size_t to_boundary = -reinterpret_cast<uintptr_t>(bytes.data()) % huge_page;
-    if (count >= to_boundary + huge_page)
-        madvise(bytes.data() + to_boundary, (count - to_boundary) / huge_page * huge_page, MADV_HUGEPAGE);
-    return bytes;
-}
-
-std::vector<std::byte> image::allocate_bytes(size_t count) {
-    std::vector<std::byte> bytes = reserve_bytes(count);
+    constexpr size_t page = 4096;
+    const size_t to_boundary = -reinterpret_cast<uintptr_t>(bytes.data()) % page;
+    if (count >= 64 * page) madvise(bytes.data() + to_boundary, count - to_boundary, MADV_POPULATE_WRITE);
     bytes.resize(count);
     return bytes;
 }

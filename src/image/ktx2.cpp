@@ -254,7 +254,7 @@ Result<TextureImage> decode_ktx2(Bytes file, const ImageLimits& limits) {
     if (!fits(sizeof(Header), texture.levels * sizeof(LevelEntry), file.size()))
         return fail(ErrorCode::bad_file, "the KTX2 is cut short in its list of levels");
 
-    texture.bytes = reserve_bytes(texture.offset_of(texture.levels));
+    texture.bytes.reserve(texture.offset_of(texture.levels));
     for (uint32_t level = 0; level < texture.levels; ++level) {
         const auto entry = load<LevelEntry>(&file[sizeof(Header) + level * sizeof(LevelEntry)]);
         const Size size = level_size(texture.size, level);

@@ -27,14 +27,15 @@ void append_chunk(std::vector<std::byte>& file, std::string_view type, Bytes dat
 
 /// Writes each byte less its Paeth prediction. Both rows have a pixel of zeros before them. It vectorizes.
 void filter_paeth(const uint8_t* row, const uint8_t* above, ptrdiff_t length, uint8_t* __restrict out) {
-    const auto distance = [](uint8_t a, uint8_t b) { return uint8_t(std::max(a, b) - std::min(a, b)); };
+    const auto distance = [](uint8_t a, uint8_t b) { return uint8_t((a > b ? a : b) - (a < b ? a : b)); };
     for (ptrdiff_t i = 0; i < length; ++i) {
         const uint8_t left = row[i - 4], up = above[i], corner = above[i - 4];
         const uint8_t to_left = distance(up, corner), to_up = distance(left, corner);
-        // With both neighbors on one side of the corner, the corner is the farthest of the three.
-        const uint8_t to_corner = (up < corner) == (left < corner) ? 255 : distance(to_left, to_up);
-        const uint8_t nearer = to_left <= to_up ? left : up;
-        out[i] = uint8_t(row[i] - (std::min(to_left, to_up) <= to_corner ? nearer : corner));
+        const uint8_t nearer = to_left <= to_up ? left : up, to_nearer = to_left < to_up ? to_left : to_up;
+        // The corner can win only from between its neighbors.
+        const uint8_t between = uint8_t(up < corner ? 255 : 0) ^ uint8_t(left < corner ? 255 : 0);
+        const uint8_t to_corner = distance(to_left, to_up) | uint8_t(~between);
+        out[i] = uint8_t(row[i] - (to_nearer <= to_corner ? nearer : corner));
     }
 }
 

@@ -1,10 +1,9 @@
 // Radiance HDR: a text header, then scanlines of three mantissas and a shared exponent.
-#include <verso/pixels/float4.h>
-
 #include "base/fail.h"
 #include "image/codecs.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <sstream>
 
@@ -111,15 +110,14 @@ private:
     std::vector<uint8_t> planes_;
 };
 
+using Texel = std::array<float, 4>;
+
 /// It vectorizes. Exponents below 10 would make subnormal floats, and count as black.
-void to_texels(const ScanlineReader& line, size_t length, float* __restrict rgba) {
+void to_texels(const ScanlineReader& line, size_t length, Texel* __restrict texels) {
     const uint8_t *red = line.plane(0), *green = line.plane(1), *blue = line.plane(2), *exponent = line.plane(3);
     for (size_t x = 0; x < length; ++x) {
         const auto scale = std::bit_cast<float>(uint32_t(std::max<uint8_t>(exponent[x], 9) - 9) << 23);
-        rgba[4 * x] = float(red[x]) * scale;
-        rgba[4 * x + 1] = float(green[x]) * scale;
-        rgba[4 * x + 2] = float(blue[x]) * scale;
-        rgba[4 * x + 3] = 1;
+        texels[x] = {float(red[x]) * scale, float(green[x]) * scale, float(blue[x]) * scale, 1};
     }
 }
 
@@ -128,32 +126,25 @@ void to_texels(const ScanlineReader& line, size_t length, float* __restrict rgba
 Result<Image> decode_radiance(Bytes file, const ImageLimits& limits) {
     VERSO_TRY_ASSIGN(const Layout layout, take_header(file));
     VERSO_TRY(check_limits(layout.size(), Format::rgba32f, limits));
-    // The picture grows as scanlines prove to be there, so a short file with a huge header costs nothing.
-    Image image{layout.size(), Format::rgba32f, reserve_bytes(image_bytes(Format::rgba32f, layout.size()))};
-    ScanlineReader reader(file, layout.length);
-    std::vector<pixels::Float4> texels(layout.length);
-    for (uint32_t line = 0; line < layout.lines; ++line) {
-        if (!reader.advance())
+    // Unpacking is cheap beside allocating, so a first pass proves that the header's scanlines are there.
+    ScanlineReader trial(file, layout.length), reader = trial;
+    for (uint32_t line = 0; line < layout.lines; ++line)
+        if (!trial.advance())
             return fail(ErrorCode::bad_file, "the HDR is damaged or cut short at scanline {} of {}", line + 1,
                         layout.lines);
-        to_texels(reader, layout.length, pixels::floats_of(texels.data(), texels.size()).data());
-        if (layout.pixels_reversed) std::ranges::reverse(texels);
-        const Bytes bytes = bytes_of(texels);
-        image.bytes.insert(image.bytes.end(), bytes.begin(), bytes.end());
-    }
-    if (!layout.lines_reversed && !layout.lines_are_columns) return image;
 
-    Image upright{image.size, image.format, allocate_bytes(image.bytes.size())};
-    constexpr size_t texel_bytes = sizeof(pixels::Float4);
-    for (size_t line = 0; line < layout.lines; ++line) {
+    VERSO_TRY_ASSIGN(Image image, allocate_image(layout.size(), Format::rgba32f, limits));
+    auto* texels = reinterpret_cast<Texel*>(image.bytes.data());
+    std::vector<Texel> column(layout.lines_are_columns ? layout.length : 0);
+    for (size_t line = 0; line < layout.lines && reader.advance(); ++line) {
         const size_t place = layout.lines_reversed ? layout.lines - 1 - line : line;
-        for (size_t i = 0; i < layout.length; ++i) {
-            const size_t to = layout.lines_are_columns ? i * layout.lines + place : place * layout.length + i;
-            std::memcpy(&upright.bytes[to * texel_bytes], &image.bytes[(line * layout.length + i) * texel_bytes],
-                        texel_bytes);
-        }
+        const std::span out =
+            layout.lines_are_columns ? column : std::span(texels + place * layout.length, layout.length);
+        to_texels(reader, out.size(), out.data());
+        if (layout.pixels_reversed) std::ranges::reverse(out);
+        for (size_t y = 0; y < column.size(); ++y) texels[y * layout.lines + place] = column[y];
     }
-    return upright;
+    return image;
 }
 
 } // namespace verso::image

@@ -12,10 +12,14 @@ add_custom_command(
     COMMENT "Prefiltering the studio")
 
 verso_add_library(kit
-    environment/built_in.cpp environment/environment.cpp ${CMAKE_CURRENT_BINARY_DIR}/built_in_bytes.cpp
-    PUBLIC verso::prefilter verso::bundle $<TARGET_NAME_IF_EXISTS:verso::core>)
-verso_bake_shaders(verso_kit NAME kit_shaders NAMESPACE verso::kit FILES shaders/sky.vert shaders/sky.frag)
+    capture/capture_stream.cpp capture/converter.cpp capture/courier.cpp compare.cpp exposure.cpp picker.cpp
+    screen_pass.cpp environment/built_in.cpp environment/environment.cpp ${CMAKE_CURRENT_BINARY_DIR}/built_in_bytes.cpp
+    PUBLIC verso::core verso::prefilter)
+verso_bake_shaders(verso_kit NAME kit_shaders NAMESPACE verso::kit FILES
+    shaders/capture_color.frag shaders/capture_yuv.frag shaders/meter.frag shaders/screen.vert shaders/sky.frag
+    shaders/sky.vert)
 
 if(TARGET verso::image)
-    verso_add_library(kit_files environment/environment_file.cpp PUBLIC verso::kit verso::image PRIVATE verso::blocks)
+    verso_add_library(kit_files environment/environment_file.cpp golden.cpp
+        PUBLIC verso::kit verso::image PRIVATE verso::blocks)
 endif()

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <verso/base/result.h>
+#include <verso/pixels/convert.h>
 #include <verso/pixels/image.h>
 
 namespace verso {
@@ -25,10 +26,14 @@ struct Comparison {
     std::string summary() const;
 };
 
-/// Compares the bytes that `to_rgba8` gives. Refuses pictures of different sizes.
-Result<Comparison> compare_images(const ImageView& a, const ImageView& b, Tolerance tolerance = Tolerance::gpu);
+/// Compares the bytes that `to_rgba8` gives; an exact comparison of pictures in one format sees every stored bit. The
+/// GPU tolerance applies to premultiplied color, since dividing by a small alpha magnifies noise that nobody sees.
+/// Refuses pictures of different sizes.
+Result<Comparison> compare_images(const ImageView& a, const ImageView& b, Tolerance tolerance = Tolerance::gpu,
+                                  Alpha alpha = Alpha::premultiplied);
 
 /// An opaque picture of `a` in dim gray, with unexplained pixels in red and other differences in blue.
-Result<Image> diff_image(const ImageView& a, const ImageView& b, Tolerance tolerance = Tolerance::gpu);
+Result<Image> diff_image(const ImageView& a, const ImageView& b, Tolerance tolerance = Tolerance::gpu,
+                         Alpha alpha = Alpha::premultiplied);
 
 } // namespace verso

@@ -14,7 +14,7 @@ struct ExposureOptions {
 };
 
 /// Finds the exposure of HDR frames without stalling them. Multiply color by 2 to the power of `stops()`.
-/// NaN, infinite and negative pixels are ignored. The device must outlive the meter, unmoved.
+/// NaN, infinite, negative and pure black pixels are ignored. The device must outlive the meter, unmoved.
 class ExposureMeter {
 public:
     static Result<ExposureMeter> create(Device& device, const ExposureOptions& options = {});

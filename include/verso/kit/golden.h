@@ -3,7 +3,6 @@
 
 #include <verso/core/device.h>
 #include <verso/kit/compare.h>
-#include <verso/pixels/convert.h>
 
 namespace verso {
 

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 #include <numbers>
+#include <numeric>
 
 namespace verso::kit {
 namespace {
@@ -31,7 +32,7 @@ float cleaned(float light) {
 }
 
 /// atan2 in turns, good to two millionths of one. It has no branch, so that loops over it vectorize.
-float turns_of(float y, float x) {
+[[gnu::always_inline]] inline float turns_of(float y, float x) {
     const float across = std::abs(x), up = std::abs(y);
     const float low = std::min(across, up), high = std::max(across, up) + 1e-30f;
     // Halving the angle makes its Taylor series short.
@@ -61,63 +62,60 @@ void locate_in_panorama(bool polar, float v, SampleRow& row) {
     }
 }
 
-/// Sums bilinear samples into a row of texels. Addresses are worked out in a loop of their own, which vectorizes.
-class RowSampler {
-public:
-    RowSampler(uint32_t size, uint32_t samples) : samples_(samples), taps_(size_t(size) * samples) {}
-
-    void add(const LightPicture& picture, const SampleRow& row, bool wraps, float x_shift, bool upside_down,
-             std::span<Float4> sums) {
-        const int width = int(picture.size().width), height = int(picture.size().height);
-        const int before_first = wraps ? width - 1 : 0, after_last = wraps ? 0 : width - 1;
-        const float y_scale = float(upside_down ? -height : height), y_offset = float(upside_down ? height : 0) + 0.5f;
-        Tap* __restrict taps = taps_.data();
-        for (size_t i = 0; i < row.x.size(); ++i) {
-            // Both are one past the texel before the sample, so that truncating rounds down.
-            const float x = (row.x[i] + x_shift) * float(width) + 0.5f, y = row.y[i] * y_scale + y_offset;
-            const int column = int(x) > width ? int(x) - width : int(x), line = int(y);
-            taps[i] = {column > 0 ? column - 1 : before_first,
-                       column < width ? column : after_last,
-                       std::max(line - 1, 0),
-                       std::min(line, height - 1),
-                       x - float(int(x)),
-                       y - float(line)};
-        }
-        const Tap* tap = taps;
-        for (Float4& sum : sums) {
-            Float4 total = sum;
-            for (uint32_t i = 0; i < samples_; ++i, ++tap) {
-                const Float4* upper = picture.texels() + ptrdiff_t(tap->upper) * width;
-                const Float4* lower = picture.texels() + ptrdiff_t(tap->lower) * width;
-                const Float4 left = upper[tap->left] + (lower[tap->left] - upper[tap->left]) * tap->down;
-                const Float4 right = upper[tap->right] + (lower[tap->right] - upper[tap->right]) * tap->down;
-                total += left + (right - left) * tap->across;
-            }
-            sum = total;
-        }
-    }
-
-private:
-    struct Tap {
-        int left, right, upper, lower;
-        float across, down;
-    };
-    uint32_t samples_;
-    std::vector<Tap> taps_;
+/// The four texels around each of a run of samples, and where it lies between them.
+struct Taps {
+    static constexpr size_t capacity = 256;
+    std::array<int, capacity> left, right, upper, lower;
+    std::array<float, capacity> across, down;
 };
 
 /// How a face's rows follow from those of +X or +Y.
-struct FaceInPanorama {
-    bool polar;
-    float turn;
-    bool upside_down;
+struct Placement {
+    bool wraps = false, polar = false;
+    float turn = 0;
+    bool upside_down = false;
 };
-constexpr std::array<FaceInPanorama, cube_face_count> faces_in_panorama{{{false, 0, false},
-                                                                         {false, 0.5f, false},
-                                                                         {true, 0, false},
-                                                                         {true, 0, true},
-                                                                         {false, 0.25f, false},
-                                                                         {false, 0.75f, false}}};
+constexpr std::array<Placement, cube_face_count> faces_in_panorama{{{true, false, 0},
+                                                                    {true, false, 0.5f},
+                                                                    {true, true, 0},
+                                                                    {true, true, 0, true},
+                                                                    {true, false, 0.25f},
+                                                                    {true, false, 0.75f}}};
+
+/// Apart from the loads, so that it vectorizes.
+Taps find_taps(Size size, const Placement& place, const float* xs, const float* ys, size_t count) {
+    const int width = int(size.width), height = int(size.height);
+    const int before_first = place.wraps ? width - 1 : 0, after_last = place.wraps ? 0 : width - 1;
+    const auto y_scale = float(place.upside_down ? -height : height);
+    const float y_offset = float(place.upside_down ? height : 0) + 0.5f;
+    Taps taps;
+    for (size_t i = 0; i < count; ++i) {
+        // Both are one past the texel before the sample, so that truncating rounds down.
+        const float x = (xs[i] + place.turn) * float(width) + 0.5f, y = ys[i] * y_scale + y_offset;
+        const int column = int(x) > width ? int(x) - width : int(x), line = int(y);
+        taps.left[i] = column > 0 ? column - 1 : before_first;
+        taps.right[i] = column < width ? column : after_last;
+        taps.upper[i] = (line > 0 ? line - 1 : 0) * width;
+        taps.lower[i] = (line < height ? line : height - 1) * width;
+        taps.across[i] = x - float(int(x));
+        taps.down[i] = y - float(line);
+    }
+    return taps;
+}
+
+/// Adds each of a row's bilinear samples to its own sum.
+void add_samples(const LightPicture& picture, const Placement& place, const SampleRow& row, Float4* sums) {
+    for (size_t first = 0; first < row.x.size(); first += Taps::capacity) {
+        const size_t count = std::min(Taps::capacity, row.x.size() - first);
+        const Taps taps = find_taps(picture.size(), place, &row.x[first], &row.y[first], count);
+        for (size_t i = 0; i < count; ++i) {
+            const Float4 *upper = picture.texels() + taps.upper[i], *lower = picture.texels() + taps.lower[i];
+            const Float4 left = upper[taps.left[i]] + (lower[taps.left[i]] - upper[taps.left[i]]) * taps.down[i];
+            const Float4 right = upper[taps.right[i]] + (lower[taps.right[i]] - upper[taps.right[i]]) * taps.down[i];
+            sums[first + i] += left + (right - left) * taps.across[i];
+        }
+    }
+}
 
 } // namespace
 
@@ -154,12 +152,10 @@ void resample(std::span<const LightPicture> pictures, uint32_t size, uint32_t sa
               const RowSink& sink) {
     const bool panorama = pictures.size() == 1;
     const uint32_t count = size * samples;
+    const auto placement_of = [&](uint32_t face) { return panorama ? faces_in_panorama[face] : Placement{}; };
     pool.for_each(size, [&](size_t y, uint32_t) {
-        RowSampler sampler(size, samples);
         SampleRow side{std::vector<float>(count), std::vector<float>(count)}, polar = side;
-        std::vector<Float4> sums(size_t(cube_face_count) * size);
-        const auto sums_of = [&](uint32_t face) { return std::span(sums).subspan(size_t(face) * size, size); };
-
+        std::vector<Float4> columns(size_t(cube_face_count) * count), row(size);
         for (uint32_t line = y * samples; line < (y + 1) * samples; ++line) {
             if (panorama) {
                 locate_in_panorama(false, cube_coordinate(line, count), side);
@@ -168,15 +164,18 @@ void resample(std::span<const LightPicture> pictures, uint32_t size, uint32_t sa
                 for (uint32_t i = 0; i < count; ++i) side.x[i] = (float(i) + 0.5f) / float(count);
                 std::ranges::fill(side.y, (float(line) + 0.5f) / float(count));
             }
-            for (uint32_t face = 0; face < cube_face_count; ++face) {
-                const FaceInPanorama place = panorama ? faces_in_panorama[face] : FaceInPanorama{};
-                sampler.add(pictures[panorama ? 0 : face], place.polar ? polar : side, panorama, place.turn,
-                            place.upside_down, sums_of(face));
-            }
+            for (uint32_t face = 0; face < cube_face_count; ++face)
+                add_samples(pictures[panorama ? 0 : face], placement_of(face), placement_of(face).polar ? polar : side,
+                            &columns[face * count]);
         }
-        for (Float4& sum : sums) sum *= 1 / float(samples * samples);
-        for (uint32_t face = 0; face < cube_face_count; ++face)
-            sink(face, panorama && faces_in_panorama[face].upside_down ? size - 1 - y : y, sums_of(face));
+        const Float4* column = columns.data();
+        for (uint32_t face = 0; face < cube_face_count; ++face) {
+            for (Float4& texel : row) {
+                texel = std::accumulate(column, column + samples, Float4{}) * (1 / float(samples * samples));
+                column += samples;
+            }
+            sink(face, placement_of(face).upside_down ? size - 1 - y : y, row);
+        }
     });
 }
 

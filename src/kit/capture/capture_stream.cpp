@@ -1,0 +1,134 @@
+#include <verso/kit/capture.h>
+
+#include "base/fail.h"
+#include "kit/capture/converter.h"
+#include "kit/capture/courier.h"
+
+namespace verso {
+namespace {
+
+#ifdef __EMSCRIPTEN__
+constexpr bool can_block = false;
+#else
+constexpr bool can_block = true;
+#endif
+
+constexpr uint32_t max_depth = 256;
+
+} // namespace
+
+/// Frames pass three marks in order: pushed, arrived from the device, and released after the sink has had them.
+class CaptureStream::State {
+public:
+    State(Device& device, const CaptureOptions& options, CaptureSink sink)
+        : device_(device),
+          options_(options),
+          converter_(options),
+          ring_(options.depth),
+          courier_(std::move(sink), options.depth, can_block && options.sink_thread) {}
+
+    Result<void> push(const TextureHandle& texture, uint64_t tag) {
+        VERSO_TRY(poll());
+        Result<void> begun = begin(texture, tag);
+        const auto is_busy = [&] { return !begun && begun.error().code == ErrorCode::busy; };
+        if (is_busy() && options_.policy == CapturePolicy::live) {
+            ++dropped_;
+            return {};
+        }
+        while (can_block && is_busy() && pending() != 0) {
+            VERSO_TRY(finish_oldest());
+            begun = begin(texture, tag);
+        }
+        VERSO_TRY(begun);
+        device_.flush();
+        return poll();
+    }
+
+    Result<void> poll() {
+        while (reads_ && arrived_ < pushed_ && entry(arrived_).ticket.ready()) {
+            Entry& next = entry(arrived_);
+            if (const Result<Bytes> bytes = next.ticket.bytes()) {
+                next.frame.bytes = bytes->first(capture_bytes(next.frame.format, next.frame.size));
+                courier_.hand_over(next.frame);
+                ++arrived_;
+            } else {
+                reads_ = bytes.error();
+            }
+        }
+        for (const uint64_t done = delivered(); released_ < done; ++released_) entry(released_).ticket = {};
+        return reads_ ? courier_.status() : reads_;
+    }
+
+    Result<void> drain() {
+        Result<void> status = poll();
+        while (status && pending() != 0) status = finish_oldest();
+        courier_.wait_until_delivered(arrived_); // Frames from before a failure are still good.
+        return status;
+    }
+
+    uint64_t delivered() const { return courier_.delivered(); }
+    uint64_t dropped() const { return dropped_; }
+    uint32_t pending() const { return uint32_t(pushed_ - released_); }
+
+private:
+    struct Entry {
+        Readback ticket;
+        CapturedFrame frame;
+    };
+    Entry& entry(uint64_t number) { return ring_[number % ring_.size()]; }
+
+    Result<void> begin(const TextureHandle& texture, uint64_t tag) {
+        // The message is short enough to allocate nothing: a full ring is the steady state.
+        if (pending() == ring_.size()) return Error{ErrorCode::busy, "Capture is full"};
+        VERSO_TRY_ASSIGN(const TextureHandle converted, converter_.convert(device_, texture));
+        VERSO_TRY_ASSIGN(Readback ticket, device_.readback(converted));
+        entry(pushed_++) = {std::move(ticket), {tag, converter_.size_of(texture), options_.format}};
+        return {};
+    }
+
+    Result<void> finish_oldest() {
+        const uint64_t oldest = released_;
+#ifndef __EMSCRIPTEN__
+        entry(oldest).ticket.wait();
+#endif
+        VERSO_TRY(poll());
+        courier_.wait_until_delivered(oldest + 1);
+        return poll();
+    }
+
+    Device& device_;
+    CaptureOptions options_;
+    kit::FrameConverter converter_;
+    std::vector<Entry> ring_;
+    uint64_t pushed_ = 0, arrived_ = 0, released_ = 0, dropped_ = 0;
+    Result<void> reads_;   ///< Holds the first read that failed.
+    kit::Courier courier_; ///< Last, so that it stops before the bytes go.
+};
+
+Result<CaptureStream> CaptureStream::create(Device& device, const CaptureOptions& options, CaptureSink sink) {
+    if (!sink) return fail(ErrorCode::invalid_argument, "A capture needs a sink to take its frames");
+    if (options.depth == 0 || options.depth > max_depth)
+        return fail(ErrorCode::invalid_argument, "The capture's depth is {}: give 1 to {}", options.depth, max_depth);
+    const uint32_t limit = device.adapter().limits.texture_side;
+    if (const Size size = options.size.value_or(Size{1, 1});
+        size.width == 0 || size.height == 0 || size.width > limit || size.height > limit)
+        return fail(ErrorCode::invalid_argument, "The capture's size is {}x{}: give 1 to {} pixels a side", size.width,
+                    size.height, limit);
+    return CaptureStream(std::make_unique<State>(device, options, std::move(sink)));
+}
+
+CaptureStream::CaptureStream(std::unique_ptr<State> state) : state_(std::move(state)) {}
+CaptureStream::CaptureStream(CaptureStream&&) noexcept = default;
+CaptureStream& CaptureStream::operator=(CaptureStream&&) noexcept = default;
+CaptureStream::~CaptureStream() = default;
+
+Result<void> CaptureStream::push(const TextureHandle& texture, uint64_t tag) { return state_->push(texture, tag); }
+Result<void> CaptureStream::poll() { return state_->poll(); }
+#ifndef __EMSCRIPTEN__
+Result<void> CaptureStream::drain() { return state_->drain(); }
+#endif
+uint64_t CaptureStream::delivered() const { return state_->delivered(); }
+uint64_t CaptureStream::dropped() const { return state_->dropped(); }
+uint32_t CaptureStream::pending() const { return state_->pending(); }
+
+} // namespace verso

@@ -1,0 +1,85 @@
+#include <verso/image/decode.h>
+#include <verso/image/encode.h>
+#include <verso/kit/golden.h>
+#include <verso/pixels/check.h>
+
+#include "base/fail.h"
+
+#include <cstdlib>
+#include <filesystem>
+
+namespace verso {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool update_requested() {
+    const char* value = std::getenv("VERSO_UPDATE_GOLDENS");
+    return value != nullptr && std::string_view(value) == "1";
+}
+
+Result<void> save_straight(const fs::path& path, const ImageView& picture) {
+    std::error_code ignored; // Saving reports it.
+    fs::create_directories(path.parent_path(), ignored);
+    return save_image(path, picture, {.alpha = Alpha::straight});
+}
+
+/// Saves a picture that shows a mismatch, and says where.
+std::string evidence(const fs::path& path, const ImageView& picture) {
+    const Result<void> saved = save_straight(path, picture);
+    return saved ? fmt::format("\nSee {}", path.string()) : "\n" + saved.error().message;
+}
+
+Result<std::string> check(const std::string& path, const ImageView& picture, const GoldenOptions& options) {
+    if (file_type_of(path) != FileType::png)
+        return fail(ErrorCode::invalid_argument, "{}: a golden's name ends in .png", path);
+    VERSO_TRY(check_convertible(picture, "The picture for " + path));
+    Image actual{picture.size, Format::rgba8, std::vector<std::byte>(image_bytes(Format::rgba8, picture.size))};
+    to_rgba8(picture.format, picture.bytes, actual.bytes);
+    if (options.alpha == Alpha::premultiplied) unpremultiply(actual.bytes);
+
+    const fs::path stem =
+        (options.failure_folder.empty() ? fs::path(path).parent_path() : fs::path(options.failure_folder)) /
+        fs::path(path).stem();
+    const fs::path actual_path = fs::path(stem) += ".actual.png", diff_path = fs::path(stem) += ".diff.png";
+    const bool updating = options.updatable && update_requested();
+    const Result<Image> golden = load_image(path);
+    const Result<Comparison> comparison =
+        golden ? compare_images(*golden, actual, options.tolerance, Alpha::straight) : golden.error();
+    if (comparison && comparison->matches) return "";
+    if (updating) {
+        VERSO_TRY(save_straight(path, actual));
+        return "";
+    }
+
+    std::string message =
+        !golden ? golden.error().message
+                : fmt::format("{}: {}", path, comparison ? comparison->summary() : comparison.error().message);
+    message += evidence(actual_path, actual);
+    if (comparison) message += evidence(diff_path, *diff_image(*golden, actual, options.tolerance, Alpha::straight));
+    return message + fmt::format("\nIf the new picture is right, run again{} with VERSO_UPDATE_GOLDENS=1.",
+                                 options.updatable ? "" : " on the back end that makes the goldens,");
+}
+
+} // namespace
+
+std::string golden_mismatch(const std::string& path, const ImageView& picture, const GoldenOptions& options) {
+    const Result<std::string> mismatch = check(path, picture, options);
+    return mismatch ? *mismatch : mismatch.error().message;
+}
+
+std::string golden_mismatch(const std::string& path, Device& device, const TextureHandle& texture) {
+    const bool soft = device.adapter().backend == Backend::soft;
+    return golden_mismatch(path, device, texture,
+                           {.tolerance = soft ? Tolerance::exact : Tolerance::gpu, .updatable = soft});
+}
+
+std::string golden_mismatch(const std::string& path, Device& device, const TextureHandle& texture,
+                            const GoldenOptions& options) {
+    const Result<Readback> ticket = device.read_pixels(texture.linear_view());
+    if (ticket) ticket->wait();
+    const Result<ImageView> picture = ticket ? ticket->pixels() : ticket.error();
+    return picture ? golden_mismatch(path, *picture, options) : fmt::format("{}: {}", path, picture.error().message);
+}
+
+} // namespace verso
