@@ -127,7 +127,8 @@ void verify(const Job& job, uint32_t frame, View view, bool everything) {
     };
     const size_t words = job.bytes() / 4;
     if (job.task == Task::frame || job.task == Task::draws)
-        for_pixels(job, frame, everything, [&](Point at) { check(at.y * view.pitch + at.x * 4, job.pixel(frame, at)); });
+        for_pixels(job, frame, everything,
+                   [&](Point at) { check(at.y * view.pitch + at.x * 4, job.pixel(frame, at)); });
     else if (job.task == Task::points)
         for_indices(words, everything, [&](size_t index) { check(index * 4, job.pixel(frame, job.point(index))); });
     else

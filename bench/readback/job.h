@@ -61,7 +61,9 @@ struct Job {
     size_t moved_bytes() const;
     uint32_t cube_levels() const;
 
-    Point point(uint32_t index) const { return {(index * 37 + 100) % width, (index * 101 + index / width + 77) % height}; }
+    Point point(uint32_t index) const {
+        return {(index * 37 + 100) % width, (index * 101 + index / width + 77) % height};
+    }
     uint32_t pixel(uint32_t frame, Point at) const {
         return at.x - bar_left < bar_width && at.y < height / 2 ? bar_pixel : frame_pixel(frame);
     }

@@ -93,8 +93,10 @@ private:
 class Capture : public Method {
 public:
     Capture(const Job& job, Device& device)
-        : job_(job), painter_(job, device),
-          stream_(CaptureStream::create(device, {.format = CaptureFormat::i420, .depth = job.depth, .sink_thread = false},
+        : job_(job),
+          painter_(job, device),
+          stream_(CaptureStream::create(device,
+                                        {.format = CaptureFormat::i420, .depth = job.depth, .sink_thread = false},
                                         [this](const CapturedFrame& frame) { return take(frame); })
                       .value()) {}
 
@@ -172,7 +174,10 @@ private:
 class BufferReads : public Method {
 public:
     BufferReads(const Job& job, Device& device)
-        : job_(job), device_(device), buffer_(make_buffer(Words(job))), reader_(device.reader(buffer_)),
+        : job_(job),
+          device_(device),
+          buffer_(make_buffer(Words(job))),
+          reader_(device.reader(buffer_)),
           out_(job.bytes()) {}
 
     void issue(uint32_t /*slot*/, uint32_t frame) override {
@@ -181,7 +186,8 @@ public:
         reader_.begin_map(0, job_.bytes()).value();
     }
     void wait(uint32_t /*slot*/) override {
-        while (!reader_.try_finish_into(bytes_in(out_)).value()) {}
+        while (!reader_.try_finish_into(bytes_in(out_)).value()) {
+        }
     }
     View collect(uint32_t /*slot*/) override { return {out_.data()}; }
 

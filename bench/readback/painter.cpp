@@ -59,7 +59,8 @@ void Painter::draw(uint32_t frame) {
     if (job_.task == Task::draws)
         draw_each_pixel(pass, frame);
     else
-        pass.draw({.pipeline = pipeline_, .mesh = {.count = 3}, .scissor = Region{bar_left, 0, bar_width, job_.height / 2}});
+        pass.draw(
+            {.pipeline = pipeline_, .mesh = {.count = 3}, .scissor = Region{bar_left, 0, bar_width, job_.height / 2}});
     device_.submit(std::move(pass)).value();
 }
 

@@ -13,7 +13,10 @@
 namespace bench {
 namespace {
 
-template <class F> F look_up(const char* name) { return reinterpret_cast<F>(eglGetProcAddress(name)); }
+template <class F>
+F look_up(const char* name) {
+    return reinterpret_cast<F>(eglGetProcAddress(name));
+}
 
 void create_context() {
     const auto query_devices = look_up<PFNEGLQUERYDEVICESEXTPROC>("eglQueryDevicesEXT");
@@ -99,16 +102,15 @@ public:
         read(uintptr_t(out_.data()));
     }
     void wait(uint32_t /*slot*/) override {}
-    View collect(uint32_t /*slot*/) override {
-        return {out_.data(), job_.row_bytes()};
-    }
+    View collect(uint32_t /*slot*/) override { return {out_.data(), job_.row_bytes()}; }
 };
 
 enum class Storage : uint8_t { none, mapped, persistent };
 
 class Ring : public Target {
 public:
-    Ring(const Job& job, Storage storage, bool copy) : Target(job), storage_(storage), copy_(copy), buffers_(job.depth), fences_(job.depth), mapped_(job.depth) {
+    Ring(const Job& job, Storage storage, bool copy)
+        : Target(job), storage_(storage), copy_(copy), buffers_(job.depth), fences_(job.depth), mapped_(job.depth) {
         glGenBuffers(job.depth, buffers_.data());
         for (uint32_t i = 0; i < job.depth; ++i) {
             glBindBuffer(GL_PIXEL_PACK_BUFFER, buffers_[i]);
@@ -118,7 +120,7 @@ public:
             }
             const GLbitfield access = GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT_EXT | GL_MAP_COHERENT_BIT_EXT;
             look_up<PFNGLBUFFERSTORAGEEXTPROC>("glBufferStorageEXT")(GL_PIXEL_PACK_BUFFER, job.bytes(), nullptr,
-                                                                    access | GL_CLIENT_STORAGE_BIT_EXT);
+                                                                     access | GL_CLIENT_STORAGE_BIT_EXT);
             map(i, access);
         }
     }
@@ -178,7 +180,8 @@ void run_rows(Harness& harness) {
     }
     run_borrowing(small_frame_job.at_depth(batched_depth));
     harness.run<Synchronous>("gl sync", lone_pixel_job);
-    for (const Job& job : {lone_pixel_job, many_pixels_job}) harness.run<Ring>("gl pbo memcpy", job, Storage::mapped, true);
+    for (const Job& job : {lone_pixel_job, many_pixels_job})
+        harness.run<Ring>("gl pbo memcpy", job, Storage::mapped, true);
 }
 
 } // namespace

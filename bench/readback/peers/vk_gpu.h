@@ -16,7 +16,8 @@
 namespace bench {
 
 /// Runs one of Vulkan's "ask for the count, then for the items" calls.
-template <class T, class F, class... Args> std::vector<T> enumerate(F f, Args... args) {
+template <class T, class F, class... Args>
+std::vector<T> enumerate(F f, Args... args) {
     uint32_t count = 0;
     f(args..., &count, nullptr);
     std::vector<T> items(count);
@@ -201,11 +202,13 @@ public:
     }
 
 protected:
-    template <class T, class F> T own(T handle, F destroy) {
+    template <class T, class F>
+    T own(T handle, F destroy) {
         clean_ups_.push_back([=, this] { destroy(gpu.device, handle, nullptr); });
         return handle;
     }
-    template <class Info> void share(Info& info, bool shared) {
+    template <class Info>
+    void share(Info& info, bool shared) {
         if (!shared || gpu.families.size() < 2) return;
         info.sharingMode = VK_SHARING_MODE_CONCURRENT;
         info.queueFamilyIndexCount = gpu.families.size();

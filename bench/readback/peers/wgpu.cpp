@@ -48,12 +48,16 @@ protected:
         const WGPUColorTargetState target{.format = WGPUTextureFormat_RGBA8Unorm, .writeMask = WGPUColorWriteMask_All};
         const WGPUFragmentState fragment{
             .module = module_, .entryPoint = view_of("fragment"), .targetCount = 1, .targets = &target};
-        const WGPURenderPipelineDescriptor descriptor{
-            .layout = layout,
-            .vertex = {.module = module_, .entryPoint = view_of("vertex"), .bufferCount = vertices ? 1u : 0u, .buffers = vertices},
-            .primitive = {.topology = WGPUPrimitiveTopology_TriangleList, .frontFace = WGPUFrontFace_CCW, .cullMode = WGPUCullMode_None},
-            .multisample = {.count = 1, .mask = ~0u},
-            .fragment = &fragment};
+        const WGPURenderPipelineDescriptor descriptor{.layout = layout,
+                                                      .vertex = {.module = module_,
+                                                                 .entryPoint = view_of("vertex"),
+                                                                 .bufferCount = vertices ? 1u : 0u,
+                                                                 .buffers = vertices},
+                                                      .primitive = {.topology = WGPUPrimitiveTopology_TriangleList,
+                                                                    .frontFace = WGPUFrontFace_CCW,
+                                                                    .cullMode = WGPUCullMode_None},
+                                                      .multisample = {.count = 1, .mask = ~0u},
+                                                      .fragment = &fragment};
         return gpu_.own(wgpuDeviceCreateRenderPipeline(gpu_.device, &descriptor), wgpuRenderPipelineRelease);
     }
 
@@ -169,7 +173,8 @@ private:
                 for (uint32_t x = 0; x < job_.width; ++x) {
                     const DrawConstants constants = job_.draw_constants(frame, {x, y});
                     wgpuRenderPassEncoderSetBindGroup(pass, 0, materials_[Job::material_of({x, y})], 0, nullptr);
-                    wgpuRenderPassEncoderSetPushConstants(pass, WGPUShaderStage_Vertex, 0, sizeof constants, &constants);
+                    wgpuRenderPassEncoderSetPushConstants(pass, WGPUShaderStage_Vertex, 0, sizeof constants,
+                                                          &constants);
                     wgpuRenderPassEncoderDrawIndexed(pass, 3, 1, 0, 0, 0);
                 }
             }
@@ -212,7 +217,8 @@ private:
 class Buffers : public StagedRead {
 public:
     Buffers(const Job& job, Style style)
-        : StagedRead(job, style), source_(job),
+        : StagedRead(job, style),
+          source_(job),
           buffer_(gpu_.filled_buffer(WGPUBufferUsage_CopySrc, source_.data(), source_.bytes())) {}
 
 private:
@@ -226,7 +232,9 @@ private:
         }
         wgpuCommandEncoderCopyBufferToBuffer(encoder, buffer_, 0, staging, 0, job_.bytes());
     }
-    void write(size_t offset, size_t size) { wgpuQueueWriteBuffer(gpu_.queue, buffer_, offset, source_.data() + offset, size); }
+    void write(size_t offset, size_t size) {
+        wgpuQueueWriteBuffer(gpu_.queue, buffer_, offset, source_.data() + offset, size);
+    }
 
     Words source_;
     WGPUBuffer buffer_;
@@ -244,7 +252,8 @@ void run_rows(Harness& harness) {
         harness.run<Frames>("wgpu ring borrow", job, Style::borrow);
     }
     harness.run<Frames>("wgpu ring borrow", small_frame_job.at_depth(batched_depth), Style::borrow);
-    for (const Job& job : {lone_pixel_job, many_pixels_job}) harness.run<Frames>("wgpu ring memcpy", job, Style::memcpy);
+    for (const Job& job : {lone_pixel_job, many_pixels_job})
+        harness.run<Frames>("wgpu ring memcpy", job, Style::memcpy);
     harness.run<Draws>("wgpu draws", draws_job);
     for (const Job& job : upload_jobs()) {
         if (job.count == 0)

@@ -24,8 +24,9 @@ public:
 
         // wgpu-native answers both requests before it returns.
         const WGPURequestAdapterOptions options{.powerPreference = WGPUPowerPreference_HighPerformance};
-        wgpuInstanceRequestAdapter(instance, &options,
-                                   {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = take, .userdata1 = static_cast<void*>(&adapter)});
+        wgpuInstanceRequestAdapter(
+            instance, &options,
+            {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = take, .userdata1 = static_cast<void*>(&adapter)});
         own(adapter, wgpuAdapterRelease);
 
         const auto push_constants = WGPUFeatureName(WGPUNativeFeature_PushConstants);
@@ -34,8 +35,9 @@ public:
         wgpuAdapterGetLimits(adapter, &limits);
         const WGPUDeviceDescriptor wanted{
             .requiredFeatureCount = 1, .requiredFeatures = &push_constants, .requiredLimits = &limits};
-        wgpuAdapterRequestDevice(adapter, &wanted,
-                                 {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = take, .userdata1 = static_cast<void*>(&device)});
+        wgpuAdapterRequestDevice(
+            adapter, &wanted,
+            {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = take, .userdata1 = static_cast<void*>(&device)});
         own(device, wgpuDeviceRelease);
         queue = own(wgpuDeviceGetQueue(device), wgpuQueueRelease);
     }
@@ -140,7 +142,9 @@ public:
 
 protected:
     StagedRead(const Job& job, Style style)
-        : job_(job), style_(style), pitch_((job.row_bytes() + 255) / 256 * 256),
+        : job_(job),
+          style_(style),
+          pitch_((job.row_bytes() + 255) / 256 * 256),
           size_(job.task == Task::frame || job.task == Task::draws ? pitch_ * job.height : job.bytes()),
           slots_(job.depth) {
         if (style == Style::usual) gpu_.own(gpu_.new_buffer(WGPUBufferUsage_MapRead, size_), wgpuBufferRelease);

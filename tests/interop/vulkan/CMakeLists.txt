@@ -1,0 +1,5 @@
+find_package(Vulkan QUIET)
+if(TARGET verso::vulkan AND Vulkan_FOUND)
+    verso_add_test(vulkan-adoption adoption_test.cpp LINK verso::verso verso::kit Vulkan::Vulkan)
+    target_include_directories(test-vulkan-adoption PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+endif()
