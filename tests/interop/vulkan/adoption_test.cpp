@@ -32,11 +32,12 @@ public:
                     .ppEnabledLayerNames = &layer,
                     .enabledExtensionCount = extensions.size(),
                     .ppEnabledExtensionNames = extensions.data()}),
-          handles{vkGetInstanceProcAddr, renderer.instance, renderer.physical_device, renderer.device, renderer.queue,
-                  renderer.queue_family},
+          handles{vkGetInstanceProcAddr, renderer.instance, renderer.physical_device,
+                  renderer.device,       renderer.queue,    renderer.queue_family},
           image{renderer.image, format, size, Renderer::resting_layout, usage} {
         const auto create = vkGetInstanceProcAddr(renderer.instance, "vkCreateDebugUtilsMessengerEXT");
-        reinterpret_cast<PFN_vkCreateDebugUtilsMessengerEXT>(create)(renderer.instance, &listener, nullptr, &messenger_);
+        reinterpret_cast<PFN_vkCreateDebugUtilsMessengerEXT>(create)(renderer.instance, &listener, nullptr,
+                                                                     &messenger_);
     }
     ~Host() {
         const auto destroy = vkGetInstanceProcAddr(renderer.instance, "vkDestroyDebugUtilsMessengerEXT");
@@ -49,10 +50,12 @@ public:
 
 private:
     static constexpr const char* layer = "VK_LAYER_KHRONOS_validation";
-    static constexpr std::array extensions{VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
+    static constexpr std::array extensions{VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
+                                           VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
     static constexpr VkDebugUtilsMessengerCreateInfoEXT listener{
         .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
-        .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+        .messageSeverity =
+            VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
         .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
         .pfnUserCallback = fail_test};
     static constexpr auto synchronization = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
@@ -69,7 +72,8 @@ void expect_filled(const Readback& ticket, Size size, Pixel pixel) {
     const Bytes bytes = ticket.bytes().value();
     const std::vector<Pixel> wanted(size.width * size.height, pixel);
     ASSERT_EQ(bytes.size(), bytes_of(wanted).size());
-    EXPECT_EQ(std::memcmp(bytes.data(), wanted.data(), bytes.size()), 0) << "starts " << int(bytes[0]) << " " << int(bytes[1]);
+    EXPECT_EQ(std::memcmp(bytes.data(), wanted.data(), bytes.size()), 0)
+        << "starts " << int(bytes[0]) << " " << int(bytes[1]);
 }
 
 TEST(VulkanAdoption, ReadsTakeTheirPlaceAmongTheHostsFrames) {
