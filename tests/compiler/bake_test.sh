@@ -1,0 +1,31 @@
+#!/bin/bash
+# Usage: bake_test.sh PATH_TO_VERSO_BAKE
+set -eux
+bake=$1
+folder=$(mktemp -d)
+trap 'rm -r "$folder"' EXIT
+cd "$folder"
+status_of() { "$@" 2>errors >/dev/null && echo 0 || echo $?; }
+
+mkdir "my library"
+echo 'const float depth = DEPTH;' >"my library/depth.glsl"
+printf '#include "depth.glsl"\nvoid main() { gl_Position = vec4(depth); }\n' >a.vert
+"$bake" a.vert -I "my library" -DDEPTH=0.5 --depfile a.d -o a.bundle
+grep -qF 'my\ library/depth.glsl' a.d
+
+# A failure names its place, and leaves the last output as it was.
+cp a.bundle before
+[[ $(status_of "$bake" a.vert -I "my library" -o a.bundle) == 1 ]]
+grep -qF "my library/depth.glsl:1: 'DEPTH'" errors
+cmp a.bundle before
+
+echo '#include "loop.vert"' >loop.vert
+[[ $(status_of "$bake" loop.vert -o loop.bundle) == 1 && ! -e loop.bundle ]]
+grep -qF 'includes itself' errors
+
+echo 'void main() {}' >b.vert
+[[ $(status_of "$bake" b.vert ./b.vert -o b.bundle) == 1 ]]
+[[ $(status_of "$bake" b.vert -o b.vert) == 1 && $(<b.vert) == 'void main() {}' ]]
+[[ $(status_of "$bake" b.vert -o absent/b.bundle) == 1 ]]
+[[ $(status_of "$bake" b.vert) == 2 ]]
+[[ $(status_of "$bake" --help) == 0 ]]
