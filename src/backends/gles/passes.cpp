@@ -162,6 +162,8 @@ void Passes::operator()(const command::DrawIndirect& draw) {
 }
 
 void Passes::operator()(const command::Dispatch& dispatch) {
+    // llvmpipe 22 starts a dispatch without finishing the drawing before it, unless its bindings have changed.
+    if (gpu_.adapter.type == AdapterType::cpu) gl_.MemoryBarrier(GL_ALL_BARRIER_BITS);
     bindings_.forget();
     apply_bindings();
     gl_.DispatchCompute(dispatch.x, dispatch.y, dispatch.z);

@@ -103,7 +103,7 @@ private:
 
     void emit_instruction(const spirv_cross::Instruction& instruction) override {
         // SPIRV-Cross would refuse these for 3.00, not knowing that `missing_functions` supplies them.
-        const bool is_supplied = instruction.op == spv::OpIAddCarry || instruction.op == spv::OpISubBorrow;
+        const bool is_supplied = instruction.op >= spv::OpIAddCarry && instruction.op <= spv::OpSMulExtended;
         const uint32_t version = std::exchange(options.version, is_supplied ? 310 : options.version);
         CompilerGLSL::emit_instruction(instruction);
         options.version = version;
