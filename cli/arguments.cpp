@@ -1,0 +1,100 @@
+#include "command.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+namespace verso::cli {
+
+void Arguments::positional(const std::string& name, std::string& value, const std::string& help) {
+    app_.add_option(name, value, help)->required()->type_name("");
+}
+
+void Arguments::positional(const std::string& name, std::vector<std::string>& values, const std::string& help) {
+    const auto take = [&values](const std::vector<std::string>& given) {
+        values = given;
+        return true;
+    };
+    app_.add_option(name, CLI::callback_t(take), help)->required()->expected(1, -1)->allow_extra_args();
+}
+
+void Arguments::flag(const std::string& names, bool& value, const std::string& help) {
+    app_.add_flag_callback(names, [&value] { value = true; }, help);
+}
+
+void Arguments::option(const std::string& names, const std::string& form, const std::string& help,
+                       const std::function<bool(std::string_view)>& parse) {
+    const auto take = [=](const std::vector<std::string>& given) {
+        if (parse(given.back())) return true;
+        throw CLI::ValidationError(names + " takes " + form + ", not \"" + given.back() + "\"");
+    };
+    app_.add_option(names, CLI::callback_t(take), help)->type_name(form)->take_last();
+}
+
+void Arguments::text(const std::string& names, const std::string& form, std::string& value, const std::string& help) {
+    option(names, form, help, [&value](std::string_view given) {
+        value = given;
+        return !given.empty();
+    });
+}
+
+void Arguments::device(DeviceOptions& options) {
+    choice("--backend", options.backend,
+           {{"auto", Backend::automatic},
+            {"soft", Backend::soft},
+            {"vulkan", Backend::vulkan},
+            {"gles", Backend::gles},
+            {"webgpu", Backend::webgpu}},
+           "auto, the default, takes the best GPU that starts, else the software rasterizer");
+    text("--adapter", "NAME", options.adapter,
+         "Part of a name, a UUID or a PCI address, as `verso devices` lists them");
+}
+
+void report(std::string_view message) { std::fprintf(stderr, "verso: %.*s\n", int(message.size()), message.data()); }
+
+namespace {
+
+Result<Exit> run_checked(Command& command) {
+    if (const Result<void> usage = command.check(); !usage) {
+        report(usage.error().message);
+        return Exit::bad_usage;
+    }
+    try {
+        return command.run();
+    } catch (const std::bad_alloc&) {
+        return Error{ErrorCode::out_of_memory, "there is not enough memory"};
+    }
+}
+
+} // namespace
+
+Exit run_command_line(std::span<const Subcommand> subcommands, int count, char** words) {
+    CLI::App app("Draws on any GPU or on none, and gets the pixels back.", "verso");
+    app.set_version_flag("--version", "verso " VERSO_VERSION);
+    app.require_subcommand(0, 1);
+    for (const Subcommand& subcommand : subcommands) {
+        Arguments arguments(*app.add_subcommand(subcommand.name, subcommand.summary));
+        subcommand.command->declare(arguments);
+    }
+
+    try {
+        app.parse(count, words);
+    } catch (const CLI::Success& request) { // For help or the version.
+        return Exit(app.exit(request));
+    } catch (const CLI::ParseError& error) {
+        const std::string name = app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
+        report(error.what() + ("; see `verso " + name + "--help`"));
+        return Exit::bad_usage;
+    }
+
+    for (const Subcommand& subcommand : subcommands) {
+        if (!app.got_subcommand(subcommand.name)) continue;
+        const Result<Exit> exit = run_checked(*subcommand.command);
+        if (!exit) report(exit.error().message);
+        return exit.value_or(Exit::failure);
+    }
+    std::fputs(app.help().c_str(), stderr);
+    return Exit::bad_usage;
+}
+
+} // namespace verso::cli

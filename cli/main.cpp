@@ -1,0 +1,21 @@
+#include "command.h"
+
+#include <csignal>
+
+namespace verso::cli {
+
+// Each is defined in the file or folder of its name.
+std::unique_ptr<Command> render_command();
+std::unique_ptr<Command> devices_command();
+
+} // namespace verso::cli
+
+int main(int count, char** words) {
+    using namespace verso::cli;
+    std::signal(SIGPIPE, SIG_IGN); // A closed pipe is then an error to report.
+    const Subcommand subcommands[] = {
+        {"render", "Draws glTF models to pictures, sequences or video", render_command()},
+        {"devices", "Lists adapters with their features and limits, and why any is passed over", devices_command()},
+    };
+    return int(run_command_line(subcommands, count, words));
+}

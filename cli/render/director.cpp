@@ -1,0 +1,93 @@
+#include "render/director.h"
+
+#include <verso/image/encode.h>
+
+#include "base/fail.h"
+#include "render/paths.h"
+
+#include <glm/geometric.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace verso::cli {
+
+using namespace scene;
+
+Result<Director> Director::create(const RenderFlags& flags, Renderer& renderer, Scene& scene) {
+    Director director(flags, scene);
+    const Model& model = scene.model();
+    if (!flags.animation.empty() || (flags.time && !model.animations.empty())) {
+        VERSO_TRY_ASSIGN(const uint32_t index, flags.animation.empty() ? 0 : find_animation(model, flags.animation));
+        director.animation_ = &model.animations[index];
+        VERSO_TRY(scene.set_pose(director.pose_of(0)));
+    }
+    director.place_camera();
+
+    View& view = director.view_;
+    view.outputs = {!flags.color_path.empty(), !flags.depth_path.empty(), !flags.ids_path.empty(),
+                    !flags.normals_path.empty()};
+    const std::optional<FileType> type = file_type_of(flags.color_path);
+    view.linear = type == FileType::exr;
+    if (view.background == Background::transparent && (type == FileType::jpeg || is_video(flags.color_path))) {
+        view.background = Background::color;
+        view.background_color = glm::vec3(0);
+    }
+    if (flags.auto_exposure) {
+        VERSO_TRY_ASSIGN(const View first, director.stage(0));
+        VERSO_TRY_ASSIGN(view.exposure, renderer.meter(scene, first));
+    }
+    return director;
+}
+
+Pose Director::pose_of(uint32_t frame) const {
+    double seconds = flags_->time.value_or(0) + frame / flags_->fps;
+    // A sequence that outlasts its animation plays it again.
+    if (const double duration = animation_->duration(); plays() && duration > 0 && float(seconds) > duration)
+        seconds = std::fmod(seconds, duration);
+    return pose_at(scene_->model(), *animation_, seconds);
+}
+
+void Director::place_camera() {
+    const RenderFlags& flags = *flags_;
+    const Model& model = scene_->model();
+    Framing framing{.size = view_.size, .lens = flags.eye ? Perspective{45} : Perspective{}, .turntable = turns()};
+    if (!flags.lenses.empty()) framing.lens = flags.lenses[0];
+    const auto* orthographic = std::get_if<Orthographic>(&framing.lens);
+    const bool needs_framing = !flags.eye || (orthographic && orthographic->height == 0);
+
+    if (flags.eye || !flags.camera.empty()) {
+        const Bounds bounds = flags.target ? Bounds{} : bounds_of(model, scene_->pose());
+        pivot_ = flags.target.value_or(bounds.empty() ? glm::dvec3(0) : bounds.center());
+        if (flags.eye) framing.direction = *flags.eye - pivot_;
+    }
+    if (needs_framing) {
+        std::vector<Pose> poses{scene_->pose()};
+        constexpr uint32_t most_poses = 32;
+        const uint32_t count = plays() ? std::min(flags.frames, most_poses) : 1;
+        for (uint64_t pose = 1; pose < count; ++pose)
+            poses.push_back(pose_of(uint32_t(pose * (flags.frames - 1) / (count - 1))));
+        const Framed framed = frame_model(model, poses, framing);
+        view_.camera = framed.camera;
+        framing.lens = framed.camera.lens;
+        if (!flags.eye && flags.camera.empty()) pivot_ = flags.target.value_or(framed.target);
+        // For a target off the center, the camera steps back to keep the model in sight.
+        const double offset = glm::distance(pivot_, framed.target);
+        const double distance = glm::distance(framed.camera.eye(), framed.target) + 4 * offset;
+        if (flags.target) view_.camera = look_at(pivot_ - framed.camera.forward() * distance, pivot_, framing.lens);
+    }
+    if (flags.eye) view_.camera = look_at(*flags.eye, pivot_, framing.lens);
+}
+
+Result<View> Director::stage(uint32_t frame) {
+    if (plays()) VERSO_TRY(scene_->set_pose(pose_of(frame)));
+    View view = view_;
+    if (!flags_->camera.empty()) {
+        VERSO_TRY_ASSIGN(view.camera, find_camera(scene_->model(), scene_->pose(), flags_->camera));
+        if (!flags_->lenses.empty()) view.camera.lens = view_.camera.lens;
+    }
+    if (turns()) view.camera = orbit(view.camera, pivot_, double(frame) / flags_->frames);
+    return view;
+}
+
+} // namespace verso::cli

@@ -1,0 +1,152 @@
+#include "render/flags.h"
+
+#include "base/fail.h"
+
+#include <charconv>
+#include <cmath>
+
+namespace verso::cli {
+namespace {
+
+using scene::Background;
+using scene::Tonemap;
+
+/// Exactly `Count` finite numbers, with one of `separators` between each two.
+template <class T, size_t Count>
+bool parse_list(std::string_view text, std::string_view separators, std::array<T, Count>& values) {
+    for (size_t index = 0; index < Count; ++index) {
+        const size_t end = index + 1 < Count ? text.find_first_of(separators) : text.size();
+        if (end == std::string_view::npos) return false;
+        std::string_view item = text.substr(0, end);
+        item.remove_prefix(std::min(item.find_first_not_of(" +"), item.size()));
+        const auto [stop, error] = std::from_chars(item.begin(), item.end(), values[index]);
+        if (error != std::errc() || stop != item.end() || !std::isfinite(double(values[index]))) return false;
+        text.remove_prefix(std::min(end + 1, text.size()));
+    }
+    return true;
+}
+
+template <class T>
+bool parse_within(std::string_view text, T& value, std::type_identity_t<T> least, std::type_identity_t<T> most) {
+    std::array<T, 1> values{};
+    if (!parse_list(text, "", values)) return false;
+    value = values[0];
+    return value >= least && value <= most;
+}
+
+bool parse_point(std::string_view text, std::optional<glm::dvec3>& point) {
+    std::array<double, 3> values{};
+    if (!parse_list(text, ",", values)) return false;
+    point = {values[0], values[1], values[2]};
+    return true;
+}
+
+bool parse_background(std::string_view text, scene::View& view) {
+    if (text == "transparent" || text == "sky") {
+        view.background = text == "sky" ? Background::sky : Background::transparent;
+        return true;
+    }
+    if (text.starts_with('#')) text.remove_prefix(1);
+    uint32_t rgb = 0;
+    if (text.size() != 6 || std::from_chars(text.begin(), text.end(), rgb, 16).ptr != text.end()) return false;
+    view.background = Background::color;
+    view.background_color = glm::vec3(rgb >> 16, rgb >> 8 & 255, rgb & 255) / 255.0f;
+    return true;
+}
+
+void declare_files(RenderFlags& flags, Arguments& arguments) {
+    arguments.positional("MODEL", flags.models, "glTF or GLB files, or `sample` for the built-in one");
+    arguments.text("-o,--output", "OUT", flags.color_path,
+                   "A .png, .jpg or .exr file; a numbered one, as in f%04d.png; .y4m or - for video; or a folder");
+    arguments.text("--depth", "F.npy", flags.depth_path, "Also writes float32 distance along the view axis");
+    arguments.text("--ids", "F.npy", flags.ids_path, "Also writes uint32 node index + 1");
+    arguments.text("--normals", "F.npy", flags.normals_path, "Also writes float32 world normals");
+    arguments.text("--asset-root", "DIR", flags.asset_root, "The folder that a model's URIs may reach [its own]");
+}
+
+void declare_picture(RenderFlags& flags, Arguments& arguments) {
+    scene::View& view = flags.view;
+    arguments.option("--size", "WxH", "In pixels [1024x1024]", [&](std::string_view text) {
+        std::array<uint32_t, 2> sides{};
+        const bool parsed = parse_list(text, "xX", sides);
+        view.size = {sides[0], sides[1]};
+        return parsed && sides[0] != 0 && sides[1] != 0;
+    });
+    arguments.choice<uint32_t>("--samples", flags.samples, {{"1", 1}, {"4", 4}}, "For antialiasing [4]");
+    arguments.text("--env", "FILE|DIR", flags.environment,
+                   "The light: a panorama, a KTX2 cube, or a folder of six faces [a built-in studio]");
+    arguments.option("--background", "transparent|sky|#rrggbb", "[transparent, which is black in JPEG and video]",
+                     [&](std::string_view text) { return parse_background(text, view); });
+    arguments.option("--exposure", "STOPS|auto", "From -64 to 64 [0]", [&](std::string_view text) {
+        flags.auto_exposure = text == "auto";
+        return flags.auto_exposure || parse_within(text, view.exposure, -64, 64);
+    });
+    arguments.choice("--tonemap", view.tonemap,
+                     {{"neutral", Tonemap::neutral}, {"aces", Tonemap::aces}, {"none", Tonemap::none}},
+                     "EXR files are never tone mapped [neutral]");
+}
+
+void declare_camera(RenderFlags& flags, Arguments& arguments) {
+    arguments.option("--eye", "X,Y,Z", "Where the camera stands; +Y is up [wherever it frames the model]",
+                     [&](std::string_view text) { return parse_point(text, flags.eye); });
+    arguments.option("--target", "X,Y,Z", "What it looks at [the model's center]",
+                     [&](std::string_view text) { return parse_point(text, flags.target); });
+    arguments.option("--fov", "DEGREES", "Vertical, below 180 [30, or 45 with --eye]", [&](std::string_view text) {
+        auto& lens = flags.lenses.emplace_back().emplace<scene::Perspective>();
+        return parse_within(text, lens.fov_degrees, 1e-6, 180 - 1e-6);
+    });
+    arguments.option("--ortho", "HEIGHT|auto", "An orthographic view this many model units high",
+                     [&](std::string_view text) {
+                         auto& lens = flags.lenses.emplace_back().emplace<scene::Orthographic>(scene::Orthographic{0});
+                         return text == "auto" || parse_within(text, lens.height, 1e-30, 1e30);
+                     });
+    arguments.option("--intrinsics", "FX,FY,CX,CY", "OpenCV's pinhole model, with pixel centers at integers",
+                     [&](std::string_view text) {
+                         std::array<double, 4> values{};
+                         const bool parsed = parse_list(text, ",", values);
+                         flags.lenses.emplace_back(scene::Intrinsics{values[0], values[1], values[2], values[3]});
+                         return parsed && values[0] > 0 && values[1] > 0;
+                     });
+    arguments.text("--camera", "NAME|INDEX", flags.camera, "One of the model's own cameras");
+}
+
+void declare_motion(RenderFlags& flags, Arguments& arguments) {
+    arguments.text("--animation", "NAME|INDEX", flags.animation, "Poses the model, and plays over --frames");
+    arguments.option("--time", "SECONDS", "The moment of that animation, or of the first [at rest]",
+                     [&](std::string_view text) { return parse_within(text, flags.time.emplace(), -1e9, 1e9); });
+    arguments.option("--frames", "N", "One turn around the model, or the animation if one is named [1]",
+                     [&](std::string_view text) { return parse_within(text, flags.frames, 1, 100'000'000); });
+    arguments.option("--fps", "N", "Frames a second, from 0.001 to 1000 [30]",
+                     [&](std::string_view text) { return parse_within(text, flags.fps, 0.001, 1000); });
+    arguments.option("--frame-range", "A:B", "Draws only frames A to B-1, counting from 0", [&](std::string_view text) {
+        std::array<uint32_t, 2> ends{};
+        const bool parsed = parse_list(text, ":", ends);
+        flags.frame_range = {ends[0], ends[1]};
+        return parsed;
+    });
+}
+
+} // namespace
+
+void RenderFlags::declare(Arguments& arguments) {
+    declare_files(*this, arguments);
+    declare_picture(*this, arguments);
+    declare_camera(*this, arguments);
+    declare_motion(*this, arguments);
+    arguments.option("--threads", "N", "From 1 to 1024 [the cores that this process may use]",
+                     [&](std::string_view text) { return parse_within(text, device.threads, 1, 1024); });
+    arguments.device(device);
+}
+
+Result<void> RenderFlags::check() const {
+    constexpr ErrorCode invalid = ErrorCode::invalid_argument;
+    if (lenses.size() > 1) return fail(invalid, "give only one of --fov, --ortho and --intrinsics");
+    if (!camera.empty() && (eye || target)) return fail(invalid, "give either --camera, or --eye and --target");
+    if (eye && eye == target) return fail(invalid, "--eye and --target are the same point; move one");
+    if (first_frame() >= end_frame() || end_frame() > frames)
+        return fail(invalid, "--frame-range {}:{} must rise, and end at or before --frames, which is {}", first_frame(),
+                    end_frame(), frames);
+    return {};
+}
+
+} // namespace verso::cli

@@ -1,0 +1,40 @@
+// Which file each picture goes to.
+#pragma once
+
+#include "render/flags.h"
+
+namespace verso::cli {
+
+/// A path that may hold a frame's number. It is split once, so that nothing in a model's name is taken for a format.
+class NumberedPath {
+public:
+    NumberedPath() = default;
+    NumberedPath(std::string before, std::optional<uint32_t> digits, std::string after)
+        : before_(std::move(before)), after_(std::move(after)), digits_(digits) {}
+    /// The number goes at the last `%d` or `%04d`, if there is one.
+    static NumberedPath parse(std::string_view pattern);
+
+    explicit operator bool() const { return !before_.empty() || numbered(); }
+    bool numbered() const { return digits_.has_value(); }
+    std::string at(uint32_t frame) const;
+
+private:
+    std::string before_, after_;
+    std::optional<uint32_t> digits_;
+};
+
+/// For one model: color, depth, ids and normals. Those not wanted are empty.
+using OutputPaths = std::array<NumberedPath, 4>;
+
+bool is_video(std::string_view path);
+
+/// Refuses outputs of the wrong kind, and any two pictures that would go to one file.
+Result<void> check_outputs(const RenderFlags& flags);
+
+/// An entry for each model. Makes the folders that outputs name.
+Result<std::vector<OutputPaths>> prepare_outputs(const RenderFlags& flags);
+
+/// Refuses to write over a file that a model is made of, as a picture named after it may well be.
+Result<void> check_not_among(const std::string& output, std::span<const std::string> inputs);
+
+} // namespace verso::cli

@@ -1,0 +1,158 @@
+// `verso render`: one device and one renderer serve every model and frame.
+#include <verso/base/thread_pool.h>
+#include <verso/kit/environment_file.h>
+#include <verso/open/open_device.h>
+#include <verso/scene/gltf.h>
+
+#include "base/fail.h"
+#include "render/director.h"
+#include "render/frame_writer.h"
+#include "render/progress.h"
+#include "render/video.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace verso::cli {
+namespace {
+
+Result<scene::Model> load_model(const std::string& path, const std::string& asset_root) {
+    if (path == "sample" && access("sample", F_OK) != 0) return scene::sample_model();
+    return scene::load_gltf(path, {.asset_root = asset_root});
+}
+
+/// Frames on their way hold memory, so large ones get fewer threads to write them.
+uint32_t writer_threads(const RenderFlags& flags) {
+    constexpr uint64_t most_pixels = 32 << 20;
+    const uint64_t fitting = most_pixels / (uint64_t(flags.view.size.width) * flags.view.size.height);
+    return std::clamp<uint64_t>(fitting, 1, flags.device.threads != 0 ? flags.device.threads : usable_cpu_count());
+}
+
+class Job {
+public:
+    Job(const RenderFlags& flags, Device& device, scene::Renderer& renderer)
+        : flags_(flags),
+          device_(device),
+          renderer_(renderer),
+          writer_(writer_threads(flags)),
+          frames_(flags.end_frame() - flags.first_frame()),
+          progress_(flags.models.size() * frames_, flags.frames > 1 ? "frames" : "models") {}
+
+    /// Reports what goes wrong, and returns whether all of the model's files were written.
+    bool render(size_t index, Result<scene::Model> model, const OutputPaths& paths) {
+        steps_before_ = index * frames_;
+        const Result<void> drawn = model ? draw(std::move(*model), paths) : model.error();
+        const Result<void> written = writer_.drain();
+        if (!drawn || !written) progress_.report((drawn ? written : drawn).error().message);
+        if (flags_.models.size() > 1) progress_.advance_to(steps_before_ + frames_);
+        return drawn && written;
+    }
+
+private:
+    Result<void> draw(scene::Model model, const OutputPaths& paths) {
+        for (const std::string& warning : model.warnings)
+            progress_.report(fmt::format("warning: {}: {}", model.name, warning));
+        if (std::ranges::none_of(model.nodes, [](const scene::Node& node) { return node.visible && node.mesh; }))
+            progress_.report(fmt::format("warning: {}: its scene has nothing to draw", model.name));
+        inputs_ = model.files;
+        inputs_.push_back(flags_.environment);
+
+        VERSO_TRY_ASSIGN(scene::Scene scene, renderer_.upload(std::move(model)));
+        Result<void> drawn = draw_frames(scene, paths);
+        if (drawn || drawn.error().code == ErrorCode::io_error) return drawn; // That names its own file.
+        return fail(drawn.error().code, "{}: {}", scene.model().name, drawn.error().message);
+    }
+
+    Result<void> draw_frames(scene::Scene& scene, const OutputPaths& paths) {
+        VERSO_TRY_ASSIGN(Director director, Director::create(flags_, renderer_, scene));
+        std::unique_ptr<Video> video;
+        if (is_video(flags_.color_path)) {
+            VERSO_TRY_ASSIGN(video, Video::create(device_, flags_.color_path, flags_.view.size, flags_.fps));
+        }
+        for (uint32_t frame = flags_.first_frame(); frame < flags_.end_frame(); ++frame) {
+            VERSO_TRY_ASSIGN(const scene::View view, director.stage(frame));
+            VERSO_TRY(video ? film(scene, view, *video) : photograph(scene, view, paths, frame));
+            progress_.advance_to(steps_before_ + frame - flags_.first_frame() + 1);
+        }
+        return video ? video->finish() : Result<void>();
+    }
+
+    Result<void> film(const scene::Scene& scene, const scene::View& view, Video& video) {
+        VERSO_TRY_ASSIGN(const scene::DrawnView drawn, renderer_.draw(scene, view));
+        return video.add(drawn.color);
+    }
+
+    Result<void> photograph(const scene::Scene& scene, const scene::View& view, const OutputPaths& paths,
+                            uint32_t frame) {
+        VERSO_TRY(check_not_among(paths[0].at(frame), inputs_));
+        Result<scene::PendingFrame> pending = renderer_.submit(scene, view);
+        if (!pending && pending.error().code == ErrorCode::busy) {
+            VERSO_TRY(writer_.drain());
+            pending = renderer_.submit(scene, view);
+        }
+        if (!pending) return pending.error();
+        return writer_.add(std::move(*pending), paths, frame);
+    }
+
+    const RenderFlags& flags_;
+    Device& device_;
+    scene::Renderer& renderer_;
+    FrameWriter writer_;
+    uint64_t frames_, steps_before_ = 0;
+    Progress progress_;
+    std::vector<std::string> inputs_;
+};
+
+class Render : public Command {
+public:
+    void declare(Arguments& arguments) override { flags_.declare(arguments); }
+
+    Result<void> check() const override {
+        VERSO_TRY(flags_.check());
+        return check_outputs(flags_);
+    }
+
+    Result<Exit> run() override {
+        // Files are read while the device starts, and each model while the one before it is drawn.
+        std::future<Result<scene::Model>> next = start_loading(0);
+        std::future<Result<EnvironmentMaps>> environment;
+        if (!flags_.environment.empty())
+            environment = std::async(std::launch::async, load_environment, flags_.environment,
+                                     EnvironmentOptions{.sharp_sky = flags_.view.background == scene::Background::sky,
+                                                        .threads = flags_.device.threads});
+
+        VERSO_TRY_ASSIGN(Device device, open_device(flags_.device));
+        VERSO_TRY_ASSIGN(scene::Renderer renderer, scene::Renderer::create(device, {.samples = flags_.samples,
+                                                                                    .threads = flags_.device.threads}));
+        if (environment.valid()) {
+            VERSO_TRY_ASSIGN(const EnvironmentMaps maps, environment.get());
+            VERSO_TRY(renderer.set_environment(maps));
+        }
+        VERSO_TRY_ASSIGN(const std::vector<OutputPaths> paths, prepare_outputs(flags_));
+
+        Job job(flags_, device, renderer);
+        const size_t count = flags_.models.size();
+        size_t failures = 0;
+        for (size_t index = 0; index < count; ++index) {
+            Result<scene::Model> model = next.get();
+            if (index + 1 < count) next = start_loading(index + 1);
+            failures += !job.render(index, std::move(model), paths[index]);
+        }
+        if (failures != 0 && count > 1) return fail(ErrorCode::bad_file, "{} of {} models failed", failures, count);
+        return failures == 0 ? Exit::success : Exit::failure;
+    }
+
+private:
+    std::future<Result<scene::Model>> start_loading(size_t index) const {
+        return std::async(std::launch::async, load_model, flags_.models[index], flags_.asset_root);
+    }
+
+    RenderFlags flags_;
+};
+
+} // namespace
+
+std::unique_ptr<Command> render_command() { return std::make_unique<Render>(); }
+
+} // namespace verso::cli

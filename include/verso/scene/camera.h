@@ -1,0 +1,62 @@
+#pragma once
+
+#include <verso/scene/pose.h>
+
+#include <variant>
+
+namespace verso::scene {
+
+struct Perspective {
+    double fov_degrees = 30; ///< Vertical.
+};
+
+struct Orthographic {
+    double height = 2; ///< Of the picture, in model units.
+};
+
+/// OpenCV's pinhole model, in pixels: the center of the top left pixel is (0, 0).
+struct Intrinsics {
+    double fx = 0, fy = 0, cx = 0, cy = 0;
+};
+
+using Lens = std::variant<Perspective, Orthographic, Intrinsics>;
+
+/// Looks along its own -Z, with +Y up in the picture.
+struct Camera {
+    glm::dmat4 to_world{1}; ///< A rotation and a translation.
+    Lens lens;
+    double near = 0, far = 0; ///< Distances to the clipping planes. Where 0, the plane cuts nothing off the model.
+
+    glm::dvec3 eye() const { return to_world[3]; }
+    glm::dvec3 forward() const { return -to_world[2]; }
+};
+
+/// +Y is up, or -Z when looking straight down. `eye` and `target` must differ.
+Camera look_at(const glm::dvec3& eye, const glm::dvec3& target, const Lens& lens = {});
+
+/// From OpenCV's extrinsics: world to camera, with +X right, +Y down and +Z forward.
+Camera opencv_camera(const glm::dmat4& world_to_camera, const Intrinsics& intrinsics);
+
+/// One of the model's own cameras, by its name, its node's name, or its index written in digits.
+Result<Camera> find_camera(const Model& model, const Pose& pose, std::string_view name_or_index);
+
+/// The camera, carried around the vertical line through `center` by a share of one turn.
+Camera orbit(const Camera& camera, const glm::dvec3& center, double turns);
+
+struct Framing {
+    Size size{1024, 1024};
+    Lens lens;                             ///< An orthographic height of 0 is fitted too.
+    glm::dvec3 direction{0.45, 0.35, 1.0}; ///< From the model to the camera.
+    double fill = 0.9;                     ///< The share of the picture's width or height that the model may take.
+    bool turntable = false;                ///< Leaves room for any `orbit` around the target.
+};
+
+struct Framed {
+    Camera camera;
+    glm::dvec3 target; ///< In the middle of the model, on the camera's axis.
+};
+
+/// A camera that shows the whole model in each of the poses, whatever its scale and place.
+Framed frame_model(const Model& model, std::span<const Pose> poses, const Framing& framing = {});
+
+} // namespace verso::scene

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <verso/scene/model.h>
+
+namespace verso::scene {
+
+struct GltfOptions {
+    /// The folder that the model's URIs may reach, after symbolic links. Empty is the model's own folder.
+    std::string asset_root;
+    /// The most that one model may read and decode, apart from its textures' pixels.
+    uint64_t max_bytes = uint64_t(4) << 30;
+};
+
+/// Reads a .gltf or .glb file, whatever its name, with its default scene visible. A URI never reaches the network.
+/// An error names the file and the place in it; a required extension that Verso lacks is refused by name.
+Result<Model> load_gltf(const std::string& path, const GltfOptions& options = {});
+
+/// The same, from memory. URIs are relative to `asset_root`, and without one only embedded data is reached.
+Result<Model> parse_gltf(Bytes file, const GltfOptions& options = {});
+
+std::span<const std::string_view> supported_extensions();
+
+} // namespace verso::scene

@@ -1,0 +1,139 @@
+// Draws models on any device: glTF's materials under image-based and punctual light, into a multisampled half-float
+// target, and then through a tone map. Use a renderer and its scenes from one thread at a time.
+#pragma once
+
+#include <verso/core/device.h>
+#include <verso/kit/environment_maps.h>
+#include <verso/kit/picker.h>
+#include <verso/scene/camera.h>
+
+namespace verso::scene {
+
+enum class Tonemap : uint8_t {
+    neutral, ///< Khronos PBR Neutral, which keeps base colors as they were authored.
+    aces,    ///< Hill's fit of the ACES film curve, after dividing by 0.6.
+    none,    ///< Only clamps.
+};
+
+enum class Background : uint8_t { transparent, sky, color };
+
+/// What to make of a view. Depth, ids and normals are taken at pixel centers, never blended, and are 0 where nothing
+/// is. They count translucent surfaces as solid, but not holes in an alpha mask or where alpha is 0.
+struct Outputs {
+    bool color = true, depth = false, ids = false, normals = false;
+};
+
+struct View {
+    Camera camera;
+    Size size{1024, 1024};
+    Outputs outputs;
+    Background background = Background::transparent;
+    glm::vec3 background_color{0}; ///< sRGB from 0 to 1, which neither exposure nor the tone map touches.
+    float exposure = 0;            ///< In stops.
+    Tonemap tonemap = Tonemap::neutral;
+    bool linear = false;    ///< Gives color as exposed linear light, with no tone map.
+    uint32_t highlight = 0; ///< The id of a node to tint.
+};
+
+constexpr uint32_t max_view_side = 32768;
+constexpr uint64_t max_view_pixels = uint64_t(1) << 28;
+
+/// The pictures of one view. Those not asked for are empty.
+struct Frame {
+    Image color;   ///< `rgba8`: sRGB with straight alpha. If the view is `linear`, premultiplied `rgba16f`.
+    Image depth;   ///< `r32f`: distance along the camera's axis, in model units.
+    Image ids;     ///< `r32ui`: the node's index plus 1.
+    Image normals; ///< `rgba32f`: the mesh's unit normal in world space, on the side that is seen. Alpha is 0.
+};
+
+/// A frame on its way from the device. Keep a few of these to overlap drawing with reading.
+class PendingFrame {
+public:
+    /// Whether `finish` would return without waiting.
+    bool ready() const;
+    Result<Frame> finish() &&;
+
+private:
+    friend class Renderer;
+    struct Piece {
+        Image Frame::* output;
+        Region region;
+        Readback ticket;
+    };
+    Result<void> add(Device& device, const TextureHandle& texture, Image Frame::* output, Region region);
+    Result<void> collect();
+
+    Frame frame_;
+    std::vector<Piece> pieces_;
+};
+
+/// A view's pictures on the device, until the renderer's next call.
+struct DrawnView {
+    TextureHandle color;    ///< As `Frame::color`.
+    TextureHandle radiance; ///< Linear light before exposure, for an ExposureMeter.
+    PickFrame pick;         ///< For a Picker, if the view asks for ids.
+};
+
+struct SceneState;
+struct RendererState;
+
+/// A model on a device, in one pose.
+class Scene {
+public:
+    Scene(Scene&& other) noexcept;
+    Scene& operator=(Scene&& other) noexcept;
+    ~Scene();
+
+    const Model& model() const;
+    /// The rest pose, at first.
+    const Pose& pose() const;
+    /// For the views drawn from now on. Refuses a pose that has not one entry for each node.
+    Result<void> set_pose(Pose pose);
+
+private:
+    friend class Renderer;
+    explicit Scene(std::unique_ptr<SceneState> state);
+
+    std::unique_ptr<SceneState> state_;
+};
+
+struct RendererOptions {
+    uint32_t samples = 4;                           ///< 1 or 4. Only color is antialiased.
+    uint32_t threads = 0;                           ///< For decoding textures. 0 is all that the process may use.
+    uint32_t tile_side = 4096;                      ///< Lowered to the device's texture limit.
+    uint64_t max_texture_bytes = uint64_t(8) << 30; ///< Of one model's decoded textures, without their mips.
+};
+
+class Renderer {
+public:
+    /// The device needs Feature::float_targets, and must outlive the renderer and its scenes, unmoved.
+    static Result<Renderer> create(Device& device, const RendererOptions& options = {});
+    Renderer(Renderer&& other) noexcept;
+    Renderer& operator=(Renderer&& other) noexcept;
+    ~Renderer();
+
+    /// Replaces the light, which is the built-in studio at first.
+    Result<void> set_environment(const EnvironmentMaps& maps);
+
+    /// Validates the model, decodes its textures and makes its pipelines. Textures past the device's limit are halved
+    /// until they fit.
+    Result<Scene> upload(Model model);
+
+    /// Draws a view and starts reading it. One larger than a tile is drawn in several, waiting for all but the last.
+    /// `busy` means that earlier frames hold the staging budget: finish one and ask again.
+    Result<PendingFrame> submit(const Scene& scene, const View& view);
+    /// Submits and finishes.
+    Result<Frame> render(const Scene& scene, const View& view);
+    /// Draws a view and leaves it on the device, for a window, a capture stream or a picker. It must fit in a texture.
+    Result<DrawnView> draw(const Scene& scene, const View& view);
+
+    /// The exposure, in stops, that brings what the view shows to middle gray. It waits for the device.
+    Result<float> meter(const Scene& scene, const View& view);
+
+private:
+    explicit Renderer(std::unique_ptr<RendererState> state);
+
+    std::unique_ptr<RendererState> state_;
+};
+
+} // namespace verso::scene

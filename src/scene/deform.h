@@ -1,0 +1,28 @@
+// Skins and morph targets are applied on the host. That puts no limit on joints or targets, needs no shader variant,
+// and lets framing and clipping see the shape that is drawn.
+#pragma once
+
+#include <verso/scene/pose.h>
+
+#include <functional>
+
+namespace verso::scene {
+
+bool is_deformed(const Node& node, const Vertices& vertices);
+
+/// The positions, normals and tangents of `vertices` as the node shows them. The other lists stay empty.
+Vertices deform(const Model& model, const Pose& pose, uint32_t node, const Vertices& vertices);
+
+/// From the space of the node's vertices, deformed or not, to the world's.
+glm::dmat4 placement(const Model& model, const Pose& pose, uint32_t node, const Vertices& vertices);
+
+/// From a surface's normals to those of the transformed surface, up to length. It needs no inverse to exist.
+glm::dmat3 normal_matrix(const glm::dmat3& transform);
+
+Bounds bounds_of(std::span<const glm::vec3> positions, std::span<const uint32_t> indices);
+
+/// Visits batches of finite points in the world whose hull holds all that is drawn: the vertices themselves, or the
+/// corners of their boxes where instancing would make those too many.
+void visit_outline(const Model& model, const Pose& pose, const std::function<void(std::span<const glm::dvec3>)>& visit);
+
+} // namespace verso::scene

@@ -1,0 +1,103 @@
+#include <verso/scene/gltf.h>
+
+#include "scene/gltf/source.h"
+#include "scene/names.h"
+
+#include <algorithm>
+#include <set>
+
+namespace verso::scene {
+namespace {
+
+using namespace gltf;
+
+constexpr std::array<std::string_view, 15> extensions{
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
+    "KHR_materials_clearcoat",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
+    "KHR_materials_unlit",
+    "KHR_materials_volume",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+};
+
+std::set<std::string_view> unsupported_among(const Json& names) {
+    std::set<std::string_view> unsupported;
+    for (const Json& name : names.items())
+        if (std::ranges::find(extensions, name.text()) == extensions.end()) unsupported.insert(name.text());
+    return unsupported;
+}
+
+void check_requirements(const Json& root, Model& model) {
+    const Json version = root["asset"]["version"], least = root["asset"]["minVersion"];
+    if (!version.text().starts_with("2.") && version.text() != "2")
+        version.reject("is {}, and only glTF 2 is read", quote(version.text()));
+    if (least.text("2.0") != "2.0") least.reject("is {}, and only glTF 2.0 is read", quote(least.text()));
+
+    std::string lacking;
+    for (std::string_view name : unsupported_among(root["extensionsRequired"]))
+        lacking += (lacking.empty() ? "" : " and ") + quote(name);
+    if (!lacking.empty())
+        refuse(ErrorCode::missing_feature, "it requires {}, which Verso does not support; export it without that",
+               lacking);
+    for (std::string_view name : unsupported_among(root["extensionsUsed"]))
+        model.warnings.push_back(fmt::format("the extension {} is not supported, and is ignored", quote(name)));
+}
+
+Model import_model(Bytes file, AssetFolders folders, Budget budget) {
+    Source source(file, std::move(folders), budget);
+    Model model;
+    check_requirements(source.root(), model);
+    import_materials(source, model);
+    import_meshes(source, model);
+    import_nodes(source, model);
+    import_animations(source, model);
+    model.files = source.files();
+    if (const Result<void> valid = validate(model); !valid)
+        refuse(valid.error().code == ErrorCode::limit_exceeded ? ErrorCode::limit_exceeded : ErrorCode::bad_file, "{}",
+               valid.error().message);
+    return model;
+}
+
+template <class Import>
+Result<Model> catch_refusals(const std::string& name, const Import& import) {
+    try {
+        Model model = import();
+        model.name = name;
+        return model;
+    } catch (const Exception& refusal) {
+        return fail(refusal.code(), "{}: {}", name, refusal.what());
+    } catch (const std::bad_alloc&) {
+        return fail(ErrorCode::out_of_memory, "{}: there is not enough memory to load it", name);
+    } catch (const std::length_error&) { // Draco believes the counts in its data.
+        return fail(ErrorCode::bad_file, "{}: its compressed data claims an impossible size", name);
+    }
+}
+
+} // namespace
+
+Result<Model> load_gltf(const std::string& path, const GltfOptions& options) {
+    return catch_refusals(quote(path), [&] {
+        Budget budget(options.max_bytes);
+        const std::vector<std::byte> file = read_regular_file(path, "the file", budget);
+        return import_model(file, folders_of(path, options.asset_root), budget);
+    });
+}
+
+Result<Model> parse_gltf(Bytes file, const GltfOptions& options) {
+    return catch_refusals("glTF data", [&] {
+        return import_model(file, {options.asset_root, options.asset_root}, Budget(options.max_bytes));
+    });
+}
+
+std::span<const std::string_view> supported_extensions() { return extensions; }
+
+} // namespace verso::scene

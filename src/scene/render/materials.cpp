@@ -1,0 +1,195 @@
+#include "scene/render/materials.h"
+
+#include <verso/base/exact_math.h>
+#include <verso/base/thread_pool.h>
+#include <verso/image/decode.h>
+#include <verso/pixels/mips.h>
+
+#include "base/fail.h"
+#include "base/ranges.h"
+#include "scene/render/uniforms.h"
+#include "scene/render/variant.h"
+
+#include <glm/common.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+namespace verso::scene {
+namespace {
+
+/// A picture that serves both as color and as data is uploaded once for each.
+using TextureKey = std::pair<uint32_t, Format>;
+
+TextureKey key_of(Map which, const TextureMap& map) {
+    const bool color =
+        which == Map::base_color || which == Map::emissive || which == Map::sheen_color || which == Map::specular_color;
+    return {map.picture, color ? Format::rgba8_srgb : Format::rgba8};
+}
+
+/// The picture as four bytes a pixel, labeled with the format that the material asks for.
+Result<Image> decode(const Picture& picture, Format format, uint64_t most_bytes) {
+    Image image = picture.pixels;
+    if (!picture.file.empty()) {
+        DecodeOptions options{.name = picture.name};
+        options.limits.decoded_bytes = std::min(options.limits.decoded_bytes, most_bytes);
+        VERSO_TRY_ASSIGN(image, decode_image(picture.file, options));
+    }
+    if (!is_convertible(image.format))
+        return fail(ErrorCode::bad_file, "{} holds {}, which is no color", picture.name, name_of(image.format));
+    if (image.format != Format::rgba8 && image.format != Format::rgba8_srgb) {
+        std::vector<std::byte> converted(image_bytes(format, image.size));
+        to_rgba8(image.format, image.bytes, converted);
+        image.bytes = std::move(converted);
+    }
+    image.format = format;
+    return image;
+}
+
+Result<Texture> upload_with_mips(Device& device, Image image, std::string_view label, uint32_t threads) {
+    VERSO_TRY_ASSIGN(MipChain chain, build_mip_chain(image, {.threads = threads}));
+    while (std::max(image.size.width, image.size.height) > device.adapter().limits.texture_side) {
+        image = std::move(chain.levels.front());
+        chain.levels.erase(chain.levels.begin());
+    }
+    return device.create_texture_from_pixels({.size = image.size,
+                                              .format = image.format,
+                                              .pixels = image.bytes,
+                                              .mip_levels = chain.level_bytes(),
+                                              .label = label});
+}
+
+Result<std::map<TextureKey, Texture>> upload_textures(Device& device, const Model& model,
+                                                      std::span<const Material> materials,
+                                                      const RendererOptions& options) {
+    std::map<TextureKey, Texture> textures;
+    std::vector<TextureKey> jobs;
+    for (const Material& material : materials)
+        for (size_t which = 0; which < map_count; ++which)
+            if (const std::optional<TextureMap>& map = material.maps[which])
+                if (textures.try_emplace(key_of(Map(which), *map)).second) jobs.push_back(key_of(Map(which), *map));
+    // The longest first, so that the threads end together.
+    std::ranges::stable_sort(jobs, std::greater(),
+                             [&](TextureKey key) { return model.pictures[key.first].file.size(); });
+
+    std::atomic<uint64_t> spent = 0;
+    const auto upload = [&](TextureKey key) -> Result<void> {
+        const Picture& picture = model.pictures[key.first];
+        const uint64_t limit = options.max_texture_bytes;
+        VERSO_TRY_ASSIGN(Image image, decode(picture, key.second, limit));
+        if ((spent += image.bytes.size()) > limit)
+            return fail(ErrorCode::limit_exceeded, "its textures take more than the limit of {} MiB", limit >> 20);
+        VERSO_TRY_ASSIGN(textures.at(key), upload_with_mips(device, std::move(image), picture.name,
+                                                            jobs.size() == 1 ? options.threads : 1));
+        return {};
+    };
+    std::vector<Result<void>> results(jobs.size());
+    std::atomic<bool> failed = false;
+    parallel_for(
+        jobs.size(),
+        [&](size_t job) {
+            if (!failed && !(results[job] = upload(jobs[job]))) failed = true;
+        },
+        options.threads);
+    for (Result<void>& result : results) VERSO_TRY(std::move(result));
+    return textures;
+}
+
+SamplerDesc sampler_desc(const Sampling& sampling) {
+    // Without mips, a last level of exactly 0 would make every sample a magnified one.
+    return {.magnify = sampling.magnify,
+            .minify = sampling.minify,
+            .mip = sampling.mip.value_or(Filter::nearest),
+            .wrap_u = sampling.wrap_u,
+            .wrap_v = sampling.wrap_v,
+            .max_level = sampling.mip ? SamplerDesc().max_level : 0.25f};
+}
+
+UvBlock uv_block(const UvMapping& mapping) {
+    const auto sine = float(exact::sin(mapping.rotation)), cosine = float(exact::cos(mapping.rotation));
+    return {{glm::vec2(cosine, -sine) * mapping.scale.x, glm::vec2(sine, cosine) * mapping.scale.y},
+            mapping.offset,
+            float(mapping.set)};
+}
+
+glm::vec3 absorption_of(const Material& material) {
+    glm::vec3 halvings(0);
+    for (int channel = 0; channel < 3 && material.attenuation_distance > 0; ++channel)
+        halvings[channel] = float(-exact::log2(std::clamp(material.attenuation_color[channel], 1e-30f, 1.0f)) /
+                                  material.attenuation_distance);
+    return halvings;
+}
+
+MaterialBlock block_of(const Material& material) {
+    const auto unit = [](auto factor) { return glm::clamp(factor, 0.0f, 1.0f); };
+    // An index of 0 stands for an endless one, which reflects everything.
+    const float ior = material.ior == 0 ? 1e6f : std::max(material.ior, 1.0f), amplitude = (ior - 1) / (ior + 1);
+    MaterialBlock block{.base_color = material.base_color,
+                        .emissive = material.emissive,
+                        .alpha_cutoff = material.alpha_cutoff,
+                        .specular_f0 = material.specular_color * (amplitude * amplitude),
+                        .specular = unit(material.specular),
+                        .sheen_color = unit(material.sheen_color),
+                        .sheen_roughness = unit(material.sheen_roughness),
+                        .absorption = absorption_of(material),
+                        .thickness = std::max(material.thickness, 0.0f),
+                        .metallic = unit(material.metallic),
+                        .roughness = unit(material.roughness),
+                        .normal_scale = material.normal_scale,
+                        .occlusion_strength = unit(material.occlusion_strength),
+                        .clearcoat = unit(material.clearcoat),
+                        .clearcoat_roughness = unit(material.clearcoat_roughness),
+                        .clearcoat_normal_scale = material.clearcoat_normal_scale,
+                        .transmission = unit(material.transmission),
+                        .ior = ior};
+    for (size_t which = 0; which < map_count; ++which)
+        if (material.maps[which]) block.uv[which] = uv_block(material.maps[which]->uv);
+    if (const std::optional<UvMapping> shared = shared_mapping(material)) block.uv.back() = uv_block(*shared);
+    return block;
+}
+
+constexpr size_t block_stride = round_up(sizeof(MaterialBlock), 256);
+
+Result<Buffer> upload_blocks(Device& device, std::span<const Material> materials) {
+    std::vector<std::byte> blocks(materials.size() * block_stride);
+    for (size_t index = 0; index < materials.size(); ++index) {
+        const MaterialBlock block = block_of(materials[index]);
+        std::memcpy(&blocks[index * block_stride], &block, sizeof block);
+    }
+    return device.create_buffer({.usage = Usage::uniform, .contents = blocks, .label = "materials"});
+}
+
+} // namespace
+
+Result<std::vector<Group>> upload_materials(Device& device, const Model& model, std::span<const Material> materials,
+                                            const RendererOptions& options) {
+    std::vector<Group> groups;
+    if (materials.empty()) return groups;
+    VERSO_TRY_ASSIGN(const auto textures, upload_textures(device, model, materials, options));
+    VERSO_TRY_ASSIGN(const Buffer blocks, upload_blocks(device, materials));
+    VERSO_TRY_ASSIGN(const Texture unused, device.create_texture({.size = {1, 1}, .label = "unused map"}));
+
+    std::map<Sampling, Sampler> samplers;
+    for (const Material& material : materials) {
+        GroupDesc desc{.label = "material"};
+        for (uint32_t which = 0; which < map_count; ++which) {
+            const std::optional<TextureMap>& map = material.maps[which];
+            const Sampling sampling = map ? map->sampling : Sampling{};
+            if (!samplers.contains(sampling)) {
+                VERSO_TRY_ASSIGN(samplers[sampling], device.create_sampler(sampler_desc(sampling)));
+            }
+            desc.bindings.push_back({.slot = which,
+                                     .texture = map ? textures.at(key_of(Map(which), *map)) : unused,
+                                     .sampler = samplers[sampling]});
+        }
+        desc.bindings.push_back({.slot = map_count,
+                                 .buffer = blocks,
+                                 .offset = groups.size() * block_stride,
+                                 .size = sizeof(MaterialBlock)});
+        VERSO_TRY_ASSIGN(groups.emplace_back(), device.create_group(desc));
+    }
+    return groups;
+}
+
+} // namespace verso::scene

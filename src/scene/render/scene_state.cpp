@@ -1,0 +1,181 @@
+#include "scene/render/scene_state.h"
+
+#include "base/fail.h"
+#include "scene/deform.h"
+
+#include <glm/mat3x3.hpp>
+#include <glm/matrix.hpp>
+
+namespace verso::scene {
+namespace {
+
+std::array<Bytes, stream_count> streams_of(const Vertices& vertices) {
+    return {bytes_of(vertices.positions), bytes_of(vertices.normals), bytes_of(vertices.tangents),
+            bytes_of(vertices.uvs[0]),    bytes_of(vertices.uvs[1]),  bytes_of(vertices.colors)};
+}
+
+/// Turns the model's visible nodes into parts, making each buffer when a part first needs it.
+class PartBuilder {
+public:
+    explicit PartBuilder(SceneState& scene) : scene_(scene), model_(scene.model) {}
+
+    Result<void> add(uint32_t node, const Primitive& primitive) {
+        const Vertices& vertices = model_.vertices[primitive.vertices];
+        Part part{.node = node, .primitive = &primitive, .material = material_of(primitive)};
+        const Material& material = scene_.materials[part.material];
+        part.traits = traits_of(material, vertices, primitive.shape, !scene_.light_nodes.empty());
+        if (is_deformed(model_.nodes[node], vertices)) {
+            VERSO_TRY(add_to_moved(part));
+        }
+        VERSO_TRY(bind_indices(part));
+        VERSO_TRY(bind_streams(part, shared_mapping(material)));
+        scene_.parts.push_back(part);
+        return {};
+    }
+
+private:
+    uint32_t material_of(const Primitive& primitive) {
+        const auto [entry, is_new] = materials_.try_emplace(primitive.material, uint32_t(scene_.materials.size()));
+        if (is_new)
+            scene_.materials.push_back(primitive.material ? without_idle_maps(model_.materials[*primitive.material])
+                                                          : Material{});
+        return entry->second;
+    }
+
+    Result<void> add_to_moved(Part& part) {
+        const uint32_t vertices = part.primitive->vertices;
+        const auto [entry, is_new] = moved_.try_emplace({part.node, vertices}, uint32_t(scene_.moved.size()));
+        if (is_new) {
+            // Each node moves its own copy, so a small file can ask for very many.
+            constexpr size_t most_moved_vertices = 100'000'000;
+            if ((moved_vertices_ += model_.vertices[vertices].positions.size()) > most_moved_vertices)
+                return fail(ErrorCode::limit_exceeded, "it skins or morphs more than the limit of {} vertices",
+                            most_moved_vertices);
+            scene_.moved.push_back({part.node, vertices});
+        }
+        part.moved = entry->second;
+        scene_.moved[entry->second].parts.push_back(uint32_t(scene_.parts.size()));
+        return {};
+    }
+
+    Result<void> bind_indices(Part& part) {
+        const Primitive& primitive = *part.primitive;
+        auto& [buffer, bounds] = primitives_[&primitive];
+        if (!buffer) {
+            VERSO_TRY_ASSIGN(Buffer created, scene_.device->create_buffer({.usage = Usage::index,
+                                                                           .contents = bytes_of(primitive.indices),
+                                                                           .label = "mesh indices"}));
+            buffer = scene_.index_buffers.emplace_back(std::move(created));
+            bounds = bounds_of(model_.vertices[primitive.vertices].positions, primitive.indices);
+        }
+        part.mesh.indices = buffer;
+        part.mesh.count = uint32_t(primitive.indices.size());
+        part.bounds = bounds;
+        return {};
+    }
+
+    /// The list of the model's that feeds one of the shader's inputs. Positions stand in for those that it ignores.
+    static Stream source_of(Stream input, Traits traits, const Vertices& vertices, std::optional<UvMapping> shared) {
+        const auto uv_set = [&](uint32_t set) {
+            return (set == 1 && !vertices.uvs[1].empty()) || vertices.uvs[0].empty() ? Stream::uv1 : Stream::uv0;
+        };
+        switch (input) {
+        case Stream::normals: return traits.has(Trait::normals) ? input : Stream::positions;
+        case Stream::tangents: return traits.has(Trait::tangents) ? input : Stream::positions;
+        case Stream::uv0: return traits.has(Trait::uvs) ? uv_set(shared ? shared->set : 0) : Stream::positions;
+        case Stream::uv1: return traits.has(Trait::separate_uvs) ? uv_set(1) : Stream::positions;
+        case Stream::colors: return traits.has(Trait::colors) ? input : Stream::positions;
+        default: return Stream::positions;
+        }
+    }
+
+    Result<void> bind_streams(Part& part, std::optional<UvMapping> shared) {
+        const Vertices& vertices = model_.vertices[part.primitive->vertices];
+        for (size_t input = 0; input < stream_count; ++input) {
+            const Stream source = source_of(Stream(input), part.traits, vertices, shared);
+            StreamBuffers& owner = part.moved && source <= Stream::tangents ? scene_.moved[*part.moved].buffers
+                                                                            : scene_.streams[part.primitive->vertices];
+            Buffer& buffer = owner[size_t(source)];
+            if (!buffer) {
+                VERSO_TRY_ASSIGN(buffer, scene_.device->create_buffer({.usage = Usage::vertex,
+                                                                       .contents = streams_of(vertices)[size_t(source)],
+                                                                       .label = "mesh vertices"}));
+            }
+            part.mesh.vertices[input] = buffer;
+        }
+        return {};
+    }
+
+    SceneState& scene_;
+    const Model& model_;
+    std::map<std::optional<uint32_t>, uint32_t> materials_;
+    std::map<std::pair<uint32_t, uint32_t>, uint32_t> moved_;
+    std::map<const Primitive*, std::pair<BufferHandle, Bounds>> primitives_;
+    size_t moved_vertices_ = 0;
+};
+
+Result<void> move_vertices(SceneState& scene, const MovedVertices& moved) {
+    const Vertices vertices = deform(scene.model, scene.pose, moved.node, scene.model.vertices[moved.vertices]);
+    for (size_t stream = 0; stream < stream_count; ++stream)
+        if (moved.buffers[stream])
+            VERSO_TRY(scene.device->write_buffer(moved.buffers[stream], 0, streams_of(vertices)[stream]));
+    for (uint32_t part : moved.parts)
+        scene.parts[part].bounds = bounds_of(vertices.positions, scene.parts[part].primitive->indices);
+    return {};
+}
+
+void place(const Part& part, const glm::dmat4& world, std::vector<Placed>& placed) {
+    Bounds bounds;
+    for (uint32_t corner = 0; corner < 8; ++corner) bounds.add(world * glm::dvec4(part.bounds.corner(corner), 1));
+    const bool mirrored = part.primitive->shape == Shape::triangles && glm::determinant(glm::dmat3(world)) < 0;
+    if (!bounds.empty()) placed.push_back({&part, world, bounds, mirrored});
+}
+
+} // namespace
+
+Result<std::unique_ptr<SceneState>> SceneState::create(Device& device, Model model) {
+    auto scene = std::make_unique<SceneState>();
+    scene->device = &device;
+    scene->model = std::move(model);
+    scene->streams.resize(scene->model.vertices.size());
+    const std::vector<Node>& nodes = scene->model.nodes;
+    for (uint32_t node = 0; node < nodes.size(); ++node)
+        if (nodes[node].visible && nodes[node].light) scene->light_nodes.push_back(node);
+
+    PartBuilder builder(*scene);
+    for (uint32_t node = 0; node < nodes.size(); ++node) {
+        if (!nodes[node].visible || !nodes[node].mesh) continue;
+        for (const Primitive& primitive : scene->model.meshes[*nodes[node].mesh].primitives)
+            if (!primitive.indices.empty()) VERSO_TRY(builder.add(node, primitive));
+    }
+    VERSO_TRY(scene->set_pose(rest_pose(scene->model)));
+    return scene;
+}
+
+Result<void> SceneState::set_pose(Pose next) {
+    if (next.world.size() != model.nodes.size() || next.weights.size() != model.nodes.size())
+        return fail(ErrorCode::invalid_argument, "the pose has {} matrices and {} lists of weights, for {} nodes",
+                    next.world.size(), next.weights.size(), model.nodes.size());
+    pose = std::move(next);
+    for (const MovedVertices& vertices : moved) VERSO_TRY(move_vertices(*this, vertices));
+
+    placed.clear();
+    for (const Part& part : parts) {
+        const glm::dmat4 world = placement(model, pose, part.node, model.vertices[part.primitive->vertices]);
+        const std::vector<Transform>& instances = model.nodes[part.node].instances;
+        if (instances.empty()) place(part, world, placed);
+        for (const Transform& instance : instances) place(part, world * instance.matrix(), placed);
+    }
+    return {};
+}
+
+Scene::Scene(std::unique_ptr<SceneState> state) : state_(std::move(state)) {}
+Scene::Scene(Scene&& other) noexcept = default;
+Scene& Scene::operator=(Scene&& other) noexcept = default;
+Scene::~Scene() = default;
+
+const Model& Scene::model() const { return state_->model; }
+const Pose& Scene::pose() const { return state_->pose; }
+Result<void> Scene::set_pose(Pose pose) { return state_->set_pose(std::move(pose)); }
+
+} // namespace verso::scene

@@ -1,0 +1,99 @@
+// A material's layers at one fragment: its factors times its textures.
+#include "surface.glsl"
+
+layout(constant_id = 1) const bool has_metallic_roughness_map = false;
+layout(constant_id = 2) const bool has_normal_map = false;
+layout(constant_id = 3) const bool has_occlusion_map = false;
+layout(constant_id = 4) const bool has_emissive_map = false;
+layout(constant_id = 5) const bool has_clearcoat_map = false;
+layout(constant_id = 6) const bool has_clearcoat_roughness_map = false;
+layout(constant_id = 7) const bool has_clearcoat_normal_map = false;
+layout(constant_id = 8) const bool has_sheen_color_map = false;
+layout(constant_id = 9) const bool has_sheen_roughness_map = false;
+layout(constant_id = 10) const bool has_specular_map = false;
+layout(constant_id = 11) const bool has_specular_color_map = false;
+layout(constant_id = 12) const bool has_transmission_map = false;
+layout(constant_id = 13) const bool has_thickness_map = false;
+layout(constant_id = 15) const bool has_tangents = false;
+layout(constant_id = 19) const bool packed_occlusion = false;
+
+layout(set = 1, binding = 1) uniform sampler2D metallic_roughness_map;
+layout(set = 1, binding = 2) uniform sampler2D normal_map;
+layout(set = 1, binding = 3) uniform sampler2D occlusion_map;
+layout(set = 1, binding = 4) uniform sampler2D emissive_map;
+layout(set = 1, binding = 5) uniform sampler2D clearcoat_map;
+layout(set = 1, binding = 6) uniform sampler2D clearcoat_roughness_map;
+layout(set = 1, binding = 7) uniform sampler2D clearcoat_normal_map;
+layout(set = 1, binding = 8) uniform sampler2D sheen_color_map;
+layout(set = 1, binding = 9) uniform sampler2D sheen_roughness_map;
+layout(set = 1, binding = 10) uniform sampler2D specular_map;
+layout(set = 1, binding = 11) uniform sampler2D specular_color_map;
+layout(set = 1, binding = 12) uniform sampler2D transmission_map;
+layout(set = 1, binding = 13) uniform sampler2D thickness_map;
+
+struct Layers {
+    vec3 normal, emissive;
+    vec3 diffuse, f0, dielectric_f0;
+    float f90, specular, roughness, occlusion;
+    vec3 coat_normal;
+    float coat, coat_roughness;
+    vec3 sheen;
+    float sheen_roughness;
+    float transmission, thickness;
+};
+
+vec3 bend(vec3 normal, vec3 texel, float strength, vec2 uv) {
+    vec3 tangent = v_tangent.xyz;
+    float handedness = v_tangent.w;
+    if (!has_tangents) {
+        // The directions in which u grows and v falls, from how both change across the screen.
+        vec3 dx = dFdx(v_position), dy = dFdy(v_position);
+        vec2 uv_dx = dFdx(uv), uv_dy = dFdy(uv);
+        float winding = sign(uv_dx.x * uv_dy.y - uv_dy.x * uv_dx.y);
+        tangent = (dx * uv_dy.y - dy * uv_dx.y) * winding;
+        handedness = dot(cross(dx, dy), normal) * winding < 0.0 ? 1.0 : -1.0;
+    }
+    tangent = unit(tangent - normal * dot(normal, tangent));
+    vec3 bent = (texel * 2.0 - 1.0) * vec3(strength, strength, 1);
+    return unit(tangent * bent.x + cross(normal, tangent) * (handedness * bent.y) + normal * bent.z);
+}
+
+Layers layers_of(vec3 base) {
+    // The samples stand together: in software, those at one coordinate share their addressing.
+    vec3 orm = has_metallic_roughness_map ? texture(metallic_roughness_map, uv_of(1)).rgb : vec3(1);
+    vec3 bump = has_normal_map ? texture(normal_map, uv_of(2)).rgb : vec3(0);
+    float open = has_occlusion_map ? texture(occlusion_map, uv_of(3)).r : packed_occlusion ? orm.r : 1.0;
+    vec3 emissive = has_emissive_map ? texture(emissive_map, uv_of(4)).rgb : vec3(1);
+    float coat = has_clearcoat_map ? texture(clearcoat_map, uv_of(5)).r : 1.0;
+    float coat_roughness = has_clearcoat_roughness_map ? texture(clearcoat_roughness_map, uv_of(6)).g : 1.0;
+    vec3 coat_bump = has_clearcoat_normal_map ? texture(clearcoat_normal_map, uv_of(7)).rgb : vec3(0);
+    vec3 sheen = has_sheen_color_map ? texture(sheen_color_map, uv_of(8)).rgb : vec3(1);
+    float sheen_roughness = has_sheen_roughness_map ? texture(sheen_roughness_map, uv_of(9)).a : 1.0;
+    float specular = has_specular_map ? texture(specular_map, uv_of(10)).a : 1.0;
+    vec3 specular_color = has_specular_color_map ? texture(specular_color_map, uv_of(11)).rgb : vec3(1);
+    float transmission = has_transmission_map ? texture(transmission_map, uv_of(12)).r : 1.0;
+    float thickness = has_thickness_map ? texture(thickness_map, uv_of(13)).g : 1.0;
+
+    Layers layers;
+    vec3 normal = front_normal();
+    layers.normal = (has_normal_map ? bend(normal, bump, material.normal_scale, uv_of(2)) : normal) * seen_side();
+    layers.coat_normal = seen_side() *
+        (has_clearcoat_normal_map ? bend(normal, coat_bump, material.clearcoat_normal_scale, uv_of(7)) : normal);
+
+    float metallic = material.metallic * orm.b;
+    layers.specular = material.specular * specular;
+    layers.dielectric_f0 = min(material.specular_f0 * specular_color, vec3(1)) * layers.specular;
+    layers.f0 = mix(layers.dielectric_f0, base, metallic);
+    layers.f90 = mix(layers.specular, 1.0, metallic);
+    layers.diffuse = base * (1.0 - metallic);
+    layers.roughness = material.roughness * orm.g;
+    layers.occlusion = 1.0 + material.occlusion_strength * (open - 1.0);
+    layers.emissive = material.emissive * emissive;
+    layers.coat = material.clearcoat * coat;
+    layers.coat_roughness = material.clearcoat_roughness * coat_roughness;
+    layers.sheen = material.sheen_color * sheen;
+    layers.sheen_roughness = material.sheen_roughness * sheen_roughness;
+    layers.transmission = material.transmission * transmission;
+    layers.thickness = material.thickness * thickness * object.scale;
+    return layers;
+}

@@ -1,0 +1,41 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "view.glsl"
+
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec4 tangent;
+layout(location = 3) in vec2 uv0;
+layout(location = 4) in vec2 uv1;
+layout(location = 5) in vec4 color;
+
+layout(constant_id = 14) const bool has_normals = false;
+layout(constant_id = 15) const bool has_tangents = false;
+layout(constant_id = 16) const bool has_colors = false;
+layout(constant_id = 17) const bool has_uvs = false;
+layout(constant_id = 18) const bool separate_uvs = false;
+
+layout(location = 0) out vec3 v_position;
+layout(location = 1) out vec3 v_normal;
+layout(location = 2) out vec4 v_tangent;
+layout(location = 3) out vec2 v_uv0;
+layout(location = 4) out vec2 v_uv1;
+layout(location = 5) out vec4 v_color;
+
+vec3 times(vec4 rows[3], vec4 vector) {
+    return vec3(dot(rows[0], vector), dot(rows[1], vector), dot(rows[2], vector));
+}
+
+vec3 unit(vec3 vector) { return vector * inversesqrt(max(dot(vector, vector), 1e-30)); }
+
+void main() {
+    vec3 placed = times(object.position_rows, vec4(position, 1));
+    gl_Position = view.clip_from_stage * vec4(placed, 1);
+    v_position = placed;
+    v_normal = has_normals ? unit(times(object.normal_rows, vec4(normal, 0))) : vec3(0);
+    v_tangent = has_tangents
+        ? vec4(unit(times(object.position_rows, vec4(tangent.xyz, 0))), tangent.w * object.handedness) : vec4(0);
+    v_uv0 = has_uvs ? uv0 : vec2(0);
+    v_uv1 = separate_uvs ? uv1 : vec2(0);
+    v_color = has_colors ? color : vec4(0);
+}
