@@ -37,7 +37,11 @@ void DeviceState::tidy_and_unlock() {
 
     const std::optional<Error>& failure = connection.failure();
     const bool is_news = failure && !std::exchange(failure_reported_, true);
-    if (is_news) slots.fail_pending(*failure);
+    if (is_news) {
+        // Earlier work may still be writing to the caller's memory, which is the caller's again once its ticket ends.
+        if (traits.import_alignment != 0) queue.drain();
+        slots.fail_pending(*failure);
+    }
     mutex_.unlock();
     if (is_news && failure->code == ErrorCode::device_lost && on_lost_) on_lost_(*failure);
 }
@@ -114,11 +118,13 @@ bool DeviceState::suspend(const Readback& ticket, Waiter& waiter, std::coroutine
     waiter.serial = ticket.slot_->serial;
     waiter.coroutine = coroutine;
     waiters.add(waiter);
+    has_had_waiters_ = true;
     keep_polling();
     return true;
 }
 
 void DeviceState::resume_coroutines() {
+    if (!has_had_waiters_.load(std::memory_order_acquire)) return;
     std::shared_ptr<DeviceState> alive;
     for (;;) {
         std::coroutine_handle<> coroutine;
@@ -155,7 +161,7 @@ void DeviceState::keep_polling() {
 void DeviceState::close() {
     {
         const Lock lock(*this);
-        queue.drain(); // Before any ticket ends: the device may be writing to its caller's memory.
+        queue.drain();
         connection.fail(ErrorCode::canceled, "The device was destroyed; keep it until its reads have ended.");
     }
     {

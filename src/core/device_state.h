@@ -88,6 +88,7 @@ private:
     std::thread::id opening_thread_ = std::this_thread::get_id();
     std::function<void(const Error&)> on_lost_;
     bool failure_reported_ = false;
+    std::atomic<bool> has_had_waiters_ = false; ///< Spares programs without coroutines a lock in each wait.
     [[maybe_unused]] bool timer_set_ = false;
 };
 

@@ -40,8 +40,7 @@ Readback& Readback::operator=(Readback&& other) noexcept {
 
 Readback::~Readback() {
     if (!slot_) return;
-    const bool device_writes_to_caller = slot_->destination && !slot_->block;
-    if (device_writes_to_caller) device_->wait(*slot_, std::chrono::nanoseconds::max());
+    if (slot_->writes_in_place()) device_->wait(*slot_, std::chrono::nanoseconds::max());
     const Lock lock(*device_);
     device_->slots.drop_ticket(*slot_);
 }

@@ -56,7 +56,7 @@ Result<Readback> start(const std::shared_ptr<DeviceState>& state, const Request&
         slot.destination = memory->memory.data() + request.to->offset;
     }
     if (started) started = plan(slot);
-    if (!started) device.slots.fail(slot, started.error());
+    if (!started) device.slots.fail_safely(slot, started.error());
     if (device.planner.wants_flush()) device.advance();
     device.end_work();
     return Readback(state, &slot);

@@ -110,10 +110,7 @@ void Registry::destroy_retired() {
 
 void Registry::abandon_all() {
     destroy_retired();
-    for (Resource* resource = newest_; resource; resource = resource->older_) {
-        resource->record().abandoned = true;
-        resource->drop_natives();
-    }
+    for (Resource* resource = newest_; resource; resource = resource->older_) resource->abandon();
 }
 
 } // namespace verso::core

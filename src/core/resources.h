@@ -10,6 +10,11 @@ namespace verso::core {
 
 class Registry;
 
+inline void abandon_record(Record& record) {
+    record.abandoned = true;
+    record.native.reset();
+}
+
 /// Counted by its owner and by the groups, readers and open passes that hold it, under the device's lock. Work in
 /// flight holds no count: a resource that nobody holds is retired, and destroyed once all earlier work is done.
 class Resource {
@@ -20,10 +25,10 @@ public:
     virtual ~Resource();
 
     virtual Record& record() = 0;
-    virtual std::string_view kind() const = 0;
     /// Gives up what it holds, on retiring.
     virtual void let_go() {}
-    virtual void drop_natives() { record().native.reset(); }
+    /// Destroys the driver's side. The rest stays, since an open pass may still look at it.
+    virtual void abandon() { abandon_record(record()); }
 
     /// A caller can copy an id between handles of different kinds, so a handle's type proves nothing.
     template <class T>
@@ -75,7 +80,6 @@ private:
 template <class Self, class RecordType>
 struct ResourceOf : Resource, RecordType {
     Record& record() override { return *this; }
-    std::string_view kind() const override { return Self::kind_name; }
     operator Subject() const { return {Self::kind_name, this->label}; }
 };
 
@@ -86,9 +90,9 @@ template <class Self, class RecordType>
 struct ResourceWithSets : ResourceOf<Self, RecordType> {
     BindingSets sets;
 
-    void drop_natives() override {
-        sets.clear();
-        Resource::drop_natives();
+    void abandon() override {
+        for (const std::unique_ptr<BindingSetRecord>& set : sets) abandon_record(*set);
+        Resource::abandon();
     }
 };
 

@@ -8,6 +8,8 @@ void end(Slot& slot, Slot::State state, const std::byte* bytes) {
     slot.state.store(state, std::memory_order_release);
 }
 
+size_t size_class_of(uint64_t length) { return size_t(length > 64) + (length > 2048) + (length > small_read_bytes); }
+
 std::byte* own_bytes(Slot& slot) {
     if (slot.own.size() < slot.length) slot.own.resize(slot.length);
     return slot.own.data();
@@ -23,9 +25,10 @@ Error Slots::busy(uint64_t length) const {
 }
 
 Slot& Slots::take(uint64_t length) {
-    if (free_.empty()) free_.push_back(&slots_.emplace_back());
-    Slot& slot = *free_.back();
-    free_.pop_back();
+    std::vector<Slot*>& free = free_[size_class_of(length)];
+    if (free.empty()) free.push_back(&slots_.emplace_back());
+    Slot& slot = *free.back();
+    free.pop_back();
     slot.state.store(Slot::State::pending, std::memory_order_relaxed);
     slot.has_ticket = true;
     slot.finish = Slot::Finish::none;
@@ -56,11 +59,12 @@ void Slots::recycle(Slot& slot) {
     }
     if (slot.own.size() > small_read_bytes && slot.own.size() > 2 * slot.length) slot.own = std::vector<std::byte>();
     bytes_in_use_ -= slot.length;
-    free_.push_back(&slot);
+    free_[size_class_of(slot.length)].push_back(&slot);
 }
 
 void Slots::arrive(Slot& slot) {
     if (!slot.pending() || !slot.has_ticket) return;
+    if (slot.finish == Slot::Finish::fail) return fail(slot, Error(slot.error));
     if (slot.finish == Slot::Finish::occlusion || slot.finish == Slot::Finish::timestamps)
         return finish_queries(slot, slot.block->bytes + slot.offset);
     if (!slot.block) return end(slot, Slot::State::kept, slot.destination);
@@ -108,6 +112,12 @@ void Slots::fail(Slot& slot, const Error& error) {
     slot.error = error;
     if (kind_of(error.code) != ErrorKind::failure) slot.error.code = ErrorCode::unavailable; // The request was right.
     end(slot, Slot::State::failed, nullptr);
+}
+
+void Slots::fail_safely(Slot& slot, const Error& error) {
+    if (!slot.in_batch || !slot.writes_in_place()) return fail(slot, error);
+    slot.error = error;
+    slot.finish = Slot::Finish::fail;
 }
 
 void Slots::fail_pending(const Error& error) {

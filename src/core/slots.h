@@ -22,7 +22,7 @@ struct Slot {
         failed,
     };
     /// What is left for the host to do when the bytes arrive.
-    enum class Finish : uint8_t { none, swap_red_blue, occlusion, timestamps };
+    enum class Finish : uint8_t { none, swap_red_blue, occlusion, timestamps, fail };
 
     std::atomic<State> state = State::pending; ///< Read without the lock.
     Finish finish = Finish::none;
@@ -43,6 +43,7 @@ struct Slot {
     Error error;
 
     bool pending() const { return state.load(std::memory_order_acquire) == State::pending; }
+    bool writes_in_place() const { return destination && !block; }
     uint64_t rows() const { return format == Format::none ? 1 : size.height; }
 };
 
@@ -64,6 +65,8 @@ public:
     void arrive_shared(Slot& slot, std::shared_ptr<const std::byte> bytes);
     /// Does nothing to a slot that has ended.
     void fail(Slot& slot, const Error& error);
+    /// The same while the device still works, and may have commands that write to the caller's memory.
+    void fail_safely(Slot& slot, const Error& error);
     void leave_batch(Slot& slot);
 
     void fail_pending(const Error& error);
@@ -79,7 +82,8 @@ private:
     const Traits& traits_;
     uint64_t budget_, bytes_in_use_ = 0;
     std::deque<Slot> slots_;
-    std::vector<Slot*> free_;
+    /// By the size of their last read, so that no slot for single pixels comes to own a picture's worth of memory.
+    std::array<std::vector<Slot*>, 4> free_;
 };
 
 } // namespace verso::core

@@ -1,0 +1,1 @@
+verso_add_test(open choice_test.cpp LINK verso::verso)
