@@ -109,7 +109,7 @@ def peer_environment(name: str, mesa_prefix: Path | None) -> dict[str, str]:
 def contestants(options: argparse.Namespace, through_verso: bool) -> list[Contestant]:
     """Verso, then the peers. The general scenes reach a Vulkan peer through Verso's own back end."""
     program = str(options.bin / "bench-raster")
-    ours = [program, "--threads", str(options.threads)] + ["--copy-out"] * options.copy_out
+    ours = [program + "-general" * through_verso, "--threads", str(options.threads)] + ["--copy-out"] * options.copy_out
     found = [Contestant(VERSO, ours)]
     for name in PEERS:
         if name not in options.peers or (through_verso and name not in LAVAPIPES):

@@ -109,15 +109,12 @@ void anisotropic(Script& script) {
                 everything(scene));
 }
 
-/// `pbr`, with its five maps compressed.
+/// The spheres, unlit, with one compressed map.
 void bc7(Script& script) {
     const Scene scene = borrow("pbr");
-    std::vector<verso::Binding> maps(6);
-    for (size_t i = 0; i < 5; ++i)
-        maps[i] = {.texture = script.texture(encode_bc7(scene.textures[i]), Format::bc7), .sampler = repeating(script)};
-    maps[5] = {.texture = script.texture(scene.textures[5]), .sampler = script.sampler()};
-    script.pass(color_and_depth(script), "pbr", "pbr", {.cull = Cull::back},
-                {.groups = {script.group(maps)}, .mesh = script.mesh(scene)}, scene.passes[0].draws);
+    const auto map = script.texture(encode_bc7(scene.textures[0]), Format::bc7);
+    const auto group = script.group({{.texture = map, .sampler = repeating(script)}});
+    script.pass(color_and_depth(script), "pbr", "unlit", {.cull = Cull::back}, {.groups = {group}, .mesh = script.mesh(scene)}, scene.passes[0].draws);
 }
 
 /// Eight trilinear steps a pixel through a cloud of 128x128x128 texels.
@@ -245,7 +242,7 @@ constexpr std::pair<std::string_view, void (*)(Script&)> scripts[] = {
 
 } // namespace
 
-std::unique_ptr<Renderer> make_general_scene(const std::string& name, const VersoOptions& options) {
+std::unique_ptr<Renderer> make_scripted_scene(const std::string& name, const VersoOptions& options) {
     for (const auto& [known, write] : scripts) {
         if (known != name) continue;
         auto script = std::make_unique<Script>(options);

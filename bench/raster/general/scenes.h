@@ -5,7 +5,8 @@
 
 namespace bench {
 
-/// Null if there is no such scene.
-std::unique_ptr<Renderer> make_general_scene(const std::string& name, const VersoOptions& options);
+/// Both give null if they have no such scene.
+std::unique_ptr<Renderer> make_model_scene(const std::string& name, const VersoOptions& options);
+std::unique_ptr<Renderer> make_scripted_scene(const std::string& name, const VersoOptions& options);
 
 } // namespace bench

@@ -2,7 +2,7 @@
 
 #include "general_shaders.h"
 #include "procedural.h"
-#include "raster_shaders.h"
+#include "verso_program.h"
 
 namespace bench {
 namespace {
@@ -13,7 +13,7 @@ using verso::Usage;
 
 verso::Shader shader_named(const std::string& name) {
     if (auto shader = general_shaders().shader(name)) return *shader;
-    return raster_shaders().shader(name).value();
+    return scene_shader(name);
 }
 
 } // namespace

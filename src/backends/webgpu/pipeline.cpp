@@ -80,7 +80,6 @@ struct ColorOutput {
 };
 
 WGPUDepthStencilState depth_stencil_state(const PipelineDesc& desc) {
-    const bool triangles = desc.topology == Topology::triangles || desc.topology == Topology::triangle_strip;
     return {.format = translate(desc.depth.format),
             .depthWriteEnabled = desc.depth.write ? WGPUOptionalBool_True : WGPUOptionalBool_False,
             .depthCompare = translate(desc.depth.compare),
@@ -88,8 +87,8 @@ WGPUDepthStencilState depth_stencil_state(const PipelineDesc& desc) {
             .stencilBack = translate(desc.stencil.back),
             .stencilReadMask = desc.stencil.read_mask,
             .stencilWriteMask = desc.stencil.write_mask,
-            .depthBias = triangles ? desc.depth.bias : 0,
-            .depthBiasSlopeScale = triangles ? desc.depth.slope_bias : 0};
+            .depthBias = desc.depth.bias,
+            .depthBiasSlopeScale = desc.depth.slope_bias};
 }
 
 } // namespace

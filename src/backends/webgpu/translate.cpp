@@ -191,9 +191,6 @@ WGPUCullMode translate(Cull cull) {
 }
 
 WGPUBlendComponent translate(const BlendEquation& equation) {
-    // WebGPU ignores the factors of these too, but insists that they be one.
-    if (equation.op == BlendOp::min || equation.op == BlendOp::max)
-        return {translate(equation.op), WGPUBlendFactor_One, WGPUBlendFactor_One};
     return {translate(equation.op), translate(equation.source), translate(equation.target)};
 }
 
