@@ -39,6 +39,8 @@ public:
     /// Made on first use, and kept. A volume's view has all its slices.
     WGPUTextureView attachment(const core::command::BeginPass::Target& target);
 
+    uint32_t zeroed_levels = 0; ///< Of a volume: a bit for each that is known to have been zeroed whole.
+
 private:
     Ref<WGPUTexture> texture_;
     std::map<std::tuple<Format, uint32_t, uint32_t>, Ref<WGPUTextureView>> attachments_;
