@@ -1,8 +1,8 @@
 verso_add_library(core
     attachments.cpp buffer_reader.cpp buffers.cpp copies.cpp device.cpp device_state.cpp dispatch.cpp driver.cpp
-    format_rules.cpp groups.cpp layouts.cpp packer.cpp pass.cpp pass_recorder.cpp pipelines.cpp queries.cpp queue.cpp
-    read_planner.cpp readback.cpp reads.cpp refusal.cpp registry.cpp row_copier.cpp slots.cpp staging.cpp surfaces.cpp
-    tables.cpp textures.cpp tracker.cpp
+    fitting.cpp format_rules.cpp groups.cpp layouts.cpp packer.cpp pass.cpp pass_recorder.cpp pipelines.cpp queries.cpp
+    queue.cpp read_planner.cpp readback.cpp reads.cpp refusal.cpp registry.cpp row_copier.cpp slots.cpp staging.cpp
+    surfaces.cpp tables.cpp textures.cpp tracker.cpp
     PUBLIC verso::base verso::bundle verso::pixels)
 
 # GLSL has no generic sampler, so the pack shader is baked for each type. Devices that compute see a layer as 2D.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/groups.h"
+#include "core/fitting.h"
 
 namespace verso::core {
 

@@ -5,6 +5,7 @@
 #include "core/device_state.h"
 #include "core/dispatch.h"
 #include "core/format_rules.h"
+#include "core/groups.h"
 #include "core/pipelines.h"
 #include "core/textures.h"
 #include "pack_shaders.h"

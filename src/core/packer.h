@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/copies.h"
-#include "core/groups.h"
+#include "core/fitting.h"
 
 namespace verso::core {
 

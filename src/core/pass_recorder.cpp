@@ -13,8 +13,6 @@ namespace {
 /// GL counts vertices and instances in signed integers.
 constexpr uint64_t most_elements = INT32_MAX;
 
-using core::describe;
-
 std::string describe(const TargetFormats& formats) {
     std::string color;
     for (const Format format : formats.color)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/attachments.h"
-#include "core/groups.h"
+#include "core/fitting.h"
 
 namespace verso::core {
 

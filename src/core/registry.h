@@ -21,7 +21,7 @@ public:
     Ref<T> make(std::string_view label) {
         auto* resource = new T;
         resource->label = label;
-        resource->tag_ = &T::kind_name;
+        resource->kind_ = T::kind;
         enroll(*resource);
         return Ref<T>(resource);
     }

@@ -10,6 +10,10 @@ namespace verso::core {
 
 class Registry;
 
+enum class ResourceKind : uint8_t { buffer, texture, sampler, group, pipeline, query_set, host_memory, surface };
+inline constexpr std::array resource_kind_names{"buffer",   "texture",   "sampler",           "group",
+                                                "pipeline", "query set", "registered memory", "surface"};
+
 inline void abandon_record(Record& record) {
     record.abandoned = true;
     record.native.reset();
@@ -33,7 +37,7 @@ public:
     /// A caller can copy an id between handles of different kinds, so a handle's type proves nothing.
     template <class T>
     bool is() const {
-        return tag_ == &T::kind_name;
+        return kind_ == T::kind;
     }
 
     void hold() { ++holders_; }
@@ -44,7 +48,7 @@ public:
 
 private:
     friend class Registry;
-    const void* tag_ = nullptr;
+    ResourceKind kind_{};
     Registry* registry_ = nullptr;
     Resource *older_ = nullptr, *newer_ = nullptr;
     uint32_t holders_ = 0;
@@ -77,17 +81,20 @@ private:
     T* resource_ = nullptr;
 };
 
-template <class Self, class RecordType>
+template <ResourceKind Kind, class RecordType>
 struct ResourceOf : Resource, RecordType {
+    static constexpr ResourceKind kind = Kind;
+    static constexpr std::string_view kind_name = resource_kind_names[size_t(Kind)];
+
     Record& record() override { return *this; }
-    operator Subject() const { return {Self::kind_name, this->label}; }
+    operator Subject() const { return {kind_name, this->label}; }
 };
 
 using BindingSets = std::vector<std::unique_ptr<BindingSetRecord>>;
 
 /// A resource that owns binding sets, which go before it does.
-template <class Self, class RecordType>
-struct ResourceWithSets : ResourceOf<Self, RecordType> {
+template <ResourceKind Kind, class RecordType>
+struct ResourceWithSets : ResourceOf<Kind, RecordType> {
     BindingSets sets;
 
     void abandon() override {
@@ -97,9 +104,7 @@ struct ResourceWithSets : ResourceOf<Self, RecordType> {
 };
 
 /// The sets of a buffer or a texture are those of core's pack shaders.
-struct BufferResource : ResourceWithSets<BufferResource, BufferRecord> {
-    static constexpr std::string_view kind_name = "buffer";
-
+struct BufferResource : ResourceWithSets<ResourceKind::buffer, BufferRecord> {
     uint64_t length = 0; ///< As the caller gave it; `size` is rounded up.
     uint16_t access = Access::none, wanted = Access::none;
     uint64_t copied_begin = 0, copied_end = 0; ///< Spans all that was copied in since its last barrier.
@@ -110,9 +115,7 @@ struct SubresourceRange {
     bool operator==(const SubresourceRange&) const = default;
 };
 
-struct TextureResource : ResourceWithSets<TextureResource, TextureRecord> {
-    static constexpr std::string_view kind_name = "texture";
-
+struct TextureResource : ResourceWithSets<ResourceKind::texture, TextureRecord> {
     /// One level of one layer, or of a whole volume.
     struct Subresource {
         uint16_t access = Access::none, wanted = Access::none;
@@ -126,13 +129,9 @@ struct TextureResource : ResourceWithSets<TextureResource, TextureRecord> {
     std::vector<Subresource> subresources;
 };
 
-struct SamplerResource : ResourceOf<SamplerResource, SamplerRecord> {
-    static constexpr std::string_view kind_name = "sampler";
-};
+struct SamplerResource : ResourceOf<ResourceKind::sampler, SamplerRecord> {};
 
-struct GroupResource : ResourceWithSets<GroupResource, Record> {
-    static constexpr std::string_view kind_name = "group";
-
+struct GroupResource : ResourceWithSets<ResourceKind::group, Record> {
     struct Entry : BindingSetRecord::Entry {
         uint32_t slot = 0;
         bool to_the_end = false; ///< The buffer's range was left open.
@@ -152,9 +151,7 @@ struct TargetFormats {
     bool operator==(const TargetFormats&) const = default;
 };
 
-struct PipelineResource : ResourceOf<PipelineResource, PipelineRecord> {
-    static constexpr std::string_view kind_name = "pipeline";
-
+struct PipelineResource : ResourceOf<ResourceKind::pipeline, PipelineRecord> {
     struct VertexInput {
         uint32_t stride, extent; ///< The extent is the end of the last attribute.
         bool per_instance;
@@ -172,25 +169,19 @@ struct PipelineResource : ResourceOf<PipelineResource, PipelineRecord> {
     std::vector<EntryPlace> written; ///< The storage bindings that it writes.
 };
 
-struct QuerySetResource : ResourceOf<QuerySetResource, QuerySetRecord> {
-    static constexpr std::string_view kind_name = "query set";
-
+struct QuerySetResource : ResourceOf<ResourceKind::query_set, QuerySetRecord> {
     std::vector<bool> written;
 };
 
 /// It has a native side only if the driver imported it.
-struct HostMemoryResource : ResourceOf<HostMemoryResource, StagingRecord> {
-    static constexpr std::string_view kind_name = "registered memory";
-
+struct HostMemoryResource : ResourceOf<ResourceKind::host_memory, StagingRecord> {
     /// The caller may free the memory next, and no read is writing to it.
     void let_go() override { native.reset(); }
 
     MutableBytes memory;
 };
 
-struct SurfaceResource : ResourceOf<SurfaceResource, SurfaceRecord> {
-    static constexpr std::string_view kind_name = "surface";
-};
+struct SurfaceResource : ResourceOf<ResourceKind::surface, SurfaceRecord> {};
 
 /// Commands point to records as constants. These lead back to the resources around them.
 inline TextureResource& resource_of(const TextureRecord* record) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <list>
 
 namespace verso::opening {
 namespace {
@@ -43,10 +44,12 @@ Tier tier_of(const AdapterInfo& adapter) {
     return adapter.backend == Backend::soft ? Tier::soft : Tier::cpu_driver;
 }
 
-Result<std::vector<Candidate>> candidates_of(const Source& source, const DeviceOptions& options) {
-    VERSO_TRY_ASSIGN(std::vector<Candidate> candidates, source.find(options));
-    if (candidates.empty()) return fail(ErrorCode::unavailable, "it found no adapter");
-    std::ranges::stable_sort(candidates, {}, [](const Candidate& candidate) { return candidate.adapter.type; });
+/// Discrete GPUs come first. Equals stay in the API's order.
+Result<std::list<Candidate>> candidates_of(const Source& source, const DeviceOptions& options) {
+    VERSO_TRY_ASSIGN(const std::vector<Candidate> found, source.find(options));
+    if (found.empty()) return fail(ErrorCode::unavailable, "it found no adapter");
+    std::list<Candidate> candidates(found.begin(), found.end());
+    candidates.sort([](const Candidate& a, const Candidate& b) { return a.adapter.type < b.adapter.type; });
     return candidates;
 }
 
@@ -85,8 +88,7 @@ public:
         if (options.backend != Backend::automatic)
             std::erase_if(sources_, [&](const Source& source) { return source.backend != options.backend; });
         if (!machine.may_have_gpu)
-            std::ranges::stable_partition(sources_,
-                                          [](const Source& source) { return source.backend == Backend::soft; });
+            std::ranges::rotate(sources_, std::ranges::find(sources_, Backend::soft, &Source::backend));
     }
 
     std::optional<Candidate> next() {
@@ -122,7 +124,7 @@ public:
 
 private:
     void ask(const Source& source) {
-        Result<std::vector<Candidate>> candidates = candidates_of(source, options_);
+        Result<std::list<Candidate>> candidates = candidates_of(source, options_);
         if (!candidates) return pass_over({.backend = source.backend}, candidates.error().message);
         any_found_ = true;
         for (Candidate& candidate : *candidates) {
@@ -159,9 +161,9 @@ Task<Result<std::unique_ptr<core::Driver>>> choose(Machine machine, DeviceOption
 }
 
 std::vector<AdapterReport> survey(const Machine& machine, const DeviceOptions& options) {
-    std::vector<AdapterReport> reports, absent;
+    std::list<AdapterReport> reports, absent;
     for (const Source& source : machine.sources) {
-        const Result<std::vector<Candidate>> candidates = candidates_of(source, options);
+        const Result<std::list<Candidate>> candidates = candidates_of(source, options);
         if (!candidates) {
             absent.push_back({{.backend = source.backend}, false, candidates.error().message});
             continue;
@@ -174,7 +176,7 @@ std::vector<AdapterReport> survey(const Machine& machine, const DeviceOptions& o
         }
     }
 
-    std::ranges::stable_sort(reports, {}, [](const AdapterReport& report) { return tier_of(report.adapter); });
+    reports.sort([](const auto& a, const auto& b) { return tier_of(a.adapter) < tier_of(b.adapter); });
     const AdapterInfo* chosen = nullptr;
     for (AdapterReport& report : reports) {
         if (!report.passed_over.empty()) continue;
@@ -183,8 +185,8 @@ std::vector<AdapterReport> survey(const Machine& machine, const DeviceOptions& o
         else
             chosen = &report.adapter;
     }
-    reports.insert(reports.end(), absent.begin(), absent.end());
-    return reports;
+    reports.splice(reports.end(), absent);
+    return {reports.begin(), reports.end()};
 }
 
 } // namespace verso::opening

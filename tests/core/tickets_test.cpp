@@ -307,8 +307,8 @@ TEST(Routes, ALonePixelIsAPlainCopyAndManyAreOneGather) {
     on.fake.script(bytes_of(0x11223344));
     EXPECT_EQ(word_of(on.device->readback(texture, Region{3, 4, 1, 1}).value()), 0x11443322u);
     EXPECT_EQ(on.commands("Download"), Lines{"DownloadTexture \"target\" 1x1 at (3, 4) level=0 layer=0"});
-    std::vector<Readback> tickets;
-    for (uint32_t x = 0; x < 50; ++x) tickets.push_back(on.device->readback(texture, Region{x, 0, 1, 1}).value());
+    std::array<Readback, 50> tickets;
+    for (uint32_t x = 0; x < 50; ++x) tickets[x] = on.device->readback(texture, Region{x, 0, 1, 1}).value();
     EXPECT_EQ(on.commands("Download"), Lines{"DownloadBuffer \"scratch\" offset=0 size=200"});
 }
 
