@@ -120,8 +120,9 @@ private:
         if (yes == no) return follow(label, yes, around, out);
 
         // With no merge, a side must leave. If it jumps, the other side goes on in this block.
-        const bool yes_jumps = around.jump_to(yes).has_value();
-        if (yes_jumps || around.jump_to(no)) {
+        const auto yes_jump = around.jump_to(yes), no_jump = around.jump_to(no);
+        const bool yes_jumps = yes_jump && no_jump != StatementKind::break_loop;
+        if (yes_jump || no_jump) {
             fill(yes_jumps ? branch.body : branch.otherwise, yes_jumps ? yes : no, around);
             out.push_back(std::move(branch));
             return follow(label, yes_jumps ? no : yes, around, out);

@@ -36,7 +36,6 @@ enum class ImageOp : uint8_t {
     sample_level,    ///< At `level`.
     sample_gradient, ///< From `dx` and `dy`.
     gather,          ///< Channel `gather_channel` of the four bilinear taps, in GLSL's order.
-    query_level,     ///< As textureQueryLod.
     fetch,           ///< Integer coordinates and `level`. Also a storage image's load, with a `level` of 0.
     store,           ///< Writes `texel` at integer coordinates, in the lanes of `ImageCall::store_mask`.
     size,            ///< Integer width, height and depth or layers at `level`, and then the number of levels.
@@ -85,7 +84,7 @@ struct Batch {
     Lanes front_facing;            ///< All ones or zero.
     Lanes depth;                   ///< gl_FragDepth, out.
     ImageCall image;
-    /// Indexed by 4 * location + component. Every component of a declared output is written, with 0 if need be.
+    /// Indexed by 4 * location + component. Every wanted component of a declared output is written, with 0 if need be.
     std::array<Lanes, 4 * max_locations> inputs, outputs;
 };
 

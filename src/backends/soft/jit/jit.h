@@ -13,6 +13,15 @@ namespace verso::soft {
 
 using ShaderFunction = void (*)(Batch& batch);
 
+/// A bit for each of `Batch::inputs` or `Batch::outputs`.
+using ComponentMask = uint64_t;
+
+/// What a shader still does once it is specialized and its dead code is gone.
+struct Interface {
+    ComponentMask inputs = 0;
+    bool discards = false, writes_depth = false, reads_frag_coord = false, reads_front_facing = false;
+};
+
 /// One specialized shader. It starts as quickly compiled code, and is compiled again, interleaved, once it has run
 /// for long enough to pay for that. Both give the same bytes.
 class Routine {
@@ -22,6 +31,8 @@ public:
     Routine& operator=(const Routine&) = delete;
     virtual ~Routine() = default;
 
+    /// Known without waiting for any code.
+    virtual const Interface& interface() const = 0;
     /// The best code so far, valid while the routine lives. The first call waits for it to compile.
     virtual Result<ShaderFunction> function() = 0;
     /// Enough for any code that `function` has returned.
@@ -39,7 +50,9 @@ public:
     ~Jit();
 
     /// Returns at once, and loads or compiles in the background. Equal requests share a routine while it lives.
-    std::shared_ptr<Routine> request(const Shader& shader, std::span<const Specialization> specialization);
+    /// Outputs that are not wanted are neither computed nor written.
+    std::shared_ptr<Routine> request(const Shader& shader, std::span<const Specialization> specialization,
+                                     ComponentMask wanted_outputs = ~ComponentMask(0));
 
 private:
     class State;

@@ -1,0 +1,148 @@
+#include "backends/soft/jit/passes/schedule.h"
+
+#include "base/ranges.h"
+#include "spirv/refuse.h"
+
+#include <algorithm>
+
+namespace verso::soft::jit {
+namespace {
+
+constexpr uint64_t max_scratch_bytes = 256 << 20;
+
+/// By the node that begins it: whether a construct lies around regions, not in one.
+std::vector<bool> find_outer_constructs(const Program& program) {
+    std::vector<bool> outer(program.nodes.size());
+    for (bool changed = true; std::exchange(changed, false);) {
+        std::vector<NodeId> open;
+        for (const NodeId id : program.order) {
+            const Node& node = program.nodes[id];
+            if (begins_construct(node.op)) open.push_back(id);
+            if (node.op == Op::end) open.pop_back();
+            if (!node.collective && !(node.op == Op::leave && outer[node.subject])) continue;
+            for (auto around = open.rbegin(); around != open.rend() && !outer[*around]; ++around)
+                changed = outer[*around] = true;
+        }
+    }
+    return outer;
+}
+
+class Scheduler {
+public:
+    explicit Scheduler(const Program& program) : program_(program) {
+        result_.lanes = round_up(std::max(program.invocations, 1u), batch_lanes);
+        result_.region_of.assign(program.nodes.size(), no_region);
+        result_.node_offsets.resize(program.nodes.size());
+        result_.variable_offsets.resize(program.variables.size());
+    }
+
+    Schedule run() {
+        cut();
+        place_memories();
+        place_variables();
+        place_nodes();
+        result_.scratch_bytes = uint32_t(size_);
+        return std::move(result_);
+    }
+
+private:
+    void cut() {
+        const std::vector<bool> outer = find_outer_constructs(program_);
+        // A call for a few lanes would overwrite the operands and results of one for all, were they in one region.
+        const bool isolate_calls = std::ranges::any_of(program_.order, [&](NodeId id) {
+            return program_.nodes[id].op == Op::image && !program_.nodes[id].collective;
+        });
+        uint32_t inner_depth = 0;
+        bool in_region = false, after_call = false;
+        for (const NodeId id : program_.order) {
+            const Node& node = program_.nodes[id];
+            const bool is_call = node.op == Op::image && node.collective;
+            if (isolate_calls && node.op != Op::part && (std::exchange(after_call, is_call) || is_call))
+                in_region = false;
+
+            if (begins_construct(node.op) && !outer[id]) ++inner_depth;
+            if (inner_depth == 0 && is_control(node.op)) in_region = false;
+            const bool needs_lanes =
+                inner_depth != 0 || node.op == Op::any || (node.varying && !(is_call && node.arguments.size() == 1));
+            if (needs_lanes && !std::exchange(in_region, true)) result_.regions.emplace_back();
+            if (in_region) add_to_region(id);
+            if (node.op == Op::end && inner_depth != 0) --inner_depth;
+            if (node.collective) in_region = false;
+        }
+    }
+
+    void add_to_region(NodeId id) {
+        const Node& node = program_.nodes[id];
+        Region& region = result_.regions.back();
+        result_.region_of[id] = RegionId(result_.regions.size() - 1);
+        region.operations += node.varying && is_arithmetic(node.op);
+        region.has_loop |= node.op == Op::begin_loop;
+        region.calls_image |= node.op == Op::image && node.varying && !node.collective;
+        region.accesses_memory |=
+            node.op >= Op::load && node.op <= Op::atomic && program_.nodes[node.arguments[1]].varying;
+        if (node.op == Op::set && !node.varying && std::ranges::count(region.uniform_variables, node.subject) == 0)
+            region.uniform_variables.push_back(node.subject);
+    }
+
+    uint32_t reserve(uint64_t bytes) {
+        const uint64_t offset = std::exchange(size_, size_ + round_up(bytes, alignof(Lanes)));
+        if (size_ > max_scratch_bytes)
+            spirv::refuse("its variables take more than {} MiB for one batch", max_scratch_bytes >> 20);
+        return uint32_t(offset);
+    }
+
+    /// With a cache line to spare, where slots would otherwise all fall into one set of the cache.
+    uint32_t reserve_slot() {
+        return reserve(result_.lanes * sizeof(float) + (result_.lanes > batch_lanes ? alignof(Lanes) : 0));
+    }
+
+    void place_memories() {
+        for (const Memory& memory : program_.memories) {
+            const uint64_t copies =
+                memory.kind == Memory::Kind::local ? result_.lanes : memory.kind == Memory::Kind::shared;
+            result_.memory_offsets.push_back(reserve(memory.bytes * copies));
+        }
+    }
+
+    void place_variables() {
+        std::vector<RegionId> home(program_.variables.size(), no_region);
+        std::vector<bool> shared(program_.variables.size());
+        for (const NodeId id : program_.order) {
+            const Node& node = program_.nodes[id];
+            if ((node.op != Op::get && node.op != Op::set) || !node.varying) continue;
+            if (home[node.subject] == no_region) home[node.subject] = result_.region_of[id];
+            if (home[node.subject] != result_.region_of[id]) shared[node.subject] = true;
+        }
+        // A derivative can see lanes that were never set, and what it sees must not depend on an earlier run.
+        const auto is_zeroed = [&](VariableId id) { return program_.has_helpers && program_.variables[id].blended; };
+        for (VariableId id = 0; id < home.size(); ++id)
+            if (shared[id] && is_zeroed(id)) result_.variable_offsets[id] = reserve_slot();
+        result_.zeroed_bytes = uint32_t(size_);
+        for (VariableId id = 0; id < home.size(); ++id) {
+            if (shared[id] && !is_zeroed(id)) result_.variable_offsets[id] = reserve_slot();
+            if (!shared[id] && home[id] != no_region) result_.regions[home[id]].own_variables.push_back(id);
+        }
+    }
+
+    void place_nodes() {
+        for (const NodeId id : program_.order) {
+            if (program_.nodes[id].op == Op::part) continue;
+            for (const NodeId argument : program_.nodes[id].arguments) {
+                const Node& source = program_.nodes[argument];
+                const bool crosses =
+                    source.varying && !is_leaf(source.op) && result_.region_of[argument] != result_.region_of[id];
+                if (crosses && !result_.node_offsets[argument]) result_.node_offsets[argument] = reserve_slot();
+            }
+        }
+    }
+
+    const Program& program_;
+    Schedule result_;
+    uint64_t size_ = 0;
+};
+
+} // namespace
+
+Schedule schedule(const Program& program) { return Scheduler(program).run(); }
+
+} // namespace verso::soft::jit

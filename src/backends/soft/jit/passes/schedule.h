@@ -1,0 +1,35 @@
+// A run has more lanes than registers do, so the program is cut into regions, each of them a loop over all the lanes.
+// The cuts are at the collective nodes: barriers, and image instructions that are made once for the whole batch.
+// Control flow around those stays outside the regions, and what varies passes from one to the next in scratch memory.
+#pragma once
+
+#include "backends/soft/jit/program/program.h"
+
+namespace verso::soft::jit {
+
+using RegionId = uint32_t;
+constexpr RegionId no_region = ~0u;
+
+struct Region {
+    std::vector<VariableId> uniform_variables; ///< Those that it sets. Each step of its loop starts them afresh.
+    std::vector<VariableId> own_variables;     ///< Varying ones that no other region touches.
+    uint32_t operations = 0;
+    bool has_loop = false, calls_image = false, accesses_memory = false;
+};
+
+struct Schedule {
+    std::vector<Region> regions;
+    std::vector<RegionId> region_of; ///< By node. A collective one takes its arguments there, and then ends it.
+
+    uint32_t lanes = 0; ///< That scratch has room for.
+    // Offsets into scratch, for what lives there.
+    std::vector<std::optional<uint32_t>> node_offsets, variable_offsets;
+    std::vector<uint32_t> memory_offsets;
+    uint32_t zeroed_bytes = 0; ///< At the start of scratch.
+    uint32_t scratch_bytes = 0;
+};
+
+/// For a masked program.
+Schedule schedule(const Program& program);
+
+} // namespace verso::soft::jit
