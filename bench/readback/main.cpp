@@ -2,6 +2,8 @@
 #include "harness.h"
 #include "painter.h"
 
+#include <verso/kit/capture.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
@@ -86,6 +88,41 @@ private:
     Painter painter_;
     std::vector<std::vector<Readback>> tickets_;
     Pages out_;
+};
+
+/// The stream lends each frame only to its sink, so the sink does the checking: in full for the warm-up's frames.
+class Capture : public Method {
+public:
+    Capture(const Job& job, Device& device)
+        : job_(job),
+          painter_(job, device),
+          stream_(CaptureStream::create(device,
+                                        {.format = CaptureFormat::i420, .depth = job.depth, .sink_thread = false},
+                                        [this](const CapturedFrame& frame) { return take(frame); })
+                      .value()) {}
+
+    void issue(uint32_t /*slot*/, uint32_t frame) override {
+        painter_.draw(frame);
+        stream_.push(painter_.target(), frame).value();
+    }
+    void wait(uint32_t /*slot*/) override {
+        while (taken_ == collected_) stream_.poll().value();
+    }
+    View collect(uint32_t /*slot*/) override {
+        ++collected_;
+        return {};
+    }
+
+private:
+    Result<void> take(const CapturedFrame& frame) {
+        verify_i420(job_, uint32_t(frame.tag), data_of(frame.bytes), taken_++ < job_.depth);
+        return {};
+    }
+
+    Job job_;
+    Painter painter_;
+    uint64_t taken_ = 0, collected_ = 0;
+    CaptureStream stream_;
 };
 
 class Uploads : public Method {
@@ -179,6 +216,7 @@ void run_rows(Harness& harness, Device& device) {
         harness.run<Frames>(name + " registered", job, device, Delivery::registered);
         if (!job.painted) continue;
         harness.run<Frames>(name + " borrow rgba16f", job, device, Delivery::borrow, Format::rgba16f);
+        harness.run<Capture>(name + " capture i420", job, device);
     }
     harness.run<Frames>(name + " batched borrow", small_frame_job.at_depth(batched_depth), device, Delivery::borrow);
     for (const Job& job : {lone_pixel_job, many_pixels_job}) harness.run<Points>(name + " pixels", job, device);

@@ -1,6 +1,7 @@
 #include "adopt_vulkan/renderer.h"
 
 #include <verso/interop/vulkan.h>
+#include <verso/kit/capture.h>
 #include <verso/verso.h>
 
 #include <gtest/gtest.h>
@@ -103,6 +104,26 @@ TEST(VulkanAdoption, AnSrgbImageGivesItsStoredBytesWithoutBeingMutable) {
         const Texture texture = wrap_vulkan_image(device, host.image).value();
         host.renderer.draw(orange);
         expect_filled(device.readback(texture.linear_view()).value(), size, {255, 124, 0, 255});
+    }
+}
+
+TEST(VulkanAdoption, AHostsImageCanBeCaptured) {
+    for (const VkFormat format : {VK_FORMAT_B8G8R8A8_UNORM, VK_FORMAT_R8G8B8A8_UNORM}) {
+        Host host({4, 2}, format, sampled);
+        Device device = adopt_vulkan_device(host.handles).value();
+        const Texture texture = wrap_vulkan_image(device, host.image).value();
+        std::vector<int> lumas;
+        const auto sink = [&](const CapturedFrame& frame) {
+            lumas.push_back(int(frame.bytes[0]));
+            return Result<void>();
+        };
+        CaptureStream stream = CaptureStream::create(device, {.format = CaptureFormat::i420}, sink).value();
+        for (const float green : {0.0f, 1.0f}) {
+            host.renderer.draw({.float32 = {1, green, green, 1}});
+            stream.push(texture, 0).value();
+        }
+        stream.drain().value();
+        EXPECT_EQ(lumas, (std::vector{63, 235}));
     }
 }
 
