@@ -3,6 +3,7 @@
 #include "backends/vulkan/swapchain.h"
 
 #include <algorithm>
+#include <atomic>
 #include <dlfcn.h>
 
 namespace verso::vulkan {
@@ -17,6 +18,13 @@ Result<PFN_vkGetInstanceProcAddr> open_loader() {
     void* entry = library ? dlsym(library, "vkGetInstanceProcAddr") : nullptr;
     if (!entry) return fail(ErrorCode::unavailable, "The Vulkan loader is not installed: {}.", dlerror());
     return reinterpret_cast<PFN_vkGetInstanceProcAddr>(entry);
+}
+
+/// True once: the process's first instance is never destroyed. The loader would unload the drivers with the last one,
+/// and NVIDIA's uses up static thread-local storage each time it is loaded, until it cannot be, after some 45 times.
+bool keeps_drivers_loaded() {
+    static std::atomic_flag taken;
+    return !taken.test_and_set();
 }
 
 /// The functions that need no instance.
@@ -96,7 +104,7 @@ Result<void> Instance::start(bool validate) {
                                     .enabledExtensionCount = uint32_t(extensions.size()),
                                     .ppEnabledExtensionNames = extensions.data()};
     VERSO_TRY(check(loader.create(&info, nullptr, &handle), "start"));
-    owned_ = true;
+    owned_ = !keeps_drivers_loaded();
     load(find, handle);
 
     // With no listener, the layer prints its findings itself.
