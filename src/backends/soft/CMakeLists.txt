@@ -1,0 +1,32 @@
+find_package(hwy REQUIRED)
+
+add_subdirectory(jit)
+
+verso_add_library(soft
+    bins.cpp clipper.cpp crew.cpp driver.cpp executor.cpp instruction_set.cpp job_planner.cpp memory.cpp
+    pass_builder.cpp pass_renderer.cpp pipeline_state.cpp resources.cpp texel_layout.cpp texel_store.cpp transfers.cpp
+    window.cpp
+    PRIVATE verso::core verso::blocks verso::soft_jit hwy::hwy ${CMAKE_DL_LIBS})
+
+set(kernels
+    assembly attachments binning blend depth_stencil filtering footprints image_calls interpolation level_of_detail
+    output rasterize shading texel_codec tile vertex_shading)
+list(TRANSFORM kernels REPLACE ".+" "kernels/\\0.cpp")
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+    set(instruction_sets NEON)
+else()
+    set(instruction_sets AVX3 AVX2 SSE4)
+endif()
+set(VERSO_INSTRUCTION_SETS ${instruction_sets} CACHE STRING "The Highway targets to build the rasterizer's kernels for")
+
+# Highway enables each set for the kernels' own functions alone. A -m flag would also reach inline functions of the
+# standard library, whose one linked copy might then not run on a lesser processor.
+foreach(set ${VERSO_INSTRUCTION_SETS})
+    add_library(verso_kernels_${set} OBJECT ${kernels})
+    target_compile_features(verso_kernels_${set} PRIVATE cxx_std_20)
+    target_compile_definitions(verso_kernels_${set} PRIVATE HWY_BASELINE_TARGETS=HWY_${set} HWY_COMPILE_ONLY_STATIC)
+    target_link_libraries(verso_kernels_${set} PRIVATE verso::base hwy::hwy verso_options)
+    set_property(SOURCE instruction_set.cpp APPEND PROPERTY COMPILE_DEFINITIONS VERSO_HAS_${set})
+    target_sources(verso_soft PRIVATE $<TARGET_OBJECTS:verso_kernels_${set}>)
+endforeach()

@@ -1,0 +1,76 @@
+#include "backends/soft/instruction_set.h"
+
+#include "backends/soft/kernels.h"
+#include "base/fail.h"
+
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace verso::soft {
+
+// Highway's names for the namespaces that the kernels are compiled into.
+namespace N_SSE4 {
+extern const Kernels kernels;
+}
+namespace N_AVX2 {
+extern const Kernels kernels;
+}
+namespace N_AVX3 {
+extern const Kernels kernels;
+}
+namespace N_NEON {
+extern const Kernels kernels;
+}
+
+namespace {
+
+struct Target {
+    InstructionSet set;
+    int64_t highway_bit;
+    const Kernels* kernels;
+};
+
+/// Those in this build, best first.
+constexpr std::array targets{
+#ifdef VERSO_HAS_AVX3
+    Target{InstructionSet::avx512, HWY_AVX3, &N_AVX3::kernels},
+#endif
+#ifdef VERSO_HAS_AVX2
+    Target{InstructionSet::avx2, HWY_AVX2, &N_AVX2::kernels},
+#endif
+#ifdef VERSO_HAS_SSE4
+    Target{InstructionSet::sse4, HWY_SSE4, &N_SSE4::kernels},
+#endif
+#ifdef VERSO_HAS_NEON
+    Target{InstructionSet::neon, HWY_NEON, &N_NEON::kernels},
+#endif
+};
+
+} // namespace
+
+std::string_view name_of(InstructionSet set) {
+    constexpr std::array<std::string_view, 4> names{"sse4", "avx2", "avx512", "neon"};
+    return names[size_t(set)];
+}
+
+Result<InstructionSet> choose_instruction_set() {
+    auto best = targets.begin();
+    if (const char* cap = std::getenv("VERSO_SIMD"); cap != nullptr && *cap != '\0') {
+        best =
+            std::ranges::find(targets, std::string_view(cap), [](const Target& target) { return name_of(target.set); });
+        if (best == targets.end())
+            return fail(ErrorCode::unavailable,
+                        "VERSO_SIMD is '{}', which this build lacks; use avx512, avx2 or sse4 on x86, or neon on Arm",
+                        cap);
+    }
+    for (const int64_t supported = hwy::SupportedTargets(); best != targets.end(); ++best)
+        if ((supported & best->highway_bit) != 0) return best->set;
+    return fail(ErrorCode::unavailable, "the software rasterizer needs {}, which this processor lacks",
+                name_of(targets.back().set));
+}
+
+const Kernels& kernels_for(InstructionSet set) { return *std::ranges::find(targets, set, &Target::set)->kernels; }
+
+} // namespace verso::soft

@@ -1,0 +1,174 @@
+// The image instructions of shaders.
+#include "backends/soft/kernels/sampling.h"
+#include "backends/soft/kernels/texel_codec.h"
+
+VERSO_BEGIN_KERNELS
+namespace {
+
+/// Whether the footprints in the scratch are already this lookup's. If not, they are about to be.
+bool repeats_last(const Lookup& lookup, SamplerScratch::Question& last) {
+    const bool plain = lookup.instruction.op == ImageOp::sample && lookup.image.shape.type == TextureType::flat &&
+                       !lookup.has_offset();
+    if (!plain) {
+        last.lanes = 0;
+        return false;
+    }
+    Int differences = splat(0);
+    for (uint32_t lane = 0; lane < lookup.end_lane; lane += lanes) {
+        VERSO_UNROLL
+        for (uint32_t axis = 0; axis < 2; ++axis) {
+            const Float coordinate = load(lookup.coordinates[axis], lane);
+            differences |= as_int(coordinate ^ load(last.coordinates[axis], lane));
+            store(coordinate, last.coordinates[axis], lane);
+        }
+    }
+    const bool same = all(differences == splat(0)) && last.lanes == lookup.end_lane && last.sampler == lookup.sampler &&
+                      last.shape == lookup.image.shape;
+    last.lanes = lookup.end_lane;
+    if (!same) last.sampler = lookup.sampler, last.shape = lookup.image.shape;
+    return same;
+}
+
+void sample(const Lookup& lookup, SamplerScratch& scratch, std::array<Lanes, 4>& result) {
+    if (!repeats_last(lookup, scratch.last)) {
+        const bool level_is_given = lookup.instruction.op == ImageOp::sample_level;
+        const bool level_matters = lookup.image.shape.levels > 1 || lookup.sampler.magnify != lookup.sampler.minify;
+        if (level_matters && !level_is_given) find_levels(lookup, scratch.levels);
+        find_footprints(lookup, level_is_given ? lookup.call.level : scratch.levels, scratch);
+    }
+    filter(lookup, scratch, result);
+}
+
+/// Averages probes along the longer axis of a pixel's footprint, as the Vulkan specification describes.
+void sample_anisotropically(Lookup lookup, SamplerScratch& scratch, std::array<Lanes, 4>& result) {
+    const ImageCall& call = lookup.call;
+    std::array<Lanes, 3> coordinates = call.coordinates;
+    std::array<Lanes, 4> probe;
+    lookup.coordinates = coordinates.data();
+    scratch.last.lanes = 0;
+
+    for (uint32_t lane = 0, end = lookup.end_lane; lane < end; lane += lanes) {
+        lookup.first_lane = lane, lookup.end_lane = lane + lanes;
+        Gradients gradients;
+        find_gradients(lookup, lane, gradients);
+        const Float across = squared_length(gradients.dx, lookup.image.shape),
+                    down = squared_length(gradients.dy, lookup.image.shape);
+        const Mask wide = where(across > down);
+        const Float longer = pick(wide, across, down), shorter = pick(wide, down, across);
+        // No more probes than there are texels to cross.
+        const Float ratio = clamp(hn::Sqrt(longer / at_least(shorter, splat(1.0f))), 1, lookup.sampler.anisotropy);
+        const Float probes = hn::Ceil(ratio - splat(0.01f)), share = splat(1.0f) / probes;
+        const Float level = level_for(longer / (ratio * ratio));
+        store(lookup.instruction.op == ImageOp::sample_biased ? level + load(call.level, lane) : level, scratch.levels,
+              lane);
+
+        Float4 sums{};
+        for (Float step = splat(0.5f); !none(where(step < probes)); step += splat(1.0f)) {
+            const Mask active = where(step < probes);
+            const Float along = only(active, fused(step, share, splat(-0.5f)));
+            for (uint32_t axis = 0; axis < 2; ++axis)
+                store(fused(pick(wide, gradients.dx[axis], gradients.dy[axis]), along,
+                            load(call.coordinates[axis], lane)),
+                      coordinates[axis], lane);
+            find_footprints(lookup, scratch.levels, scratch);
+            filter(lookup, scratch, probe);
+            VERSO_UNROLL
+            for (uint32_t k = 0; k < 4; ++k) sums[k] = pick(active, sums[k] + load(probe[k], lane), sums[k]);
+        }
+        for (uint32_t k = 0; k < 4; ++k) store(sums[k] / probes, result[k], lane);
+    }
+}
+
+struct Located {
+    std::array<int32_t, lanes> indices; ///< 0 outside.
+    Mask inside;
+};
+
+HWY_INLINE Located locate(const ImageShape& shape, const ImageCall& call, ImageInstruction instruction, Int level_index,
+                          uint32_t lane) {
+    const auto coordinate = [&](uint32_t axis) {
+        return as_int(load(call.coordinates[axis], lane)) + splat(int32_t(instruction.offset[axis]));
+    };
+    const Int x = coordinate(0), y = coordinate(1), layer = shape.type == TextureType::flat ? splat(0) : coordinate(2);
+    const Mask real_level = is_within(level_index, splat(shape.levels));
+    const Level level = level_of(shape, only(real_level, level_index));
+    Located located{.inside = real_level & is_within(x, level.width) & is_within(y, level.height) &
+                              is_within(layer, level.layers)};
+    store(only(located.inside, texel_index(level, x, y, layer)), located.indices.data());
+    return located;
+}
+
+void fetch(const BoundImage& image, ImageCall& call, ImageInstruction instruction, uint32_t end) {
+    for (uint32_t lane = 0; lane < end; lane += lanes) {
+        const Located located = locate(image.shape, call, instruction, as_int(load(call.level, lane)), lane);
+        Float4 channels;
+        read_texels(image, located.indices.data(), channels);
+        for (uint32_t k = 0; k < 4; ++k) store(only(located.inside, channels[k]), call.texel[k], lane);
+    }
+}
+
+void store_texels(const BoundImage& image, const ImageCall& call, ImageInstruction instruction, uint32_t end) {
+    std::byte* texels = image.store->rows(0, 0).texels;
+    const TexelLayout layout = image.layout;
+    for (uint32_t lane = 0; lane < end; lane += lanes) {
+        const Located located = locate(image.shape, call, instruction, splat(0), lane);
+        const auto channel = [&](uint32_t k) { return load(call.texel[layout.swizzled(k)], lane); };
+        Int4 texel;
+        pack(layout.packing, {channel(0), channel(1), channel(2), channel(3)}, texel);
+
+        const uint32_t written = bits_of(located.inside) & uint32_t(call.store_mask >> lane);
+        const auto address_of = [&](uint32_t k) { return texels + size_t(located.indices[k]) * layout.bytes; };
+        if (layout.bytes == 4 && written == all_lanes &&
+            all(load(located.indices.data()) == lane_numbers() + splat(located.indices[0]))) {
+            store(texel[0], reinterpret_cast<int32_t*>(address_of(0)));
+            continue;
+        }
+        std::array<Row, lanes> rows;
+        store_rows(texel, [&](uint32_t k) { return &rows[k]; });
+        for (uint32_t left = written; left != 0; left &= left - 1) {
+            const auto k = uint32_t(std::countr_zero(left));
+            if (layout.bytes == 4)
+                std::memcpy(address_of(k), &rows[k], 4); // A known size is one instruction.
+            else
+                std::memcpy(address_of(k), &rows[k], layout.bytes);
+        }
+    }
+}
+
+void measure(const ImageShape& shape, ImageCall& call, uint32_t end) {
+    for (uint32_t lane = 0; lane < end; lane += lanes) {
+        const Level level = level_of(shape, clamp(as_int(load(call.level, lane)), splat(0), splat(shape.levels - 1)));
+        const Int4 sizes{level.width, level.height, level.layers, splat(shape.levels)};
+        for (uint32_t k = 0; k < 4; ++k) store(as_float(sizes[k]), call.texel[k], lane);
+    }
+}
+
+} // namespace
+
+void call_image(Batch& batch, const BoundImage* image, const SamplerState* sampler, ImageInstruction instruction) {
+    SamplerScratch& scratch = static_cast<Worker&>(batch).sampling;
+    ImageCall& call = batch.image;
+    const uint32_t end = std::min<uint32_t>(instruction.lanes, batch.lane_count);
+    switch (instruction.op) {
+    case ImageOp::fetch: return fetch(*image, call, instruction, end);
+    case ImageOp::store: return store_texels(*image, call, instruction, end);
+    case ImageOp::size: return measure(image->shape, call, end);
+    case ImageOp::gather: {
+        const SamplerState bilinear{
+            .magnify = Filter::linear, .minify = Filter::linear, .wrap = sampler->wrap, .compare = sampler->compare};
+        const Lookup lookup{*image, bilinear, instruction, 0, end, call, call.coordinates.data()};
+        scratch.last.lanes = 0;
+        find_footprints(lookup, scratch.levels, scratch);
+        return gather(lookup, scratch.footprints[0], call.texel);
+    }
+    default:
+        const Lookup lookup{*image, *sampler, instruction, 0, end, call, call.coordinates.data()};
+        const bool is_planar = image->shape.type == TextureType::flat || image->shape.type == TextureType::array;
+        if (sampler->anisotropy > 1 && is_planar && instruction.op != ImageOp::sample_level)
+            sample_anisotropically(lookup, scratch, call.texel);
+        else
+            sample(lookup, scratch, call.texel);
+    }
+}
+
+VERSO_END_KERNELS

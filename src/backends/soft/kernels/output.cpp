@@ -1,0 +1,187 @@
+// What follows the fragment shader: discards, alpha to coverage, late tests, blending, and the write to the tile.
+#include "backends/soft/kernels/blend.h"
+#include "backends/soft/kernels/depth_stencil.h"
+#include "backends/soft/kernels/interpolation.h"
+#include "backends/soft/kernels/texel_codec.h"
+
+VERSO_BEGIN_KERNELS
+namespace {
+
+bool overlaps_itself(const Group& group) {
+    if (group.is_one_triangle()) return false;
+    Coverage shared = 0;
+    for (uint32_t a = 0; a < 3; ++a)
+        for (uint32_t b = a + 1; b < 4; ++b)
+            shared |= group.quads[a] == group.quads[b] ? group.coverage >> 4 * a & group.coverage >> 4 * b : 0;
+    return (shared & in_all_samples(0xf)) != 0;
+}
+
+/// Calls `update(sample, lane, covered_lanes)` for each vector of each sample, in an order that lets it read and then
+/// write the tile: one quad at a time, where the group's triangles overlap.
+template <class Update>
+HWY_INLINE void for_each_update(const Group& group, uint32_t samples, const Update& update) {
+    const uint32_t turns = overlaps_itself(group) ? 4 : 1;
+    for (uint32_t turn = 0; turn < turns; ++turn) {
+        const Coverage coverage = turns == 1 ? group.coverage : group.coverage & in_all_samples(0xfu << 4 * turn);
+        for (uint32_t sample = 0; sample < samples; ++sample)
+            for (uint32_t lane = 0; lane < group_lanes; lane += lanes)
+                if (const uint32_t covered = coverage >> (group_lanes * sample + lane) & all_lanes)
+                    update(sample, lane, covered);
+    }
+}
+
+Coverage coverage_from_alpha(const Lanes& alpha, uint32_t first_lane) {
+    Coverage coverage = 0;
+    for (uint32_t sample = 0; sample < 4; ++sample)
+        for (uint32_t lane = 0; lane < group_lanes; lane += lanes) {
+            const Mask covered = where(load(alpha, first_lane + lane) > splat((float(sample) + 0.5f) / 4));
+            coverage |= Coverage(bits_of(covered)) << (group_lanes * sample + lane);
+        }
+    return coverage;
+}
+
+Coverage test_late(const Tile& tile, const DrawState& state, const Group& group, uint32_t first_lane) {
+    const uint32_t samples = tile.pass.samples, back = state.pipeline->tests_stencil ? back_lanes_of(tile, group) : 0;
+    const auto [least, greatest] = std::minmax(state.viewport.min_depth, state.viewport.max_depth);
+    Coverage passed = 0;
+    for_each_update(group, samples,
+                    [&, least = least, greatest = greatest](uint32_t sample, uint32_t lane, uint32_t covered) {
+                        const Place place(group, lane);
+                        const Float depth = state.pipeline->shader_writes_depth
+                                                ? clamp(load(tile.worker.depth, first_lane + lane), least, greatest)
+                                                : planes_of<false>(tile, &group.triangles[lane / 4])
+                                                      .depth_at(at_sample(place.pixels(), sample, samples));
+                        passed |= Coverage(test_sample(tile, state, place, sample, depth, covered, back >> lane))
+                                  << (group_lanes * sample + lane);
+                    });
+    if (passed != 0) note_passed(state);
+    return passed;
+}
+
+/// Writes a batch to one color target.
+template <Packing P>
+class TargetWriter {
+public:
+    HWY_INLINE TargetWriter(const Tile& tile, const TargetState& target)
+        : target_(target),
+          samples_(tile.pass.samples),
+          words_(most_words == 1 ? 1 : target.layout.words()),
+          planes_(&tile.scratch.planes[tile.pass.attachments[target.index].first_plane]),
+          outputs_(&tile.worker.outputs[4 * target.index]),
+          red_(target.layout.swizzled(0)) {}
+
+    HWY_INLINE void overwrite(const Group& group, uint32_t first_lane) const {
+        for (uint32_t lane = 0; lane < group_lanes; lane += lanes) {
+            const Place place(group, lane);
+            const Int4 texel = pack<P>(shaded(first_lane + lane));
+            for (uint32_t sample = 0; sample < samples_; ++sample)
+                write(place, sample, texel, mask_of(group.coverage >> (group_lanes * sample + lane)));
+        }
+    }
+
+    template <class Equation>
+    HWY_INLINE void blend(const Group& group, uint32_t first_lane, const Equation& equation) const {
+        for_each_update(group, samples_, [&](uint32_t sample, uint32_t lane, uint32_t covered) {
+            const Place place(group, lane);
+            write(place, sample, pack<P>(equation(in_range(shaded(first_lane + lane)), read(place, sample))),
+                  mask_of(covered));
+        });
+    }
+
+    /// A normalized target clamps what it blends.
+    static HWY_INLINE Float4 in_range(const Float4& color) {
+        if constexpr (!TexelLayout{P}.is_normalized()) return color;
+        return {saturate(color[0]), saturate(color[1]), saturate(color[2]), saturate(color[3])};
+    }
+
+private:
+    HWY_INLINE Float4 shaded(uint32_t lane) const {
+        return {load(outputs_[red_], lane), load(outputs_[1], lane), load(outputs_[2 - red_], lane),
+                load(outputs_[3], lane)};
+    }
+
+    HWY_INLINE Float4 read(const Place& place, uint32_t sample) const {
+        Int4 texel{};
+        VERSO_UNROLL
+        for (uint32_t word = 0; word < most_words; ++word)
+            if (word < words_) texel[word] = place.read(planes_[sample * words_ + word].data());
+        Float4 color = unpack<P>(texel);
+        if (target_.layout.channels < 4) color[3] = splat(1.0f);
+        return color;
+    }
+
+    HWY_INLINE void write(const Place& place, uint32_t sample, const Int4& texel, Mask covered) const {
+        VERSO_UNROLL
+        for (uint32_t word = 0; word < most_words; ++word)
+            if (word < words_)
+                place.write(planes_[sample * words_ + word].data(), texel[word],
+                            only(covered, splat(target_.written_bits[word])));
+    }
+
+    static constexpr uint32_t most_words = max_words(P);
+
+    const TargetState& target_;
+    uint32_t samples_, words_;
+    Padded<int32_t, tile_pixels>* planes_;
+    const Lanes* outputs_;
+    uint32_t red_;
+};
+
+template <Packing P>
+HWY_NOINLINE void overwrite_target(const Tile& tile, const TargetState& target, std::span<const Group> groups) {
+    const TargetWriter<P> writer(tile, target);
+    for (uint32_t index = 0; index < groups.size(); ++index) writer.overwrite(groups[index], index * group_lanes);
+}
+
+template <Packing P>
+HWY_NOINLINE void composite_target(const Tile& tile, const TargetState& target, std::span<const Group> groups) {
+    const TargetWriter<P> writer(tile, target);
+    const Blend blend = *target.blend;
+    for (uint32_t index = 0; index < groups.size(); ++index)
+        writer.blend(groups[index], index * group_lanes, [&](const Float4& source, const Float4& stored) {
+            const auto color = [&](uint32_t k) { return composite(blend.color, source[k], source[3], stored[k]); };
+            return Float4{color(0), color(1), color(2), composite(blend.alpha, source[3], source[3], stored[3])};
+        });
+}
+
+template <Packing P>
+HWY_NOINLINE void blend_target(const Tile& tile, const DrawState& state, const TargetState& target,
+                               std::span<const Group> groups) {
+    const TargetWriter<P> writer(tile, target);
+    const auto constant = [&](uint32_t k) { return splat(state.blend_constant[target.layout.swizzled(k)]); };
+    const Float4 constants = writer.in_range({constant(0), constant(1), constant(2), constant(3)});
+    for (uint32_t index = 0; index < groups.size(); ++index)
+        writer.blend(groups[index], index * group_lanes, [&](const Float4& source, const Float4& stored) {
+            Float4 result;
+            blend_in_general(*target.blend, {source, stored, constants}, result);
+            return result;
+        });
+}
+
+} // namespace
+
+void write_groups(Tile& tile, const DrawState& state, std::span<Group> groups) {
+    const PipelineState& pipeline = *state.pipeline;
+    if (pipeline.drops_samples || state.test_time != TestTime::early) {
+        uint32_t first_lane = 0;
+        for (Group& group : groups) {
+            group.coverage &= in_all_samples(uint16_t(tile.worker.live >> first_lane));
+            if (pipeline.desc.alpha_to_coverage)
+                group.coverage &= coverage_from_alpha(tile.worker.outputs[3], first_lane);
+            if (state.test_time != TestTime::early) group.coverage = test_late(tile, state, group, first_lane);
+            first_lane += group_lanes;
+        }
+    }
+
+    for (const TargetState& target : pipeline.targets)
+        with_packing(target.layout.packing, [&]<Packing P>() {
+            if constexpr (!TexelLayout{P}.is_integer()) {
+                if (target.blend && is_compositing(target.blend->color) && is_compositing(target.blend->alpha))
+                    return composite_target<P>(tile, target, groups);
+                if (target.blend) return blend_target<P>(tile, state, target, groups);
+            }
+            overwrite_target<P>(tile, target, groups);
+        });
+}
+
+VERSO_END_KERNELS

@@ -1,0 +1,303 @@
+// From triangles to stamps, by edge functions in fixed point (Pineda, "A Parallel Algorithm for Polygon
+// Rasterization", 1988). Setup runs across triangles, the search for candidates across strips, and the test of each
+// candidate across pixels. So no loop's length depends on one small triangle, and few branches are mispredicted.
+#include "backends/soft/kernels/depth_stencil.h"
+#include "backends/soft/kernels/geometry.h"
+
+VERSO_BEGIN_KERNELS
+namespace {
+
+using PerTriangle = std::array<int32_t, lanes>;
+
+/// An edge function is `value + dx * x + dy * y` at pixel (x, y) of the tile, and not negative inside.
+struct alignas(64) Edge {
+    PerTriangle dx, dy;
+    PerTriangle value;                      ///< At sample 0.
+    std::array<PerTriangle, 4> sample_step; ///< From sample 0 to each.
+    PerTriangle reach;                      ///< The most that it gains within a strip.
+};
+
+struct Setup {
+    std::array<Edge, 3> edges;
+    PerTriangle first_column, last_column, first_row, last_row; ///< In strips. Rows are reversed if there are none.
+    /// For each triangle and edge, from a strip's first pixel to each of its lanes.
+    std::array<std::array<std::array<int32_t, group_lanes>, 3>, lanes> lane_steps;
+};
+
+constexpr QuadCoordinates<int32_t> whole_quad_coordinates;
+constexpr int32_t strip_width = 8, strip_height = 2;
+
+/// (dx * x + dy * y + bias) / subpixels, rounded down. That needs 48 bits, but only the sign matters once it is too
+/// large to change within a tile. So an estimate finds those, and arithmetic that wraps is exact for the rest.
+HWY_INLINE Int edge_value(Int dx, Int dy, Int x, Int y, Int bias) {
+    constexpr int32_t beyond_reach = 1'050'000'000;
+    const auto high = [](Int value) { return shift_down<subpixel_bits>(value); };
+    const auto low = [](Int value) { return field<0, subpixel_bits>(value); };
+    const Int wrapped = dx * high(x) + dy * high(y) + high(dx) * low(x) + high(dy) * low(y) +
+                        high(low(dx) * low(x) + low(dy) * low(y) + bias);
+    const Float estimate = fused(to_float(dx), to_float(x), to_float(dy) * to_float(y));
+    const Int far_away = pick(estimate < splat(0.0f), splat(-beyond_reach), splat(beyond_reach));
+    return pick(hn::Abs(estimate) < splat(float(beyond_reach) * subpixels), wrapped, far_away);
+}
+
+/// The ends are in subpixels from the center of the tile's first pixel.
+HWY_INLINE void set_up_edge(Edge& edge, Int from_x, Int from_y, Int to_x, Int to_y, uint32_t samples) {
+    const Int zero = splat(0), dx = from_y - to_y, dy = to_x - from_x;
+    const Mask top_or_left = (dx > zero) | ((dx == zero) & (dy > zero));
+    const Int bias = pick(top_or_left, zero, splat(-1));
+    const auto value_at = [&](uint32_t sample) {
+        const auto offset = [&](float pixels) { return splat(samples == 1 ? 0 : int32_t(pixels * subpixels)); };
+        return edge_value(dx, dy, offset(sample_x[sample]) - from_x, offset(sample_y[sample]) - from_y, bias);
+    };
+    const Int value = value_at(0);
+    Int greatest_step = zero;
+    for (uint32_t sample = 1; sample < samples; ++sample) {
+        const Int step = value_at(sample) - value;
+        store(step, edge.sample_step[sample].data());
+        greatest_step = hn::Max(greatest_step, step);
+    }
+    store(dx, edge.dx.data());
+    store(dy, edge.dy.data());
+    store(value, edge.value.data());
+    store(hn::Max(dx, zero) * splat(strip_width - 1) + hn::Max(dy, zero) + greatest_step, edge.reach.data());
+}
+
+struct Corner {
+    Float x, y, depth, inverse_w;
+};
+
+HWY_INLINE Float depth_bias(const DepthState& depth, const std::array<Corner, 3>& corners, Float dx, Float dy) {
+    Float step = splat(depth.format == Format::depth16 ? 1 / 65535.0f : 0x1p-24f);
+    if (depth.format == Format::depth32f) {
+        const Float greatest = at_least(corners[0].depth, at_least(corners[1].depth, corners[2].depth));
+        step = as_float(as_int(greatest) & splat(0x7f800000)) * splat(0x1p-23f);
+    }
+    return fused(at_least(hn::Abs(dx), hn::Abs(dy)), splat(depth.slope_bias), step * splat(float(depth.bias)));
+}
+
+HWY_INLINE void set_up_planes(const PipelineDesc& desc, const std::array<Corner, 3>& corners, Planes* planes) {
+    const auto& [a, b, c] = corners;
+    const Float ab_x = b.x - a.x, ab_y = b.y - a.y, ac_x = c.x - a.x, ac_y = c.y - a.y;
+    const Float per_area = splat(float(subpixels)) / determinant(ab_x, ac_y, ab_y, ac_x);
+    const Point second{ac_y * per_area, hn::Neg(ac_x * per_area)}, third{hn::Neg(ab_y * per_area), ab_x * per_area};
+    const auto slope = [&](Float at_a, Float at_b, Float at_c) {
+        return Point{fused(second.x, at_b - at_a, third.x * (at_c - at_a)),
+                     fused(second.y, at_b - at_a, third.y * (at_c - at_a))};
+    };
+    const Point inverse_w = slope(a.inverse_w, b.inverse_w, c.inverse_w), depth = slope(a.depth, b.depth, c.depth);
+    const bool biased = (desc.depth.bias != 0 || desc.depth.slope_bias != 0) && corners_of(desc.topology) == 3;
+    const Float first_depth = biased ? a.depth + depth_bias(desc.depth, corners, depth.x, depth.y) : a.depth;
+
+    const auto store_row = [&](uint32_t row, Float p, Float q, Float r, Float s) {
+        store_rows({as_int(p), as_int(q), as_int(r), as_int(s)},
+                   [&](uint32_t lane) { return reinterpret_cast<Row*>(planes + lane) + row; });
+    };
+    store_row(0, a.x * splat(1.0f / subpixels), a.y * splat(1.0f / subpixels), second.x * b.inverse_w,
+              second.y * b.inverse_w);
+    store_row(1, third.x * c.inverse_w, third.y * c.inverse_w, inverse_w.x, inverse_w.y);
+    store_row(2, a.inverse_w, first_depth, depth.x, depth.y);
+}
+
+/// `bounds` is in the tile's own pixels.
+void set_up(Tile& tile, const DrawState& state, Region bounds, uint32_t first, uint32_t count, Setup& setup) {
+    Triangle* triangles = &tile.scratch.triangles[first];
+    std::fill(triangles + count, triangles + lanes, triangles[0]);
+    const uint32_t samples = tile.pass.samples;
+    const auto center_of = [](uint32_t pixel) { return splat(float(pixel * subpixels + (subpixels >> 1))); };
+
+    std::array<Corner, 3> corners;
+    std::array<Int, 3> x, y;
+    VERSO_UNROLL
+    for (uint32_t k = 0; k < 3; ++k) {
+        const Int4 row = load_rows([&](uint32_t lane) { return tile.rows + triangles[lane].corners[k]; });
+        corners[k] = {as_float(row[0]) - center_of(tile.region.x), as_float(row[1]) - center_of(tile.region.y),
+                      as_float(row[2]), as_float(row[3])};
+        x[k] = to_int(corners[k].x), y[k] = to_int(corners[k].y);
+    }
+    set_up_planes(state.pipeline->desc, corners, &tile.scratch.triangle_planes[first]);
+    for (uint32_t k = 0; k < 3; ++k) set_up_edge(setup.edges[k], x[k], y[k], x[(k + 1) % 3], y[(k + 1) % 3], samples);
+
+    const Int half = splat(subpixels / 2);
+    const PixelSpan across = pixel_span(x[0] + half, x[1] + half, x[2] + half, samples, bounds.x, bounds.width);
+    const PixelSpan down = pixel_span(y[0] + half, y[1] + half, y[2] + half, samples, bounds.y, bounds.height);
+    const Mask misses = (across.first > across.last) | (down.first > down.last);
+    store(shift_down<3>(across.first), setup.first_column.data());
+    store(shift_down<3>(across.last), setup.last_column.data());
+    store(shift_down<1>(down.first), setup.first_row.data());
+    store(pick(misses, splat(-1), shift_down<1>(down.last)), setup.last_row.data());
+}
+
+/// Lists the strips that no edge rules out, as (triangle << 8 | strip). A vector tries two columns of them.
+uint32_t find_candidates(TileScratch& scratch, Setup& setup, uint32_t triangle_count) {
+    const Int lane_column = lane_numbers() & splat(1), lane_row = shift_down<1>(lane_numbers());
+    const Int lane_y = hn::LoadDup128(ints, whole_quad_coordinates.y[0].data());
+    uint32_t count = 0;
+    for (uint32_t triangle = 0; triangle < triangle_count; ++triangle) {
+        VERSO_UNROLL
+        for (uint32_t k = 0; k < 3; ++k) {
+            const Int dx = splat(setup.edges[k].dx[triangle]),
+                      down = splat(setup.edges[k].dy[triangle]) & hn::Neg(lane_y);
+            VERSO_UNROLL
+            for (uint32_t lane = 0; lane < group_lanes; lane += lanes)
+                store(dx * load(whole_quad_coordinates.x[lane / 4].data()) + down,
+                      &setup.lane_steps[triangle][k][lane]);
+        }
+
+        const int32_t last_row = setup.last_row[triangle], last_column = setup.last_column[triangle];
+        for (int32_t top = setup.first_row[triangle]; top <= last_row; top += lanes / 2)
+            for (int32_t left = setup.first_column[triangle]; left <= last_column; left += 2) {
+                const Int column = lane_column + splat(left), row = lane_row + splat(top);
+                Int outside = (splat(last_column) - column) | (splat(last_row) - row);
+                std::array<Int, 3> values;
+                VERSO_UNROLL
+                for (uint32_t k = 0; k < 3; ++k) {
+                    const Edge& edge = setup.edges[k];
+                    values[k] = splat(edge.value[triangle]) + splat(edge.dx[triangle]) * shift_up<3>(column) +
+                                splat(edge.dy[triangle]) * (row + row);
+                    outside |= values[k] + splat(edge.reach[triangle]);
+                }
+                const Mask touched = outside > splat(-1);
+                store_chosen(splat(triangle << 8) + shift_up<3>(row) + column, touched, &scratch.candidates[count]);
+                VERSO_UNROLL
+                for (uint32_t k = 0; k < 3; ++k) store_chosen(values[k], touched, &scratch.candidate_edges[k][count]);
+                count += uint32_t(hn::CountTrue(ints, touched));
+            }
+    }
+    return count;
+}
+
+/// The early tests. Each takes a vector of one sample of a strip, and returns the lanes that pass.
+struct Fragments {
+    uint32_t triangle, quad, sample;
+    Point pixel; ///< At the sample.
+    Mask covered;
+};
+
+struct NoTest {
+    HWY_INLINE uint32_t operator()(const Fragments& fragments) const { return bits_of(fragments.covered); }
+};
+
+/// The usual case, with nothing but depth. Reversed depth swaps the operands.
+template <bool Reversed, bool OrEqual>
+struct DepthTest {
+    const Planes* planes;
+    Padded<int32_t, tile_pixels>* depth_planes;
+    bool writes, sixteen_bits;
+
+    HWY_INLINE uint32_t operator()(const Fragments& fragments) const {
+        auto* depths = reinterpret_cast<float*>(&depth_planes[fragments.sample][4 * fragments.quad]);
+        const Float depth = stored_depth(depth_at(planes[fragments.triangle], fragments.pixel), sixteen_bits),
+                    stored = load(depths);
+        const Float nearer = Reversed ? stored : depth, farther = Reversed ? depth : stored;
+        const Mask passed = fragments.covered & where(OrEqual ? nearer <= farther : nearer < farther);
+        if (writes) store(pick(passed, depth, stored), depths);
+        return bits_of(passed);
+    }
+};
+
+/// Every other case, and bounds that cut through strips.
+struct FullTest {
+    const Tile& tile;
+    const DrawState& state;
+    Region bounds;
+
+    HWY_INLINE uint32_t operator()(const Fragments& fragments) const {
+        const Point pixel = pixels_from(fragments.quad);
+        const uint32_t covered =
+            bits_of(fragments.covered & is_within(to_int(pixel.x) - splat(bounds.x), splat(bounds.width)) &
+                    is_within(to_int(pixel.y) - splat(bounds.y), splat(bounds.height)));
+        if (covered == 0 || state.test_time != TestTime::early) return covered;
+        const Group group{.quads = {uint16_t(fragments.quad)}, .is_strip = true};
+        return test_sample(tile, state, Place(group, 0), fragments.sample,
+                           depth_at(tile.scratch.triangle_planes[fragments.triangle], fragments.pixel), covered,
+                           tile.scratch.triangles[fragments.triangle].faces_back ? all_lanes : 0);
+    }
+};
+
+Stamp::Role role_of(const DrawState& state) {
+    if (state.test_time != TestTime::early || state.pipeline->shader_writes_storage) return Stamp::indispensable;
+    return state.pipeline->hides ? Stamp::hiding : Stamp::plain;
+}
+
+struct Candidates {
+    const Setup& setup;
+    uint32_t first_triangle, count;
+};
+
+template <uint32_t Samples, class Test>
+void stamp(Tile& tile, const DrawState& state, Candidates candidates, Test test) {
+    TileScratch& scratch = tile.scratch;
+    const Stamp::Role role = role_of(state);
+    Stamp *const first = &scratch.stamps[tile.stamp_count], *next = first;
+    for (uint32_t index = 0; index < candidates.count; ++index) {
+        const uint32_t local = uint32_t(scratch.candidates[index]) >> 8, strip = scratch.candidates[index] & 0xff;
+        const uint32_t triangle = candidates.first_triangle + local;
+        Coverage coverage = 0;
+        VERSO_UNROLL
+        for (uint32_t lane = 0; lane < group_lanes; lane += lanes) {
+            const uint32_t quad = 4 * strip + lane / 4;
+            const Point pixel = pixels_from(quad);
+            std::array<Int, 3> edges;
+            VERSO_UNROLL
+            for (uint32_t k = 0; k < 3; ++k)
+                edges[k] =
+                    splat(scratch.candidate_edges[k][index]) + load(&candidates.setup.lane_steps[local][k][lane]);
+            VERSO_UNROLL
+            for (uint32_t sample = 0; sample < Samples; ++sample) {
+                const auto edge = [&](uint32_t k) {
+                    return sample == 0 ? edges[k]
+                                       : edges[k] + splat(candidates.setup.edges[k].sample_step[sample][local]);
+                };
+                const Mask covered = hn::Or3(edge(0), edge(1), edge(2)) > splat(-1);
+                coverage |= Coverage(test({triangle, quad, sample, at_sample(pixel, sample, Samples), covered}))
+                            << (group_lanes * sample + lane);
+            }
+        }
+        *next = {coverage, uint16_t(triangle), uint8_t(strip), role};
+        next += coverage != 0;
+    }
+    if (next != first && state.test_time == TestTime::early) note_passed(state);
+    if (state.fragment_shader != nullptr) tile.stamp_count += uint32_t(next - first);
+}
+
+template <uint32_t Samples>
+void choose_test(Tile& tile, const DrawState& state, Region bounds, Candidates candidates) {
+    const PipelineState& pipeline = *state.pipeline;
+    const bool whole_strips =
+        (bounds.x | bounds.width) % strip_width == 0 && (bounds.y | bounds.height) % strip_height == 0;
+    const bool tests = state.test_time != TestTime::late && (pipeline.tests_depth || pipeline.tests_stencil);
+    if (whole_strips && !tests) return stamp<Samples>(tile, state, candidates, NoTest{});
+
+    const auto depth_only = [&]<bool Reversed, bool OrEqual>() {
+        stamp<Samples>(tile, state, candidates,
+                       DepthTest<Reversed, OrEqual>{tile.scratch.triangle_planes.data(),
+                                                    &tile.scratch.planes[tile.pass.depth_plane],
+                                                    pipeline.writes_depth && state.test_time == TestTime::early,
+                                                    tile.pass.depth_format == Format::depth16});
+    };
+    switch (whole_strips && !pipeline.tests_stencil ? pipeline.desc.depth.compare : Compare::never) {
+    case Compare::less: return depth_only.template operator()<false, false>();
+    case Compare::less_equal: return depth_only.template operator()<false, true>();
+    case Compare::greater: return depth_only.template operator()<true, false>();
+    case Compare::greater_equal: return depth_only.template operator()<true, true>();
+    default: return stamp<Samples>(tile, state, candidates, FullTest{tile, state, bounds});
+    }
+}
+
+} // namespace
+
+void rasterize(Tile& tile, const DrawState& state, uint32_t first, uint32_t count) {
+    Region bounds = overlap(state.bounds, tile.region);
+    if (bounds.width == 0 || bounds.height == 0) return;
+    bounds.x -= tile.region.x, bounds.y -= tile.region.y;
+
+    Setup setup;
+    set_up(tile, state, bounds, first, count, setup);
+    const Candidates candidates{setup, first, find_candidates(tile.scratch, setup, count)};
+    if (tile.pass.samples == 1)
+        choose_test<1>(tile, state, bounds, candidates);
+    else
+        choose_test<4>(tile, state, bounds, candidates);
+}
+
+VERSO_END_KERNELS

@@ -1,0 +1,128 @@
+// Drops the stamps that are hidden, and packs the rest into batches for their draws' shaders.
+#include "backends/soft/kernels/interpolation.h"
+
+VERSO_BEGIN_KERNELS
+namespace {
+
+/// Walks from the last stamp to the first, taking from each what later ones hide. Returns those with anything left.
+std::span<const Stamp> visible_stamps(Tile& tile) {
+    std::array<Coverage, tile_strips> hidden{};
+    Stamp *const first = tile.scratch.stamps.data(), *const end = first + tile.stamp_count, *kept = end;
+    for (const Stamp* next = end; next != first;) {
+        Stamp stamp = *--next;
+        const Coverage above = hidden[stamp.strip];
+        hidden[stamp.strip] = above | (stamp.role == Stamp::hiding ? stamp.coverage : 0);
+        stamp.coverage &= ~(stamp.role == Stamp::indispensable ? 0 : above);
+        kept[-1] = stamp;
+        kept -= stamp.coverage != 0;
+    }
+    return {kept, end};
+}
+
+/// Shades the stamps of one draw. One that touches all four quads is a group as it stands; the quads of the others are
+/// pooled. That reorders them, which matters only where a draw's own triangles can overlap.
+class DrawShader {
+public:
+    DrawShader(Tile& tile, uint32_t draw)
+        : tile_(tile), scratch_(tile.scratch), state_(tile.pass.state_of(draw)), draw_(draw) {
+        tile.worker.bind(state_, tile.pass.draws[draw]);
+    }
+
+    /// Takes the stamps at the front that are this draw's, and returns the others.
+    std::span<const Stamp> shade(std::span<const Stamp> stamps) {
+        while (!stamps.empty() && scratch_.triangles[stamps.front().triangle].draw == draw_) {
+            const Sorted sorted = sort(stamps.first(std::min<size_t>(stamps.size(), TileScratch::stamps_at_once)));
+            add_loose_quads(sorted.loose);
+            add_full_stamps(sorted.full);
+            stamps = stamps.subspan(sorted.taken);
+        }
+        if (group_count_ != 0) run_batch();
+        return stamps;
+    }
+
+private:
+    struct Sorted {
+        uint32_t taken = 0, full = 0, loose = 0;
+    };
+
+    /// Stops where a later triangle could come out before an earlier one that it overlaps.
+    Sorted sort(std::span<const Stamp> stamps) const {
+        const bool may_overlap = stamps.front().role != Stamp::hiding;
+        Sorted sorted;
+        uint32_t triangle = stamps.front().triangle;
+        for (const Stamp stamp : stamps) {
+            if (scratch_.triangles[stamp.triangle].draw != draw_ ||
+                (may_overlap && sorted.full != 0 && stamp.triangle != triangle))
+                break;
+            triangle = stamp.triangle;
+            ++sorted.taken;
+
+            const uint32_t touched = lanes_of(stamp.coverage);
+            const bool full = ((touched - 0x1111) & ~touched & 0x8888) == 0; // No nibble is zero.
+            scratch_.full_stamps[sorted.full] = stamp;
+            sorted.full += full;
+            const Coverage loose = full ? 0 : stamp.coverage;
+            VERSO_UNROLL
+            for (uint32_t quad = 0; quad < 4; ++quad) {
+                const Coverage coverage = loose >> 4 * quad & in_all_samples(0xf);
+                scratch_.loose_quads[sorted.loose] = uint16_t(4 * stamp.strip + quad);
+                scratch_.loose_triangles[sorted.loose] = stamp.triangle;
+                scratch_.loose_coverage[sorted.loose] = coverage;
+                sorted.loose += coverage != 0;
+            }
+        }
+        return sorted;
+    }
+
+    void add_loose_quads(uint32_t count) {
+        for (uint32_t at = count; at % 4 != 0; ++at) {
+            scratch_.loose_quads[at] = scratch_.loose_quads[count - 1];
+            scratch_.loose_triangles[at] = scratch_.loose_triangles[count - 1];
+            scratch_.loose_coverage[at] = 0;
+        }
+        for (uint32_t at = 0; at < count; at += 4) {
+            const Coverage* quads = &scratch_.loose_coverage[at];
+            Group& group = groups_[group_count_];
+            group.coverage = quads[0] | quads[1] << 4 | quads[2] << 8 | quads[3] << 12;
+            std::memcpy(&group.quads, &scratch_.loose_quads[at], sizeof group.quads);
+            std::memcpy(&group.triangles, &scratch_.loose_triangles[at], sizeof group.triangles);
+            group.is_strip = false;
+            if (++group_count_ == groups_.size()) run_batch();
+        }
+    }
+
+    void add_full_stamps(uint32_t count) {
+        using Four = std::array<uint16_t, 4>;
+        for (const Stamp& stamp : std::span(scratch_.full_stamps).first(count)) {
+            groups_[group_count_] = {stamp.coverage,
+                                     std::bit_cast<Four>(in_all_samples(4 * stamp.strip) + 0x0003'0002'0001'0000),
+                                     std::bit_cast<Four>(in_all_samples(stamp.triangle)), true};
+            if (++group_count_ == groups_.size()) run_batch();
+        }
+    }
+
+    void run_batch() {
+        const std::span groups(groups_.data(), std::exchange(group_count_, 0));
+        interpolate(tile_, *state_.pipeline, groups);
+        state_.fragment_shader(tile_.worker);
+        write_groups(tile_, state_, groups);
+    }
+
+    Tile& tile_;
+    TileScratch& scratch_;
+    const DrawState& state_;
+    uint32_t draw_;
+    std::array<Group, batch_lanes / group_lanes> groups_;
+    uint32_t group_count_ = 0;
+};
+
+} // namespace
+
+void shade_stamps(Tile& tile) {
+    if (tile.stamp_count == 0) return;
+    for (std::span<const Stamp> stamps = visible_stamps(tile); !stamps.empty();)
+        stamps = DrawShader(tile, tile.scratch.triangles[stamps.front().triangle].draw).shade(stamps);
+    tile.stamp_count = 0;
+}
+
+VERSO_END_KERNELS

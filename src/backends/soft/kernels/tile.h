@@ -1,0 +1,128 @@
+// One tile, which stays in cache from its clear to its resolve.
+//
+// Triangles are rasterized and depth tested in order, but only leave stamps: the samples that they won in a strip.
+// Shading comes later, for the stamps that nothing has hidden, with lanes packed from as many triangles as it takes.
+#pragma once
+
+#include "backends/soft/kernels/simd.h"
+
+VERSO_BEGIN_KERNELS
+
+struct Tile {
+    Worker& worker;
+    TileScratch& scratch;
+    const Pass& pass;
+    const Row* rows;
+    Region region; ///< In the attachments, whose edges may cut it short.
+    uint32_t stamp_count = 0;
+
+    int32_t* plane(uint32_t index) const { return scratch.planes[index].data(); }
+    /// The first of the planes that hold a sample's words.
+    uint32_t plane_of(const Attachment& attachment, uint32_t sample) const {
+        return attachment.first_plane + sample * attachment.layout.words();
+    }
+};
+
+/// The standard 4x pattern, in pixels from the center.
+constexpr std::array<float, 4> sample_x{-0.125f, 0.375f, -0.375f, 0.125f}, sample_y{-0.375f, -0.125f, 0.125f, 0.375f};
+
+/// One sample's share of a Coverage, repeated for all four.
+constexpr Coverage in_all_samples(uint64_t lane_bits) { return lane_bits * 0x0001'0001'0001'0001; }
+/// The lanes with any sample.
+constexpr uint32_t lanes_of(Coverage coverage) {
+    coverage |= coverage >> 32;
+    return uint16_t(coverage | coverage >> 16);
+}
+
+/// The column and the row in a tile of each lane of a quad, by the quad's column and row.
+template <class T>
+struct QuadCoordinates {
+    alignas(64) std::array<std::array<T, 4>, quads_across> x, y;
+
+    constexpr QuadCoordinates() {
+        for (int32_t quad = 0; quad < quads_across; ++quad)
+            for (int32_t lane = 0; lane < 4; ++lane)
+                x[quad][lane] = T(2 * quad + lane % 2), y[quad][lane] = T(2 * quad + lane / 2);
+    }
+};
+constexpr QuadCoordinates<float> quad_coordinates;
+
+struct Point {
+    Float x, y;
+};
+
+/// The pixels of the quads that follow `quad` in its row.
+HWY_INLINE Point pixels_from(uint32_t quad) {
+    return {load(quad_coordinates.x[quad % quads_across].data()),
+            hn::LoadDup128(floats, quad_coordinates.y[quad / quads_across].data())};
+}
+
+/// One vector's worth of a group: where its lanes are in the tile's planes.
+class Place {
+public:
+    HWY_INLINE Place(const Group& group, uint32_t first_lane)
+        : quads_(&group.quads[first_lane / 4]), is_strip_(group.is_strip) {}
+
+    HWY_INLINE Point pixels() const {
+        if (is_strip_) return pixels_from(quads_[0]);
+        return {as_float(load_pieces<16>([&](uint32_t k) { return &quad_coordinates.x[quads_[k] % quads_across]; })),
+                as_float(load_pieces<16>([&](uint32_t k) { return &quad_coordinates.y[quads_[k] / quads_across]; }))};
+    }
+
+    HWY_INLINE Int read(const int32_t* plane) const {
+        return is_strip_ ? load(plane + 4 * quads_[0])
+                         : load_pieces<16>([&](uint32_t k) { return plane + 4 * quads_[k]; });
+    }
+
+    /// Changes only the set bits of `chosen`. Quads are written in turn, since a group may hold one twice.
+    HWY_INLINE void write(int32_t* plane, Int value, Int chosen) const {
+        if (is_strip_) return merge(ints, plane + 4 * quads_[0], value, chosen);
+        const hn::Full128<int32_t> quad;
+        alignas(64) std::array<int32_t, lanes> values, choices;
+        store(value, values.data()), store(chosen, choices.data());
+        VERSO_UNROLL
+        for (uint32_t k = 0; k < lanes / 4; ++k)
+            merge(quad, plane + 4 * quads_[k], hn::Load(quad, &values[4 * k]), hn::Load(quad, &choices[4 * k]));
+    }
+    HWY_INLINE void write(int32_t* plane, Int value, Mask chosen) const {
+        write(plane, value, hn::VecFromMask(ints, chosen));
+    }
+
+private:
+    template <class Tag, class Vector>
+    static HWY_INLINE void merge(Tag tag, int32_t* to, Vector value, Vector chosen) {
+        const Vector old = hn::Load(tag, to);
+        hn::Store(old ^ ((old ^ value) & chosen), tag, to);
+    }
+
+    const uint16_t* quads_;
+    bool is_strip_;
+};
+
+/// `offset` is measured from the triangle's first corner.
+HWY_INLINE Float plane_at(Point offset, Float value, Float dx, Float dy) {
+    return fused(offset.x, dx, fused(offset.y, dy, value));
+}
+
+HWY_INLINE Float depth_at(const Planes& planes, Point pixel) {
+    return plane_at({pixel.x - splat(planes.x), pixel.y - splat(planes.y)}, splat(planes.depth), splat(planes.depth_dx),
+                    splat(planes.depth_dy));
+}
+
+HWY_INLINE Point at_sample(Point pixel, uint32_t sample, uint32_t samples) {
+    return samples == 1 ? pixel : Point{pixel.x + splat(sample_x[sample]), pixel.y + splat(sample_y[sample])};
+}
+
+// The steps of a tile, in order.
+
+void begin_attachments(Tile& tile, Wave wave);
+/// Up to a vector of the tile's triangles, all of one DrawState.
+void rasterize(Tile& tile, const DrawState& state, uint32_t first, uint32_t count);
+void shade_stamps(Tile& tile);
+/// Tests, blends and writes the groups that the worker has just shaded.
+void write_groups(Tile& tile, const DrawState& state, std::span<Group> groups);
+void end_attachments(Tile& tile, Wave wave);
+
+void clear_in_memory(const Pass& pass, Wave wave, Region region);
+
+VERSO_END_KERNELS

@@ -1,0 +1,130 @@
+// Fetches attributes, runs the vertex shader, and projects its results into the arena.
+#include "backends/soft/kernels/geometry.h"
+#include "backends/soft/kernels/texel_codec.h"
+#include "base/ranges.h"
+
+VERSO_BEGIN_KERNELS
+namespace {
+
+using Kind = core::VertexFormatInfo::Kind;
+
+/// Widens components of one or two bytes.
+Float4 decode_narrow(const core::VertexFormatInfo& format, const Int4& stored) {
+    if (format.kind == Kind::floating) return unpack<Packing::half>(stored);
+    const int bits = 8 * format.component_bytes;
+    Float4 values = bits == 8 ? unpack<Packing::bits8>(stored) : unpack<Packing::bits16>(stored);
+    for (Float& value : values) {
+        const Int sign_extended = hn::ShiftRightSame(hn::ShiftLeftSame(as_int(value), 32 - bits), 32 - bits);
+        if (format.kind == Kind::unorm) value = to_float(as_int(value)) / splat(float((1 << bits) - 1));
+        if (format.kind == Kind::snorm)
+            value = at_least(to_float(sign_extended) / splat(float((1 << (bits - 1)) - 1)), splat(-1.0f));
+    }
+    return values;
+}
+
+/// An element past the end of its buffer reads as zero.
+void fetch_attribute(Batch& batch, const AttributeFetch& attribute, BufferRange buffer, const uint32_t* indices) {
+    static constexpr std::array<std::byte, sizeof(Row)> nothing{};
+    const uint64_t element_end = attribute.offset + attribute.format.bytes();
+    const uint32_t elements =
+        buffer.size < element_end ? 0 : uint32_t(buffer.size - element_end) / attribute.stride + 1;
+    const std::byte* first = buffer.data + attribute.offset;
+    const size_t stride = attribute.stride;
+    const uint32_t components = attribute.components, stored_components = attribute.format.components;
+    const Float one = attribute.integer_input ? as_float(splat(1)) : splat(1.0f);
+    Lanes* inputs = &batch.inputs[attribute.first_input];
+
+    for (uint32_t lane = 0, end = batch.lane_count; lane < end; lane += lanes, indices += lanes) {
+        const Int4 stored = all(is_within(load(indices), splat(elements)))
+                                ? load_rows([&](uint32_t k) { return first + indices[k] * stride; })
+                                : load_rows([&](uint32_t k) {
+                                      return indices[k] < elements ? first + indices[k] * stride : nothing.data();
+                                  });
+        const Float4 values = attribute.format.component_bytes == 4 ? unpack<Packing::bits32>(stored)
+                                                                    : decode_narrow(attribute.format, stored);
+        VERSO_UNROLL
+        for (uint32_t k = 0; k < 4; ++k)
+            if (k < components) store(k < stored_components ? values[k] : k == 3 ? one : splat(0.0f), inputs[k], lane);
+    }
+}
+
+HWY_INLINE Int outcode_of(const Float4& position) {
+    const auto& [x, y, z, w] = position;
+    return splat(Outcode::unprojected) | only(x < hn::Neg(w), splat(Outcode::left)) |
+           only(x > w, splat(Outcode::right)) | only(y < hn::Neg(w), splat(Outcode::below)) |
+           only(y > w, splat(Outcode::above)) | only(z < splat(0.0f), splat(Outcode::near)) |
+           only(z > w, splat(Outcode::far));
+}
+
+/// The first row of a vertex.
+HWY_INLINE Int4 project(const Float4& position, const ViewportTransform& viewport) {
+    const auto& [x, y, z, w] = position;
+    const Mask inside = where(hn::Abs(x) <= w * splat(viewport.guard_x)) &
+                        where(hn::Abs(y) <= w * splat(viewport.guard_y)) & where(z >= splat(0.0f)) & where(z <= w) &
+                        where(w >= splat(ViewportTransform::least_w)) &
+                        where(w <= splat(ViewportTransform::greatest_w));
+    const Float inverse_w = splat(1.0f) / w;
+    const Float column = hn::Round(fused(x * inverse_w, splat(viewport.scale_x), splat(viewport.center_x)));
+    const Float row = hn::Round(fused(y * inverse_w, splat(viewport.scale_y), splat(viewport.center_y)));
+    // A true division, so that a sky at z = w lands on the far plane exactly.
+    const Float depth = fused(z / w, splat(viewport.depth_scale), splat(viewport.depth_offset));
+    if (all(inside)) return {as_int(column), as_int(row), as_int(depth), as_int(inverse_w)};
+    return {only(inside, as_int(column)), only(inside, as_int(row)), as_int(depth),
+            pick(inside, as_int(inverse_w), outcode_of(position))};
+}
+
+void store_vertices(const Batch& batch, const PipelineState& pipeline, const ViewportTransform& viewport,
+                    GeometryScratch& scratch, uint32_t first_vertex, Row* rows) {
+    const size_t rows_each = 1 + pipeline.varyings.size();
+    for (uint32_t lane = 0, end = batch.lane_count; lane < end; lane += lanes) {
+        Row* row = rows + (first_vertex + lane) * rows_each;
+        const auto address_of = [&](uint32_t k) { return row + k * rows_each; };
+        Float4 position;
+        VERSO_UNROLL
+        for (uint32_t k = 0; k < 4; ++k) {
+            position[k] = load(batch.position[k], lane);
+            store(position[k], &scratch.clip_positions[k][first_vertex + lane]);
+        }
+        store_rows(project(position, viewport), address_of);
+
+        for (const VaryingRow& varying : pipeline.varyings) {
+            const auto output = [&](uint32_t k) { return as_int(load(batch.outputs[varying.slots[k]], lane)); };
+            ++row;
+            store_rows({output(0), output(1), output(2), output(3)}, address_of);
+        }
+    }
+}
+
+} // namespace
+
+ShadedVertices shade_vertices(Worker& worker, const DrawState& state, uint32_t count, Arena& arena) {
+    GeometryScratch& scratch = *worker.geometry;
+    const PipelineState& pipeline = *state.pipeline;
+    const ViewportTransform viewport(state.viewport);
+    const uint32_t padded_count = round_up(count, group_lanes), rows_each = 1 + uint32_t(pipeline.varyings.size());
+    const ShadedVertices shaded{arena.allocate(worker.cursor, padded_count * rows_each), rows_each};
+
+    // Idle lanes repeat a real vertex, so that they meet no slow path and no endless loop of their own.
+    for (uint32_t at = count; at < padded_count; at += lanes) {
+        store(splat(scratch.vertices[0]), &scratch.vertices[at]);
+        store(splat(scratch.instances[0]), &scratch.instances[at]);
+    }
+
+    for (uint32_t first = 0; first < padded_count; first += batch_lanes) {
+        const uint32_t *vertices = &scratch.vertices[first], *instances = &scratch.instances[first];
+        worker.lane_count = std::min(padded_count - first, batch_lanes);
+        worker.live = ~uint64_t(0) >> (batch_lanes - worker.lane_count);
+        for (uint32_t lane = 0; lane < worker.lane_count; lane += lanes) {
+            store(as_float(load(vertices + lane)), worker.vertex_index, lane);
+            store(as_float(load(instances + lane)), worker.instance_index, lane);
+        }
+        for (const AttributeFetch& attribute : pipeline.attributes)
+            fetch_attribute(worker, attribute, state.vertex_buffers[attribute.buffer],
+                            attribute.per_instance ? instances : vertices);
+        state.vertex_shader(worker);
+        store_vertices(worker, pipeline, viewport, scratch, first, arena.rows() + shaded.first_row);
+    }
+    return shaded;
+}
+
+VERSO_END_KERNELS

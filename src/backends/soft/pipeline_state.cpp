@@ -1,0 +1,106 @@
+#include "backends/soft/pipeline_state.h"
+
+#include <algorithm>
+
+namespace verso::soft {
+namespace {
+
+using bundle::Interpolation;
+
+constexpr ComponentMask alpha = 0b1000;
+
+std::vector<AttributeFetch> plan_attributes(const PipelineDesc& desc, ComponentMask used) {
+    const std::vector<bundle::Variable>& inputs = desc.vertex.code().reflection.inputs;
+    std::vector<AttributeFetch> fetches;
+    for (uint32_t buffer = 0; buffer < desc.vertex_buffers.size(); ++buffer) {
+        const VertexBufferLayout& layout = desc.vertex_buffers[buffer];
+        for (const VertexAttribute& attribute : layout.attributes) {
+            const auto input = std::ranges::find(inputs, attribute.location, &bundle::Variable::location);
+            const auto components = uint32_t(std::bit_width(used >> 4 * attribute.location & 0b1111));
+            if (components == 0) continue;
+            fetches.push_back({buffer, attribute.offset, layout.stride, 4 * attribute.location, components,
+                               core::info_of(attribute.format), layout.per_instance,
+                               input->type != bundle::ScalarType::floating});
+        }
+    }
+    return fetches;
+}
+
+std::vector<VaryingRow> plan_varyings(const bundle::Reflection& fragment, ComponentMask used) {
+    std::vector<VaryingRow> rows;
+    for (const Interpolation interpolation : {Interpolation::smooth, Interpolation::centroid, Interpolation::flat})
+        for (const bundle::Variable& input : fragment.inputs) {
+            if (input.interpolation != interpolation) continue;
+            for (uint32_t slot = 4 * input.location; slot < 4 * input.location + 4; ++slot) {
+                if ((used >> slot & 1) == 0) continue;
+                if (rows.empty() || rows.back().count == 4 || rows.back().interpolation != interpolation)
+                    rows.push_back({interpolation});
+                rows.back().slots[rows.back().count++] = uint8_t(slot);
+            }
+        }
+    return rows;
+}
+
+TargetState plan_target(uint32_t index, const ColorTarget& target) {
+    TargetState state{index, layout_of(target.format), target.blend, {}, true};
+    if (state.blend == Blend{}) state.blend.reset();
+    for (uint32_t word = 0; word < state.layout.words(); ++word) {
+        state.written_bits[word] = channel_bits(state.layout, word, target.write_mask);
+        state.writes_all &= state.written_bits[word] == channel_bits(state.layout, word, 0b1111);
+    }
+    return state;
+}
+
+} // namespace
+
+PipelineState::PipelineState(const core::PipelineRecord& record, Jit& jit) : desc(record.desc) {
+    const bool has_depth = desc.depth.format != Format::none;
+    writes_depth = has_depth && desc.depth.write;
+    tests_depth = writes_depth || (has_depth && desc.depth.compare != Compare::always);
+    tests_stencil = has_depth && desc.stencil.enabled();
+
+    for (uint32_t index = 0; index < desc.color.size(); ++index)
+        if (desc.color[index].write_mask != 0) targets.push_back(plan_target(index, desc.color[index]));
+    blends = std::ranges::any_of(targets, [](const TargetState& target) { return target.blend.has_value(); });
+
+    const ComponentMask passed_on = desc.fragment ? plan_fragment_stage(jit) : 0;
+    vertex = jit.request(desc.vertex, desc.specialization, passed_on);
+    attributes = plan_attributes(desc, vertex->interface().inputs);
+    hides = !blends && !drops_samples && targets.size() == desc.color.size() &&
+            std::ranges::all_of(targets, &TargetState::writes_all);
+}
+
+/// Returns the varyings that the stage reads.
+ComponentMask PipelineState::plan_fragment_stage(Jit& jit) {
+    ComponentMask wanted = desc.alpha_to_coverage ? alpha : 0;
+    for (const TargetState& target : targets)
+        wanted |= (((1u << target.layout.channels) - 1) | (target.blend ? alpha : 0)) << 4 * target.index;
+    std::shared_ptr<Routine> routine = jit.request(desc.fragment, desc.specialization, wanted);
+
+    const bundle::Reflection& reflection = desc.fragment.code().reflection;
+    const Interface& shader = routine->interface();
+    early_fragment_tests = reflection.early_fragment_tests;
+    shader_writes_depth = shader.writes_depth && tests_depth && !early_fragment_tests;
+    shader_writes_storage = reflection.writes_storage;
+    drops_samples = shader.discards || desc.alpha_to_coverage;
+    if (targets.empty() && !shader_writes_depth && !shader_writes_storage && !drops_samples) return 0;
+
+    varyings = plan_varyings(reflection, shader.inputs);
+    reads_frag_coord = shader.reads_frag_coord;
+    reads_front_facing = shader.reads_front_facing;
+    has_centroid =
+        desc.samples > 1 && std::ranges::count(varyings, Interpolation::centroid, &VaryingRow::interpolation) > 0;
+    fragment = std::move(routine);
+    return shader.inputs;
+}
+
+TestTime PipelineState::test_time(bool has_query) const {
+    if (early_fragment_tests || !(tests_depth || tests_stencil || has_query)) return TestTime::early;
+    if (shader_writes_depth || shader_writes_storage) return TestTime::late;
+    if (!drops_samples || !(writes_depth || tests_stencil || has_query)) return TestTime::early;
+    // A sample that fails now would fail later too, since writes move depth only one way.
+    const bool failures_last = !tests_stencil && desc.depth.compare != Compare::not_equal;
+    return failures_last ? TestTime::both : TestTime::late;
+}
+
+} // namespace verso::soft
