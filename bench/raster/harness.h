@@ -1,7 +1,7 @@
 // Times scenes on one contestant. Each contestant is a program of its own, so that none pays for another's start-up.
 #pragma once
 
-#include "scene.h"
+#include "scene_data.h"
 
 #include <functional>
 #include <memory>

@@ -1,7 +1,7 @@
 // What scenes are made from. Nothing here depends on the time or on a library's random numbers.
 #pragma once
 
-#include "scene.h"
+#include "scene_data.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scene.h"
+#include "scene_data.h"
 
 namespace bench {
 

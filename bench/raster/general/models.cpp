@@ -11,7 +11,8 @@ namespace {
 class ModelRenderer final : public VersoRenderer {
 public:
     ModelRenderer(const std::string& path, const VersoOptions& options)
-        : VersoRenderer(options), renderer_(verso::scene::Renderer::create(device_).value()),
+        : VersoRenderer(options),
+          renderer_(verso::scene::Renderer::create(device_).value()),
           scene_(renderer_.upload(verso::scene::load_gltf(path).value()).value()) {
         view_.size = {1920, 1080};
         view_.camera = frame_model(scene_.model(), {&scene_.pose(), 1}, {.size = view_.size}).camera;

@@ -114,7 +114,8 @@ void bc7(Script& script) {
     const Scene scene = borrow("pbr");
     const auto map = script.texture(encode_bc7(scene.textures[0]), Format::bc7);
     const auto group = script.group({{.texture = map, .sampler = repeating(script)}});
-    script.pass(color_and_depth(script), "pbr", "unlit", {.cull = Cull::back}, {.groups = {group}, .mesh = script.mesh(scene)}, scene.passes[0].draws);
+    script.pass(color_and_depth(script), "pbr", "unlit", {.cull = Cull::back},
+                {.groups = {group}, .mesh = script.mesh(scene)}, scene.passes[0].draws);
 }
 
 /// Eight trilinear steps a pixel through a cloud of 128x128x128 texels.

@@ -24,7 +24,7 @@ namespace verso::webgpu {
     X(DeviceCreateBindGroup) X(DeviceCreateBindGroupLayout) X(DeviceCreateBuffer) X(DeviceCreateCommandEncoder) \
     X(DeviceCreateComputePipeline) X(DeviceCreatePipelineLayout) X(DeviceCreateQuerySet) \
     X(DeviceCreateRenderPipeline) X(DeviceCreateSampler) X(DeviceCreateShaderModule) X(DeviceCreateTexture) \
-    X(DeviceGetQueue) X(DevicePoll) X(DeviceRelease) X(InstanceCreateSurface) X(InstanceRelease) \
+    X(DeviceGetQueue) X(DevicePoll) X(DeviceRelease) X(InstanceCreateSurface) \
     X(PipelineLayoutRelease) X(QuerySetRelease) X(QueueGetTimestampPeriod) X(QueueOnSubmittedWorkDone) \
     X(QueueRelease) X(QueueSubmit) X(QueueWriteBuffer) X(RenderPassEncoderBeginOcclusionQuery) \
     X(RenderPassEncoderDraw) X(RenderPassEncoderDrawIndexed) X(RenderPassEncoderDrawIndexedIndirect) \
@@ -58,7 +58,6 @@ inline void release(WGPUCommandEncoder object) { wgpu().CommandEncoderRelease(ob
 inline void release(WGPUComputePassEncoder object) { wgpu().ComputePassEncoderRelease(object); }
 inline void release(WGPUComputePipeline object) { wgpu().ComputePipelineRelease(object); }
 inline void release(WGPUDevice object) { wgpu().DeviceRelease(object); }
-inline void release(WGPUInstance object) { wgpu().InstanceRelease(object); }
 inline void release(WGPUPipelineLayout object) { wgpu().PipelineLayoutRelease(object); }
 inline void release(WGPUQuerySet object) { wgpu().QuerySetRelease(object); }
 inline void release(WGPUQueue object) { wgpu().QueueRelease(object); }

@@ -8,7 +8,7 @@ namespace verso::webgpu {
 /// A started device, and what it needs kept alive.
 struct Connection {
     std::shared_ptr<Progress> progress; ///< First, so that it outlives the device that calls it.
-    std::shared_ptr<WGPUInstanceImpl> instance;
+    WGPUInstance instance = nullptr;    ///< Lasts as long as the process.
     std::shared_ptr<WGPUAdapterImpl> adapter;
     Ref<WGPUDevice> device;
 };

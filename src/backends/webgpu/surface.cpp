@@ -26,7 +26,7 @@ Choice choose(const Choice* offered, size_t count, std::initializer_list<Choice>
 } // namespace
 
 core::NativeResult Surface::create(const Connection& connection, const core::SurfaceRecord& record) {
-    Ref<WGPUSurface> surface = make_surface(connection.instance.get(), record.window);
+    Ref<WGPUSurface> surface = make_surface(connection.instance, record.window);
     if (!surface) return fail(ErrorCode::unavailable, "WebGPU cannot reach this window. Choose another back end.");
 
     WGPUSurfaceCapabilities offered{};

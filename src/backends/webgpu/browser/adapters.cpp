@@ -26,9 +26,9 @@ public:
         done_ = std::move(done);
         self_ = shared_from_this();
         teach_bindings();
-        connection_ = {std::make_shared<Progress>(on_message_), Ref<WGPUInstance>(wgpuCreateInstance(nullptr))};
+        connection_ = {std::make_shared<Progress>(on_message_), wgpuCreateInstance(nullptr)};
         const WGPURequestAdapterOptions options{.powerPreference = WGPUPowerPreference_HighPerformance};
-        wgpuInstanceRequestAdapter(connection_.instance.get(), &options, on_adapter, this);
+        wgpuInstanceRequestAdapter(connection_.instance, &options, on_adapter, this);
     }
 
     Result<std::unique_ptr<core::Driver>> start() {

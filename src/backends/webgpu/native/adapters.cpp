@@ -10,6 +10,16 @@
 namespace verso::webgpu {
 namespace {
 
+/// Never released: each new instance would load the drivers again, and NVIDIA's survives only a few dozen loads.
+WGPUInstance shared_instance() {
+    // wgpu's GL path lacks much of WebGPU, and Verso has its own.
+    const WGPUInstanceExtras extras{.chain = {.sType = WGPUSType(WGPUSType_InstanceExtras)},
+                                    .backends = WGPUInstanceBackend_Primary};
+    const WGPUInstanceDescriptor descriptor{.nextInChain = &extras.chain};
+    static WGPUInstance instance = wgpu().CreateInstance(&descriptor);
+    return instance;
+}
+
 void on_lost(const WGPUDevice*, WGPUDeviceLostReason, WGPUStringView message, void* progress, void*) {
     static_cast<Progress*>(progress)->report(ErrorCode::device_lost, text_of(message));
 }
@@ -65,17 +75,11 @@ Ref<WGPUSurface> make_surface(WGPUInstance instance, const NativeWindow& window)
 
 Result<std::vector<core::Candidate>> find_adapters(const DeviceOptions& options) {
     if (!load_api()) return load_api().error();
-    // wgpu's GL path lacks much of WebGPU, and Verso has its own.
-    const WGPUInstanceExtras extras{.chain = {.sType = WGPUSType(WGPUSType_InstanceExtras)},
-                                    .backends = WGPUInstanceBackend_Primary};
-    const WGPUInstanceDescriptor descriptor{.nextInChain = &extras.chain};
-    const std::shared_ptr<WGPUInstanceImpl> instance = Ref<WGPUInstance>(wgpu().CreateInstance(&descriptor));
-
-    std::vector<WGPUAdapter> adapters(instance ? wgpu().InstanceEnumerateAdapters(instance.get(), nullptr, nullptr)
-                                               : 0);
+    WGPUInstance instance = shared_instance();
+    std::vector<WGPUAdapter> adapters(instance ? wgpu().InstanceEnumerateAdapters(instance, nullptr, nullptr) : 0);
     if (adapters.empty())
         return fail(ErrorCode::unavailable, "wgpu-native found no adapter: it needs a Vulkan loader and driver");
-    wgpu().InstanceEnumerateAdapters(instance.get(), nullptr, adapters.data());
+    wgpu().InstanceEnumerateAdapters(instance, nullptr, adapters.data());
 
     std::vector<core::Candidate> candidates;
     for (WGPUAdapter found : adapters) {
