@@ -1,0 +1,25 @@
+# Settings of the Emscripten build, and its stand-ins for the two packages that the library needs.
+
+add_compile_options(-fwasm-exceptions -msimd128 -Wno-version-check)
+add_link_options(-fwasm-exceptions -Wno-version-check -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB)
+
+# The host's headers serve, but its include folder as a whole would hide Emscripten's C library.
+set(headers ${PROJECT_BINARY_DIR}/host-include)
+file(MAKE_DIRECTORY ${headers})
+foreach(header fmt/core.h tl/expected.hpp)
+    cmake_path(GET header PARENT_PATH library)
+    find_path(VERSO_HOST_${library} ${header} PATHS /usr/include /usr/local/include REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+    file(CREATE_LINK ${VERSO_HOST_${library}}/${library} ${headers}/${library} SYMBOLIC)
+endforeach()
+
+add_library(verso_expected INTERFACE)
+target_include_directories(verso_expected SYSTEM INTERFACE ${headers})
+add_library(tl::expected ALIAS verso_expected)
+
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/fmt.cpp CONTENT "#include <fmt/format-inl.h>\n")
+add_library(verso_fmt STATIC ${PROJECT_BINARY_DIR}/fmt.cpp)
+target_include_directories(verso_fmt SYSTEM PUBLIC ${headers})
+# The first leaves out C++'s locales. The second is for fmt 9, whose own format strings Clang 20 cannot check.
+target_compile_definitions(verso_fmt PRIVATE FMT_STATIC_THOUSANDS_SEPARATOR=',' FMT_CONSTEVAL=)
+target_compile_features(verso_fmt PRIVATE cxx_std_20)
+add_library(fmt::fmt ALIAS verso_fmt)
