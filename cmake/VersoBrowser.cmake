@@ -16,7 +16,11 @@ add_library(verso_expected INTERFACE)
 target_include_directories(verso_expected SYSTEM INTERFACE ${headers})
 add_library(tl::expected ALIAS verso_expected)
 
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/fmt.cpp CONTENT "#include <fmt/format-inl.h>\n")
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/fmt.cpp CONTENT [[
+#include <fmt/format-inl.h>
+template auto fmt::detail::thousands_sep_impl(locale_ref) -> thousands_sep_result<char>;
+template auto fmt::detail::decimal_point_impl(locale_ref) -> char;
+]])
 add_library(verso_fmt STATIC ${PROJECT_BINARY_DIR}/fmt.cpp)
 target_include_directories(verso_fmt SYSTEM PUBLIC ${headers})
 # The first leaves out C++'s locales. The second is for fmt 9, whose own format strings Clang 20 cannot check.

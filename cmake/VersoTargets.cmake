@@ -26,7 +26,7 @@ function(verso_add_program name)
     cmake_parse_arguments(arg "" "" "LINK" ${ARGN})
     add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
     target_link_libraries(${name} PRIVATE ${arg_LINK} verso_options)
-    target_link_options(${name} PRIVATE LINKER:--gc-sections LINKER:--as-needed)
+    target_link_options(${name} PRIVATE $<$<NOT:$<PLATFORM_ID:Emscripten>>:LINKER:--gc-sections,--as-needed>)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endfunction()
 

@@ -51,7 +51,6 @@ Result<void> Driver::start_in_job(const DeviceOptions& options) {
 
     adapter = gpu_->adapter;
     traits.adopted = owner == Context::Owner::host;
-    traits.zeroes_memory = owner == Context::Owner::browser;
     traits.needs_barriers = gl.MemoryBarrier || traits.adopted;
     traits.stores_bgra_as_rgba = true;
     for (const FormatInfo& format : all_formats())
