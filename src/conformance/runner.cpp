@@ -19,17 +19,20 @@ struct ChosenCheck {
     bool on_fake;
 };
 
-std::vector<ChosenCheck> choose_checks(const std::vector<std::string>& filters) {
-    constexpr std::array chapters{readback_checks, read_pixels_checks, read_texels_checks, ticket_checks,
-                                  reader_checks,   held_checks,        upload_checks,      cube_checks,
-                                  pass_checks,     draw_checks,        raster_checks};
+std::vector<ChosenCheck> choose_checks(const Selection& selection) {
+    constexpr std::array chapters{
+        readback_checks, read_pixels_checks, read_texels_checks, ticket_checks,  reader_checks, held_checks,
+        upload_checks,   cube_checks,        format_checks,      pass_checks,    draw_checks,   raster_checks,
+        blend_checks,    depth_checks,       multisample_checks, sampler_checks, shader_checks, compute_checks,
+        copy_checks,     query_checks,       feature_checks,     device_checks};
     std::vector<ChosenCheck> chosen;
     for (auto make_chapter : chapters) {
         Chapter chapter = make_chapter();
         for (const Check& check : chapter.checks) {
             std::string name = fmt::format("{}.{}", chapter.name, check.name);
-            auto matches = [&](const std::string& filter) { return name.find(filter) != std::string::npos; };
-            if (filters.empty() || std::ranges::any_of(filters, matches))
+            auto matches = [&](const std::string& part) { return name.find(part) != std::string::npos; };
+            if ((selection.only.empty() || std::ranges::any_of(selection.only, matches)) &&
+                std::ranges::none_of(selection.except, matches))
                 chosen.push_back({name, check, chapter.on_fake});
         }
     }
@@ -126,15 +129,15 @@ private:
 
 std::string_view name_of(Verdict verdict) { return std::array{"pass", "fail", "skip"}[size_t(verdict)]; }
 
-std::vector<std::string> check_names(const std::vector<std::string>& filters) {
+std::vector<std::string> check_names(const Selection& selection) {
     std::vector<std::string> names;
-    for (const ChosenCheck& chosen : choose_checks(filters)) names.push_back(chosen.name);
+    for (const ChosenCheck& chosen : choose_checks(selection)) names.push_back(chosen.name);
     return names;
 }
 
 class Runner::Progress {
 public:
-    explicit Progress(Options options) : options_(std::move(options)), checks_(choose_checks(options_.filters)) {
+    explicit Progress(Options options) : options_(std::move(options)), checks_(choose_checks(options_.checks)) {
         if (!options_.open) options_.open = request_device;
     }
 

@@ -104,9 +104,9 @@ Texture Trial::probe(std::string_view fragment, std::vector<Binding> bindings, c
         for (const Vertex& corner : rectangle({x, 0, 1, 1}, blank, 0, size))
             vertices.push_back({corner.position, values[x]});
     Texture result = target(size);
-    render(onto(result), {{.pipeline = pipeline({.fragment = shader(fragment)}),
-                           .groups = {group(std::move(bindings))},
-                           .mesh = mesh(vertices)}});
+    if (std::exchange(probe_shader_, fragment) != fragment) probe_pipeline_ = pipeline({.fragment = shader(fragment)});
+    render(onto(result),
+           {{.pipeline = probe_pipeline_, .groups = {group(std::move(bindings))}, .mesh = mesh(vertices)}});
     return result;
 }
 

@@ -92,6 +92,8 @@ public:
 private:
     const Options& suite_;
     std::vector<std::shared_ptr<void>> kept_;
+    std::string probe_shader_; // The last probe's, for a loop of probes makes one pipeline.
+    PipelineHandle probe_pipeline_;
     std::coroutine_handle<> paused_;
 
     template <class HandleType>

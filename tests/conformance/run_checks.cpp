@@ -21,7 +21,7 @@ int main(int count, char** words) {
             options.device.disabled_features = {Feature::compute, Feature::texture_views, Feature::indirect_draws,
                                                 Feature::timestamp_queries, Feature::stencil_reads};
         else if (!names_backend)
-            options.filters.emplace_back(word);
+            options.checks.only.emplace_back(word);
     }
     std::array<int, 3> counts{};
     options.on_outcome = [&](const conformance::Outcome& outcome) {

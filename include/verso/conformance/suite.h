@@ -20,16 +20,22 @@ struct Outcome {
     std::string reason; ///< Empty for a pass.
 };
 
+/// Chooses checks by parts of their names.
+struct Selection {
+    std::vector<std::string> only; ///< None is all.
+    std::vector<std::string> except;
+};
+
 struct Options {
-    DeviceOptions device;             ///< With `driver_validation`, any message from the driver fails its check.
-    std::vector<std::string> filters; ///< Runs the checks whose names contain one of these. None is all.
-    std::chrono::seconds timeout{60}; ///< For one check.
+    DeviceOptions device; ///< With `driver_validation`, any message from the driver fails its check.
+    Selection checks;
+    std::chrono::seconds timeout{60};                        ///< For one check.
     std::function<Task<Result<Device>>(DeviceOptions)> open; ///< Stands in for `request_device`.
     std::function<void(const Outcome&)> on_outcome;          ///< Called as each check ends.
 };
 
-/// The names of the checks that `filters` choose, in the order in which they run.
-std::vector<std::string> check_names(const std::vector<std::string>& filters = {});
+/// The names of the checks that are selected, in the order in which they run.
+std::vector<std::string> check_names(const Selection& selection = {});
 
 /// Runs the suite from an event loop.
 class Runner {

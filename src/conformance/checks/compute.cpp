@@ -1,0 +1,180 @@
+// Compute shaders, storage buffers and storage images.
+#include "conformance/check.h"
+
+#include <numeric>
+
+namespace verso::conformance {
+namespace {
+
+using Numbers = std::vector<uint32_t>;
+
+Buffer storage(Trial& t, Bytes contents, Usage also = Usage::readback) {
+    return t.buffer(contents, Usage::storage | also);
+}
+
+void dispatch(Trial& t, std::string_view name, std::vector<Binding> bindings, uint32_t x = 1, uint32_t y = 1,
+              uint32_t z = 1) {
+    t.device
+        .dispatch(
+            {.pipeline = t.compute_pipeline(name), .groups = {t.group(std::move(bindings))}, .x = x, .y = y, .z = z})
+        .value();
+}
+
+Task<void> expect_numbers(Trial& t, const BufferHandle& buffer, const Numbers& expected,
+                          Where where = Where::current()) {
+    return t.expect_read(t.device.read_buffer(buffer, 0, 4 * expected.size()), bytes_of(expected), where);
+}
+
+/// A buffer whose contents only a dispatch has written.
+Buffer computed(Trial& t, Bytes contents, Usage usage) {
+    Buffer source = storage(t, contents), result = storage(t, Blob(contents.size()), usage);
+    dispatch(t, "copy.comp", {{.slot = 0, .buffer = source}, {.slot = 1, .buffer = result}},
+             uint32_t(contents.size() / 4));
+    return result;
+}
+
+Task<void> each_invocation_knows_its_ids(Trial& t) {
+    Numbers expected;
+    for (uint32_t z = 0; z < 3 * 2; ++z)
+        for (uint32_t y = 0; y < 2 * 3; ++y)
+            for (uint32_t x = 0; x < 4 * 5; ++x)
+                expected.insert(expected.end(), {x % 4 + y % 2 * 10 + z % 3 * 100, x / 4 + y / 2 * 10 + z / 3 * 100,
+                                                 x % 4 + y % 2 * 4 + z % 3 * 8, 235});
+    Buffer ids = storage(t, Blob(4 * expected.size()));
+    dispatch(t, "ids.comp", {{.buffer = ids}}, 5, 3, 2);
+    co_await expect_numbers(t, ids, expected);
+}
+
+Task<void> dispatches_see_those_before_them(Trial& t) {
+    Buffer numbers = storage(t, Blob(4 * 100));
+    Dispatch append{
+        .pipeline = t.compute_pipeline("append_digit.comp"), .groups = {t.group({{.buffer = numbers}})}, .x = 2};
+    Readback midway;
+    for (uint32_t digit = 1; digit <= 5; ++digit) {
+        append.constants = bytes_of(digit);
+        t.device.dispatch(append).value();
+        if (digit == 3) midway = t.device.read_buffer(numbers, 0, 400).value();
+    }
+    append.x = 0;
+    t.device.dispatch(append).value();
+    Numbers after_three(100, 123), after_five(100, 12345);
+    co_await expect_numbers(t, numbers, after_five);
+    co_await t.expect_read(std::move(midway), bytes_of(after_three));
+}
+
+Task<void> an_array_is_as_long_as_its_binding(Trial& t) {
+    Buffer numbers = storage(t, Blob(4 * 200));
+    uint32_t digit = 7;
+    t.device
+        .dispatch({.pipeline = t.compute_pipeline("append_digit.comp"),
+                   .groups = {t.group({{.buffer = numbers, .offset = 256, .size = 20}})},
+                   .constants = bytes_of(digit)})
+        .value();
+    Numbers expected(200);
+    std::fill_n(&expected[64], 5, digit);
+    co_await expect_numbers(t, numbers, expected);
+}
+
+Task<void> barriers_order_shared_memory(Trial& t) {
+    Numbers numbers(3 * 128);
+    std::iota(numbers.begin(), numbers.end(), 1);
+    Buffer sums = storage(t, bytes_of(numbers));
+    dispatch(t, "prefix_sum.comp", {{.buffer = sums}}, 3);
+    for (size_t i = 1; i < numbers.size(); ++i)
+        if (i % 128 != 0) numbers[i] += numbers[i - 1];
+    co_await expect_numbers(t, sums, numbers);
+}
+
+Task<void> atomics_lose_no_update(Trial& t) {
+    Numbers before{0, 9999, 0, 0, UINT32_MAX, 0, 0, 0, 0, 0, 0, 0};
+    Numbers after{640 * 641 / 2, 1, 640, 1023, ~1023u, 640, 7, 1, 9, 1, 640, uint32_t(-540)};
+    Buffer totals = storage(t, bytes_of(before));
+    dispatch(t, "atomics.comp", {{.buffer = totals}}, 10);
+    co_await expect_numbers(t, totals, after);
+}
+
+Task<void> samples_a_drawing_and_stores_an_image(Trial& t) {
+    Texture drawing = t.drawn({{.pipeline = t.pipeline(), .mesh = t.mesh(rectangle({0, 0, 3, 1}, red))}});
+    Texture image = t.texture({.size = {16, 8}, .levels = 2, .usage = Usage::storage | Usage::sampled});
+    dispatch(t, "store_image.comp",
+             {{.slot = 0, .texture = drawing, .sampler = t.sampler()}, {.slot = 1, .texture = image, .first_level = 1}},
+             4, 2);
+    Texture seen = t.probe("sample_flat.frag", {{.texture = image, .sampler = t.sampler()}},
+                           {{0, 0, 0, 1}, {0, 1, 0, 1}, {0, 0, 0, 0}});
+    co_await t.expect_texture(seen, sketch("r.."));
+    co_await t.expect_read(t.device.read_texels(image, {.level = 1}), sketch("rrr...../......../......../........"));
+}
+
+Task<void> loads_and_stores_one_image(Trial& t) {
+    Numbers before{0, 1, 2, 1000, 1 << 30, 5}, after{3, 7, 11, 4003, 3, 23};
+    Texture counts = t.texture({.size = {3, 2}, .format = Format::r32ui, .usage = Usage::storage});
+    t.device.write_texture(counts, {}, bytes_of(before)).value();
+    for (int round = 0; round < 2; ++round) dispatch(t, "update_image.comp", {{.texture = counts}}, 3, 2);
+    co_await t.expect_read(t.device.read_texels(counts), bytes_of(after));
+}
+
+Task<void> draws_see_what_a_dispatch_wrote(Trial& t) {
+    Buffer vertices = computed(t, bytes_of(rectangle({0, 0, 8, 1}, blank)), Usage::vertex);
+    Buffer color = computed(t, bytes_of(value_of(green)), Usage::uniform);
+    Buffer pixels = computed(t, pattern(canvas).bytes(), Usage::none);
+    Texture seen = t.drawn({{.pipeline = t.pipeline({.fragment = shader("storage_read.frag")}),
+                             .groups = {t.group({{.buffer = pixels}})},
+                             .mesh = t.mesh(cover(blank))},
+                            {.pipeline = t.pipeline({.fragment = shader("uniform.frag")}),
+                             .groups = {t.group({{.buffer = color}})},
+                             .mesh = {.vertices = {vertices}, .count = 6}}});
+    co_await t.expect_texture(seen, pattern(canvas).with(sketch("gggggggg"), 0, 0));
+}
+
+Task<void> a_dispatch_may_write_an_indirect_draw(Trial& t) {
+    Buffer counts = computed(t, bytes_of(IndirectDraw{6, 1, 6, 0}), Usage::indirect);
+    Texture seen = t.drawn(
+        {{.pipeline = t.pipeline(), .mesh = t.mesh(cover(blue) + rectangle({0, 0, 8, 1}, red)), .indirect = counts}});
+    co_await t.expect_texture(seen, sketch("rrrrrrrr/......../......../........"));
+}
+
+Task<void> each_fragment_writes_storage_once(Trial& t) {
+    Buffer counter = storage(t, Blob(4));
+    t.drawn({{.pipeline = t.pipeline({.fragment = shader("storage_count.frag")}),
+              .groups = {t.group({{.buffer = counter}})},
+              .mesh = t.mesh(rectangle({1, 1, 3, 1}, red) + cover(green))}});
+    Numbers expected{3 + 32};
+    co_await expect_numbers(t, counter, expected);
+}
+
+void wrong_dispatches_are_refused(Trial& t) {
+    Buffer buffer = storage(t, Blob(256));
+    Dispatch copy{.pipeline = t.compute_pipeline("copy.comp")};
+    t.expect_error(t.device.dispatch(copy), ErrorCode::missing_binding);
+    copy.groups = {t.group({{.slot = 0, .buffer = buffer}, {.slot = 1, .buffer = buffer}})};
+    t.expect_error(t.device.dispatch(copy), ErrorCode::feedback_loop);
+    copy.groups = {
+        t.group({{.slot = 0, .buffer = buffer}, {.slot = 1, .buffer = t.buffer(Blob(256), Usage::uniform)}})};
+    t.expect_error(t.device.dispatch(copy), ErrorCode::missing_usage);
+    copy.groups = {t.group({{.slot = 0, .buffer = buffer}, {.slot = 1, .buffer = storage(t, Blob(256))}})};
+    copy.y = UINT32_MAX;
+    t.expect_error(t.device.dispatch(copy), ErrorCode::limit_exceeded);
+}
+
+} // namespace
+
+Chapter compute_checks() {
+    Chapter chapter{"compute",
+                    {
+                        VERSO_CHECK(each_invocation_knows_its_ids),
+                        VERSO_CHECK(dispatches_see_those_before_them),
+                        VERSO_CHECK(an_array_is_as_long_as_its_binding),
+                        VERSO_CHECK(barriers_order_shared_memory),
+                        VERSO_CHECK(atomics_lose_no_update),
+                        VERSO_CHECK(samples_a_drawing_and_stores_an_image),
+                        VERSO_CHECK(loads_and_stores_one_image),
+                        VERSO_CHECK(draws_see_what_a_dispatch_wrote),
+                        VERSO_CHECK(a_dispatch_may_write_an_indirect_draw, .needs = {Feature::indirect_draws}),
+                        VERSO_CHECK(each_fragment_writes_storage_once),
+                        VERSO_CHECK(wrong_dispatches_are_refused),
+                    }};
+    for (Check& check : chapter.checks) check.needs.set(Feature::compute);
+    return chapter;
+}
+
+} // namespace verso::conformance

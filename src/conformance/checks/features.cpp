@@ -1,0 +1,126 @@
+// A feature that a device lacks is refused under its name. Each check takes one away; other chapters use them.
+#include "conformance/check.h"
+
+namespace verso::conformance {
+namespace {
+
+void expect_missing(Trial& t, Attempt attempt, Feature feature, Where where = Where::current()) {
+    t.expect(!t.device.has(feature), "the device not to claim it", where);
+    t.expect_error(attempt, ErrorCode::missing_feature, name_of(feature), where);
+}
+
+void without_cube_textures(Trial& t) {
+    Blob face(4);
+    expect_missing(t, t.device.create_texture({.size = {1, 1}, .type = TextureType::cube}), Feature::cube_textures);
+    expect_missing(t, t.device.create_cube_texture_from_pixels({.size = 1, .faces = std::vector<Bytes>(6, face)}),
+                   Feature::cube_textures);
+}
+
+void without_texture_views(Trial& t) {
+    Texture array = t.texture({.size = canvas, .type = TextureType::array, .layers = 2}), target = t.target();
+    expect_missing(t, t.device.create_group({{{.texture = array, .layer = 1}}}), Feature::texture_views);
+    expect_missing(t, t.device.create_group({{{.texture = target.srgb_view()}}}), Feature::texture_views);
+    expect_missing(t, t.try_render(onto(target.srgb_view())), Feature::texture_views);
+}
+
+void without_compute(Trial& t) {
+    expect_missing(t, t.device.create_compute_pipeline({.shader = shader("copy.comp")}), Feature::compute);
+    expect_missing(t, t.try_pipeline({.fragment = shader("storage_read.frag")}), Feature::compute);
+    expect_missing(t, t.device.create_buffer({.size = 4, .usage = Usage::storage}), Feature::compute);
+    expect_missing(t, t.device.create_texture({.size = canvas, .usage = Usage::storage}), Feature::compute);
+}
+
+void without_indirect_draws(Trial& t) {
+    expect_missing(t, t.device.create_buffer({.size = 16, .usage = Usage::indirect}), Feature::indirect_draws);
+}
+
+void without_occlusion_queries(Trial& t) {
+    expect_missing(t, t.device.create_query_set({.type = QueryType::occlusion}), Feature::occlusion_queries);
+}
+
+void without_timestamp_queries(Trial& t) {
+    expect_missing(t, t.device.create_query_set({.type = QueryType::timestamp}), Feature::timestamp_queries);
+}
+
+void without_float_targets(Trial& t) {
+    for (Format format : {Format::r16f, Format::rgba16f, Format::rg11b10f, Format::rgba32f}) {
+        expect_missing(t, t.device.create_texture({.size = canvas, .format = format, .usage = Usage::target}),
+                       Feature::float_targets);
+        expect_missing(t, t.try_pipeline({.color = {{format}}}), Feature::float_targets);
+    }
+}
+
+void without_float32_filtering(Trial& t) {
+    Texture floats = t.texture({.size = canvas, .format = Format::r32f}), target = t.target();
+    Draw draw{.pipeline = t.pipeline({.fragment = shader("sample_flat.frag")}),
+              .groups = {t.group({{.texture = floats, .sampler = t.sampler()}})},
+              .mesh = t.mesh(mapped())};
+    expect_missing(t, t.try_render(onto(target), {draw}), Feature::float32_filtering);
+    draw.groups = {t.group({{.texture = floats, .sampler = t.nearest_sampler()}})};
+    t.render(onto(target), {draw});
+}
+
+void without_float32_blending(Trial& t) {
+    expect_missing(t, t.try_pipeline({.color = {{Format::rgba32f, blend_add}}}), Feature::float32_blending);
+}
+
+void without_per_target_blending(Trial& t) {
+    Shader both = shader("two_targets.frag");
+    expect_missing(t, t.try_pipeline({.fragment = both, .color = {{}, {.blend = blend_add}}}),
+                   Feature::per_target_blending);
+    expect_missing(t, t.try_pipeline({.fragment = both, .color = {{}, {.write_mask = 1}}}),
+                   Feature::per_target_blending);
+    t.pipeline({.fragment = both, .color = {{.blend = blend_add}, {.blend = blend_add}}});
+}
+
+void without_stencil_reads(Trial& t) {
+    Texture depth = t.target(canvas, Format::depth24_stencil8);
+    expect_missing(t, t.device.read_texels(depth, {.aspect = Aspect::stencil}), Feature::stencil_reads);
+}
+
+void without_compressed_textures(Trial& t) {
+    for (const FormatInfo& info : all_formats()) {
+        if (!info.is_compressed()) continue;
+        t.about(info.name);
+        Feature feature = info.compression == Compression::bc     ? Feature::bc_textures
+                          : info.compression == Compression::etc2 ? Feature::etc2_textures
+                                                                  : Feature::astc_textures;
+        expect_missing(t,
+                       t.device.create_texture({.size = {info.block_width, info.block_height}, .format = info.format}),
+                       feature);
+    }
+}
+
+Task<void> reads_need_no_feature(Trial& t) {
+    std::array texels{0.2f, 1.0f, -1.0f, 0.6f};
+    Texture floats = t.upload({1, 1}, Format::rgba32f, bytes_of(texels)), depth = t.target({1, 1}, Format::depth32f);
+    t.render({.depth = {depth, texels[0]}});
+    co_await t.expect_read(t.device.read_pixels(floats), filled({1, 1}, {51, 255, 0, 153}));
+    co_await t.expect_read(t.device.read_texels(floats), bytes_of(texels));
+    co_await t.expect_read(t.device.read_texels(depth), bytes_of(texels[0]));
+}
+
+} // namespace
+
+Chapter feature_checks() {
+    return {"features",
+            {
+                VERSO_CHECK(without_cube_textures, .disabled = {Feature::cube_textures}),
+                VERSO_CHECK(without_texture_views, .disabled = {Feature::texture_views}),
+                VERSO_CHECK(without_compute, .disabled = {Feature::compute}),
+                VERSO_CHECK(without_indirect_draws, .disabled = {Feature::indirect_draws}),
+                VERSO_CHECK(without_occlusion_queries, .disabled = {Feature::occlusion_queries}),
+                VERSO_CHECK(without_timestamp_queries, .disabled = {Feature::timestamp_queries}),
+                VERSO_CHECK(without_float_targets, .disabled = {Feature::float_targets}),
+                VERSO_CHECK(without_float32_filtering, .disabled = {Feature::float32_filtering}),
+                VERSO_CHECK(without_float32_blending, .needs = {Feature::float_targets},
+                            .disabled = {Feature::float32_blending}),
+                VERSO_CHECK(without_per_target_blending, .disabled = {Feature::per_target_blending}),
+                VERSO_CHECK(without_stencil_reads, .disabled = {Feature::stencil_reads}),
+                VERSO_CHECK(without_compressed_textures,
+                            .disabled = {Feature::bc_textures, Feature::etc2_textures, Feature::astc_textures}),
+                VERSO_CHECK(reads_need_no_feature, .disabled = Features::all()),
+            }};
+}
+
+} // namespace verso::conformance
