@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 
 verso_add_program(verso
     arguments.cpp json_string.cpp main.cpp
-    conform.cpp devices.cpp
+    conform.cpp compare.cpp devices.cpp
     render/director.cpp render/flags.cpp render/frame_writer.cpp render/paths.cpp render/progress.cpp render/render.cpp
     render/video.cpp
     LINK verso::verso verso::conformance verso::scene verso::kit_files CLI11::CLI11 nlohmann_json::nlohmann_json)

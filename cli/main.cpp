@@ -7,6 +7,7 @@ namespace verso::cli {
 // Each is defined in the file or folder of its name.
 std::unique_ptr<Command> render_command();
 std::unique_ptr<Command> devices_command();
+std::unique_ptr<Command> compare_command();
 std::unique_ptr<Command> conform_command();
 
 } // namespace verso::cli
@@ -17,6 +18,7 @@ int main(int count, char** words) {
     const Subcommand subcommands[] = {
         {"render", "Draws glTF models to pictures, sequences or video", render_command()},
         {"devices", "Lists adapters with their features and limits, and why any is passed over", devices_command()},
+        {"compare", "Compares two pictures, exactly or as far as GPUs agree", compare_command()},
         {"conform", "Checks that an adapter keeps the contract", conform_command()},
     };
     return int(run_command_line(subcommands, count, words));

@@ -115,7 +115,7 @@ void read_luminance(Bytes file, Image& image) {
 
 Result<Image> decode_exr(Bytes file, const ImageLimits& limits) try {
     const Imf::Header header = read_header(file);
-    const Imath::Box2i window = header.dataWindow();
+    const Imath::Box2i& window = header.dataWindow();
     const auto extent = [](int64_t first, int64_t last) {
         return uint32_t(std::clamp<int64_t>(last - first + 1, 0, UINT32_MAX));
     };

@@ -16,8 +16,9 @@ verso_add_library(kit
     screen_pass.cpp environment/built_in.cpp environment/environment.cpp ${CMAKE_CURRENT_BINARY_DIR}/built_in_bytes.cpp
     PUBLIC verso::core verso::prefilter)
 verso_bake_shaders(verso_kit NAME kit_shaders NAMESPACE verso::kit FILES
-    shaders/capture_color.frag shaders/capture_yuv.frag shaders/meter.frag shaders/screen.vert shaders/sky.frag
-    shaders/sky.vert)
+    shaders/capture_color.comp shaders/capture_color.frag
+    shaders/capture_yuv.comp shaders/capture_yuv.frag shaders/capture_yuv_blocks.comp
+    shaders/meter.frag shaders/screen.vert shaders/sky.frag shaders/sky.vert)
 
 if(TARGET verso::image)
     verso_add_library(kit_files environment/environment_file.cpp golden.cpp

@@ -91,7 +91,7 @@ Result<void> ExposureMeter::measure(const TextureHandle& frame) {
     if (state_->pending.size() == max_pending) return {};
     const Size grid{std::min(frame.size().width, grid_side), std::min(frame.size().height, grid_side)};
     const MeterConstants constants{frame.size(), grid, darkest_stops, range_stops, state_->options.weigh_by_alpha};
-    VERSO_TRY_ASSIGN(const TextureHandle target, state_->pass.draw(state_->device, frame, grid, bytes_of(constants)));
+    VERSO_TRY_ASSIGN(const TextureHandle target, state_->pass.run(state_->device, frame, grid, bytes_of(constants)));
     VERSO_TRY_ASSIGN(Readback reading, state_->device.readback(target));
     state_->pending.push_back(std::move(reading));
     return {};

@@ -1,6 +1,7 @@
 #include "kit/screen_pass.h"
 
 #include "base/fail.h"
+#include "base/ranges.h"
 #include "kit_shaders.h"
 
 namespace verso::kit {
@@ -24,15 +25,18 @@ Result<void> check_screen_source(const TextureHandle& texture, std::string_view 
 }
 
 Result<void> ScreenPass::prepare(Device& device) {
-    if (pipeline_) return {};
+    if (draws_ || computes_) return {};
     VERSO_TRY_ASSIGN(sampler_, device.create_sampler(
                                    {.magnify = Filter::nearest, .minify = Filter::nearest, .mip = Filter::nearest}));
+    VERSO_TRY_ASSIGN(const Shader shader, kit_shaders().shader(shader_));
+    if (shader.stage() == Stage::compute) {
+        VERSO_TRY_ASSIGN(computes_, device.create_compute_pipeline({shader, specialization_, shader_}));
+        return {};
+    }
     VERSO_TRY_ASSIGN(const Shader vertex, kit_shaders().shader("screen.vert"));
-    VERSO_TRY_ASSIGN(const Shader fragment, kit_shaders().shader(fragment_));
-    VERSO_TRY_ASSIGN(
-        pipeline_,
-        device.create_pipeline(
-            {.vertex = vertex, .fragment = fragment, .specialization = specialization_, .label = fragment_}));
+    VERSO_TRY_ASSIGN(draws_,
+                     device.create_pipeline(
+                         {.vertex = vertex, .fragment = shader, .specialization = specialization_, .label = shader_}));
     return {};
 }
 
@@ -44,21 +48,31 @@ Result<GroupHandle> ScreenPass::group_for(Device& device, const TextureHandle& s
     constexpr size_t kept = 8;
     std::erase_if(recent_, [&](const Bound& bound) { return bound.source.size() != source.size(); });
     if (recent_.size() == kept) recent_.erase(recent_.begin());
-    VERSO_TRY_ASSIGN(Group group,
-                     device.create_group({.bindings = {{.texture = source, .sampler = sampler_}}, .label = fragment_}));
+    GroupDesc desc{.bindings = {{.texture = source, .sampler = sampler_}}, .label = shader_};
+    if (computes_) desc.bindings.push_back({.slot = 1, .texture = target_});
+    VERSO_TRY_ASSIGN(Group group, device.create_group(desc));
     return recent_.emplace_back(Bound{source, std::move(group)}).group.handle();
 }
 
-Result<TextureHandle> ScreenPass::draw(Device& device, const TextureHandle& source, Size size, Bytes constants) {
+Result<TextureHandle> ScreenPass::run(Device& device, const TextureHandle& source, Size size, Bytes constants,
+                                      std::optional<Size> invocations) {
     VERSO_TRY(prepare(device));
     if (target_.size() != size) {
-        VERSO_TRY_ASSIGN(target_, device.create_texture(
-                                      {.size = size, .usage = Usage::target | Usage::sampled, .label = fragment_}));
+        recent_.clear();
+        const Usage usage = Usage::sampled | (computes_ ? Usage::storage : Usage::target);
+        VERSO_TRY_ASSIGN(target_, device.create_texture({.size = size, .usage = usage, .label = shader_}));
     }
     VERSO_TRY_ASSIGN(const GroupHandle group, group_for(device, source));
-    RenderPass pass = device.begin_pass({.color = {{.texture = target_, .clear = Color{}}}, .label = fragment_});
-    pass.draw({.pipeline = pipeline_, .groups = {group}, .constants = constants, .mesh = {.count = 3}});
-    VERSO_TRY(device.submit(std::move(pass)));
+    if (computes_) {
+        constexpr Size workgroup{32, 4}; // As in screen_target.glsl.
+        const auto [x, y] = invocations.value_or(size);
+        VERSO_TRY(device.dispatch(
+            {computes_, {group}, constants, divide_up(x, workgroup.width), divide_up(y, workgroup.height)}));
+    } else {
+        RenderPass pass = device.begin_pass({.color = {{.texture = target_, .clear = Color{}}}, .label = shader_});
+        pass.draw({.pipeline = draws_, .groups = {group}, .constants = constants, .mesh = {.count = 3}});
+        VERSO_TRY(device.submit(std::move(pass)));
+    }
     return target_.handle();
 }
 

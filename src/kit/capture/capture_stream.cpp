@@ -23,7 +23,7 @@ public:
     State(Device& device, const CaptureOptions& options, CaptureSink sink)
         : device_(device),
           options_(options),
-          converter_(options),
+          converter_(options, device.has(Feature::compute)),
           ring_(options.depth),
           courier_(std::move(sink), options.depth, can_block && options.sink_thread) {}
 

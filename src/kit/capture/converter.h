@@ -6,22 +6,20 @@
 
 namespace verso::kit {
 
-/// Turns a frame into a texture whose `readback` starts with the captured bytes. Fragment shaders do the work, so it
-/// runs on WebGL2 too.
+/// Turns a frame into a texture whose `readback` starts with the captured bytes. Compute shaders do the work where a
+/// device has them, since some server GPUs draw far slower than they compute. WebGL2 draws.
 class FrameConverter {
 public:
-    explicit FrameConverter(const CaptureOptions& options);
+    FrameConverter(const CaptureOptions& options, bool computes);
 
     Size size_of(const TextureHandle& frame) const { return options_.size.value_or(frame.size()); }
     /// The result is the frame itself where that will do, and otherwise lasts until the next call.
     Result<TextureHandle> convert(Device& device, const TextureHandle& frame);
 
 private:
-    Result<TextureHandle> to_color(Device& device, const TextureHandle& frame);
-    Result<TextureHandle> to_yuv(Device& device, const TextureHandle& color);
-
     CaptureOptions options_;
-    ScreenPass copy_, scale_, yuv_, aligned_yuv_;
+    bool computes_;
+    ScreenPass copy_, scale_, yuv_, yuv_blocks_;
 };
 
 } // namespace verso::kit

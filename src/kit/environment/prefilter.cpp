@@ -55,6 +55,15 @@ void weigh_by_solid_angle(std::span<const Float4> light, uint32_t y, Float4* flu
     }
 }
 
+/// Along each side of a texel. Samples lie no farther apart than the source's pixels, or they would miss part of a sun.
+uint32_t samples_for(Size source, bool panorama, uint32_t size) {
+    if (!panorama) return divide_up(source.width, size);
+    // They are farthest apart at a face's center, where it would take pi faces to go around. In a small panorama a sun
+    // is a pixel or two, and pixels narrow toward the poles, so those get one more.
+    const uint32_t samples = divide_up(std::max(source.width, 2 * source.height), 3 * size);
+    return samples < 3 ? samples + 1 : samples;
+}
+
 Result<EnvironmentMaps> prefilter(std::span<const ImageView> images, const EnvironmentOptions& options) try {
     const uint32_t size = options.size;
     if (!std::has_single_bit(size) || size < 16 || size > 1024)
@@ -78,11 +87,8 @@ Result<EnvironmentMaps> prefilter(std::span<const ImageView> images, const Envir
                       [&](uint32_t face, uint32_t y, std::span<Float4> row) { store_row(row, maps.sky, 0, face, y); });
     }
 
-    // Samples lie no farther apart than the source's texels, or they would miss part of a sun. They are farthest apart
-    // at a face's center, where it would take pi faces to go around.
-    const uint32_t detail = panorama ? std::max(source.width, 2 * source.height) / 3 : source.width;
     CubeGrid flux(size);
-    kit::resample(pictures, size, std::max(divide_up(detail, size), 1u), pool,
+    kit::resample(pictures, size, samples_for(source, panorama, size), pool,
                   [&](uint32_t face, uint32_t y, std::span<Float4> row) {
                       weigh_by_solid_angle(row, y, flux.row(face, int(y)));
                       store_row(row, maps.radiance, 0, face, y);

@@ -108,7 +108,7 @@ TEST(VulkanAdoption, AnSrgbImageGivesItsStoredBytesWithoutBeingMutable) {
 }
 
 TEST(VulkanAdoption, AHostsImageCanBeCaptured) {
-    for (const VkFormat format : {VK_FORMAT_B8G8R8A8_UNORM, VK_FORMAT_R8G8B8A8_UNORM}) {
+    for (const VkFormat format : {VK_FORMAT_B8G8R8A8_UNORM, VK_FORMAT_R8G8B8A8_UNORM, VK_FORMAT_B8G8R8A8_SRGB}) {
         Host host({4, 2}, format, sampled);
         Device device = adopt_vulkan_device(host.handles).value();
         const Texture texture = wrap_vulkan_image(device, host.image).value();

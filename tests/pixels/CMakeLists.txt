@@ -1,0 +1,1 @@
+verso_add_test(pixels pixels_test.cpp LINK verso::pixels)
