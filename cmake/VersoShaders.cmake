@@ -28,11 +28,15 @@ function(verso_bake_shaders target)
     file(CONFIGURE OUTPUT ${folder}/${arg_NAME}.h
          CONTENT "// Written by verso_bake_shaders.\n#pragma once\n\n#include <verso/bundle/shader.h>\n\n${declaration}\n")
 
+    set(for_browser "")
+    if(EMSCRIPTEN)
+        set(for_browser --for-browser)
+    endif()
     list(TRANSFORM arg_DEFINES PREPEND -D)
     list(TRANSFORM arg_INCLUDE_DIRECTORIES PREPEND -I)
     add_custom_command(
         OUTPUT ${source}
-        COMMAND ${bake} ${arg_FILES} ${arg_DEFINES} ${arg_INCLUDE_DIRECTORIES}
+        COMMAND ${bake} ${arg_FILES} ${arg_DEFINES} ${arg_INCLUDE_DIRECTORIES} ${for_browser}
                 --embed ${function} --depfile ${source}.d -o ${source}
         DEPENDS ${bake} ${arg_FILES}
         DEPFILE ${source}.d

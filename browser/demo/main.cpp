@@ -56,7 +56,7 @@ public:
     }
 
     void draw_frame(double milliseconds) {
-        const double start = emscripten_get_now(), elapsed = milliseconds - std::exchange(last_time_, milliseconds);
+        const double elapsed = milliseconds - std::exchange(last_time_, milliseconds);
         ++number_;
         take_answers(float(elapsed / 1000));
 
@@ -66,7 +66,7 @@ public:
         renderer_.draw(frame_, camera_, hovered_, meter_.stops());
         ask_questions();
         device_.present(surface_, frame_.shown).value();
-        show("frame", fmt::format("{:.1f} ms, of which {:.1f} on this thread", elapsed, emscripten_get_now() - start));
+        show("frame", fmt::format("{:.1f} ms", elapsed));
     }
 
 private:

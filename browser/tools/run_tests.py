@@ -69,7 +69,7 @@ def demo(page: Page, backend: str) -> Iterator[str]:
 
     text = page.wait_for_text("exposure", "")
     yield verdict("demo.meters_its_exposure", 0 < abs(float(text.split()[0])) < 2, text)
-    sky, lacquer = screen_color(page, 5, 5), screen_color(page, **pixel_of(5, -2.5, 1))
+    sky, lacquer = screen_color(page, WIDTH - 5, 5), screen_color(page, **pixel_of(5, -2.5, 1))
     yield verdict("demo.is_shown_upright", sky[2] > sky[0] and lacquer[0] > 2 * lacquer[2], f"{sky} {lacquer}")
 
 

@@ -17,6 +17,7 @@ namespace {
 struct Arguments {
     std::vector<std::string> files;
     std::string output, depfile, function;
+    bool for_browser = false;
     CompileOptions options;
 };
 
@@ -81,7 +82,7 @@ Result<void> bake(Arguments arguments) {
         if (std::error_code absent; std::filesystem::equivalent(source, arguments.output, absent))
             return fail(ErrorCode::invalid_argument, "{} is a shader's source. Name another output.", source);
 
-    const std::vector<std::byte> bytes = ShaderBundle(std::move(shaders)).save();
+    const std::vector<std::byte> bytes = arguments.for_browser ? save_for_browsers(shaders) : ShaderBundle(shaders).save();
     const std::string bundle(reinterpret_cast<const char*>(bytes.data()), bytes.size());
     if (!arguments.depfile.empty()) VERSO_TRY(write_whole(arguments.depfile, make_rule(arguments.output, sources)));
     return write_whole(arguments.output, arguments.function.empty() ? bundle : source_for(arguments.function, bundle));
@@ -100,6 +101,7 @@ int main(int argc, char** argv) {
         ->allow_extra_args(false);
     app.add_option("--embed", arguments.function,
                    "Write C++ source, in which the function of this name gives the bundle");
+    app.add_flag("--for-browser", arguments.for_browser, "Leave out SPIR-V, which browsers do not use");
     app.add_option("--depfile", arguments.depfile, "Also write a Make rule that lists the files read");
     try {
         app.parse(argc, argv);

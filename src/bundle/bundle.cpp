@@ -211,6 +211,10 @@ Result<ShaderBundle> ShaderBundle::load(Bytes bytes) {
         shaders.emplace_back(std::move(code));
     }
     if (!reader.read_whole()) return bundle::damaged("a field is out of range");
+    #ifndef __EMSCRIPTEN__
+    if (std::ranges::any_of(shaders, [](const Shader& shader) { return shader.code().spirv.empty(); }))
+        return fail(ErrorCode::bad_file, "The shader bundle is for browsers. Bake it again without --for-browser.");
+#endif
     return ShaderBundle(std::move(shaders));
 }
 

@@ -78,6 +78,17 @@ Result<Shader> compile_glsl(std::string_view source, Stage stage, std::string_vi
     return compile_spirv(words, path);
 }
 
+std::vector<std::byte> save_for_browsers(std::span<const Shader> shaders) {
+    std::vector<Shader> lighter;
+    for (const Shader& shader : shaders) {
+        if (!shader) continue;
+        auto code = std::make_shared<bundle::ShaderCode>(shader.code());
+        code->spirv.clear();
+        lighter.emplace_back(std::move(code));
+    }
+    return ShaderBundle(std::move(lighter)).save();
+}
+
 Result<Shader> compile_file(const std::string& path, const CompileOptions& options) {
     const Result<std::string> file = compiler::read_source(path);
     if (!file) return file.error();

@@ -84,6 +84,14 @@ TEST(Compile, TakesSpirv) {
     EXPECT_MENTIONS(error_of(compile_spirv({})), "not little-endian SPIR-V");
 }
 
+TEST(Compile, ABundleForBrowsersIsSmallerAndRefusedElsewhere) {
+    const std::vector<std::byte> bytes = save_for_browsers(baked_shaders().shaders());
+    EXPECT_LT(bytes.size(), baked_shaders().save().size());
+    const Result<ShaderBundle> loaded = ShaderBundle::load(bytes);
+    ASSERT_FALSE(loaded);
+    EXPECT_MENTIONS(loaded.error().message, "is for browsers");
+}
+
 TEST(Compile, SourceSavedOnWindowsGivesTheSameCode) {
     const auto words_of = [](std::string_view source) {
         return compile_glsl(source, Stage::vertex).value().code().spirv;

@@ -31,4 +31,7 @@ Result<Shader> compile_spirv(std::span<const uint32_t> words, std::string_view p
 /// From a SPIR-V file, or a GLSL one whose name ends in .vert, .frag or .comp, which ".glsl" may follow.
 Result<Shader> compile_file(const std::string& path, const CompileOptions& options = {});
 
+/// A bundle without SPIR-V, for a smaller download. Only a browser build loads it.
+std::vector<std::byte> save_for_browsers(std::span<const Shader> shaders);
+
 } // namespace verso

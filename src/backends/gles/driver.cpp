@@ -8,6 +8,8 @@ namespace {
 /// To learn whether an allocation failed, the caller must wait for the GL thread to catch up. That is worth it only
 /// where a smaller one might have succeeded; any other failure loses the device.
 constexpr uint64_t checked_allocation_bytes = 32 << 20;
+/// Mapping takes the same wait, which only the driver's copying of a large upload outweighs.
+constexpr uint64_t mapped_upload_bytes = 2 << 20;
 
 } // namespace
 
@@ -72,20 +74,24 @@ void Driver::report_messages() {
     gpu_->gl.Enable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
 }
 
+GLenum Driver::error_from(const Job& job) {
+    GLenum error = GL_NO_ERROR;
+    context_->run([&] {
+        queue_->check();
+        job();
+        error = gpu_->gl.GetError();
+    });
+    return error;
+}
+
 template <class Object>
 core::NativeResult Driver::allocate(std::unique_ptr<Object> object, uint64_t bytes) {
     auto remote = std::make_unique<Remote<Object>>(*context_, std::move(object));
-    GLenum error = GL_NO_ERROR;
-    if (bytes < checked_allocation_bytes || traits.adopted) {
-        context_->post([object = remote->object] { object->allocate(); });
-    } else {
-        context_->run([&] {
-            queue_->check();
-            remote->object->allocate();
-            error = gpu_->gl.GetError();
-        });
-    }
-    if (error != GL_NO_ERROR) return fail(ErrorCode::out_of_memory, "The GL driver has no room for {} bytes.", bytes);
+    const auto job = [object = remote->object] { object->allocate(); };
+    if (bytes < checked_allocation_bytes || traits.adopted)
+        context_->post(job);
+    else if (error_from(job) != GL_NO_ERROR)
+        return fail(ErrorCode::out_of_memory, "The GL driver has no room for {} bytes.", bytes);
     return std::unique_ptr<core::Native>(std::move(remote));
 }
 
@@ -130,9 +136,15 @@ core::NativeResult Driver::create(const core::QuerySetRecord& queries) {
 core::NativeResult Driver::create(const core::StagingRecord& staging) {
     if (staging.direction == core::Direction::download)
         return allocate(std::make_unique<DownloadStaging>(*gpu_, staging), 0);
-    auto upload = std::make_unique<UploadStaging>(staging.size);
-    if (!upload->bytes) return fail(ErrorCode::out_of_memory, "The host has no room for {} bytes.", staging.size);
-    return std::unique_ptr<core::Native>(std::move(upload));
+
+    auto remote = std::make_unique<Remote<UploadStaging>>(*context_, std::make_unique<UploadStaging>(*gpu_, staging));
+    UploadStaging& upload = *remote->object;
+    if (gpu_->gl.BufferStorage && staging.size >= mapped_upload_bytes && !traits.adopted)
+        error_from([&] { upload.allocate_mapped(); });
+    else
+        upload.allocate_on_host();
+    if (!upload.bytes()) return fail(ErrorCode::out_of_memory, "The host has no room for {} bytes.", staging.size);
+    return std::unique_ptr<core::Native>(std::move(remote));
 }
 
 core::NativeResult Driver::create(const core::SurfaceRecord& surface) {
@@ -143,7 +155,7 @@ core::NativeResult Driver::create(const core::SurfaceRecord& surface) {
 }
 
 Result<std::byte*> Driver::map(const core::StagingRecord& staging, uint64_t bytes) {
-    if (staging.direction == core::Direction::upload) return staging.as<UploadStaging>().bytes.get();
+    if (staging.direction == core::Direction::upload) return object_of<UploadStaging>(&staging).bytes();
     if (std::byte* fetched = object_of<DownloadStaging>(&staging).bytes()) return fetched;
     return fail(ErrorCode::out_of_memory, "The GL driver could not map {} bytes that were read.", bytes);
 }

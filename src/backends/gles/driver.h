@@ -31,6 +31,8 @@ public:
 private:
     Result<void> start_in_job(const DeviceOptions& options);
     void report_messages();
+    /// Waits for the job, whose error does not lose the device.
+    GLenum error_from(const Job& job);
 
     template <class Object>
     core::NativeResult allocate(std::unique_ptr<Object> object, uint64_t bytes);

@@ -59,15 +59,29 @@ void Buffer::copy_from(const Buffer& source, uint64_t source_offset, uint64_t of
                          GLsizeiptr(size));
 }
 
+std::byte* Buffer::map_for_good(GLenum target, GLbitfield access) {
+    const Gl& gl = gpu_.gl;
+    access |= GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT_EXT | GL_MAP_COHERENT_BIT_EXT;
+    gl.GenBuffers(1, &name_);
+    gl.BindBuffer(target, name_);
+    gl.BufferStorage(target, GLsizeiptr(size_), nullptr, access | GL_CLIENT_STORAGE_BIT_EXT);
+    return static_cast<std::byte*>(gl.MapBufferRange(target, 0, GLsizeiptr(size_), access));
+}
+
+void UploadStaging::allocate_on_host() {
+    host_.reset(new (std::nothrow) std::byte[size_]);
+    bytes_ = host_.get();
+}
+
 void DownloadStaging::allocate() {
     const Gl& gl = gpu_.gl;
+    if (gl.BufferStorage) {
+        mapping_ = map_for_good(GL_PIXEL_PACK_BUFFER, GL_MAP_READ_BIT);
+        return;
+    }
     gl.GenBuffers(1, &name_);
     gl.BindBuffer(GL_PIXEL_PACK_BUFFER, name_);
-    if (!gl.BufferStorage) return gl.BufferData(GL_PIXEL_PACK_BUFFER, GLsizeiptr(size_), nullptr, GL_STREAM_READ);
-
-    constexpr GLbitfield access = GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT_EXT | GL_MAP_COHERENT_BIT_EXT;
-    gl.BufferStorage(GL_PIXEL_PACK_BUFFER, GLsizeiptr(size_), nullptr, access | GL_CLIENT_STORAGE_BIT_EXT);
-    mapping_ = static_cast<std::byte*>(gl.MapBufferRange(GL_PIXEL_PACK_BUFFER, 0, GLsizeiptr(size_), access));
+    gl.BufferData(GL_PIXEL_PACK_BUFFER, GLsizeiptr(size_), nullptr, GL_STREAM_READ);
 }
 
 void DownloadStaging::before_writes() {

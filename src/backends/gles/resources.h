@@ -55,6 +55,9 @@ public:
     void copy_from(const Buffer& source, uint64_t source_offset, uint64_t offset, uint64_t size) const;
 
 protected:
+    /// In place of `allocate`: puts it in cached host memory, which stays mapped.
+    std::byte* map_for_good(GLenum target, GLbitfield access);
+
     Gpu& gpu_;
     GLuint name_ = 0;
     uint64_t size_;
@@ -64,10 +67,20 @@ private:
     std::string label_;
 };
 
-/// Uploads come straight from host memory, which is the only way in WebGL2.
-struct UploadStaging : core::Native {
-    explicit UploadStaging(uint64_t size) : bytes(new(std::nothrow) std::byte[size]) {}
-    std::unique_ptr<std::byte[]> bytes;
+/// Plain host memory, which is WebGL2's only way, or a mapped buffer that the GPU can copy from by itself.
+class UploadStaging : public Buffer {
+public:
+    UploadStaging(Gpu& gpu, const core::StagingRecord& record) : Buffer(gpu, record.size, Usage::none) {}
+    /// Needs no job.
+    void allocate_on_host();
+    void allocate_mapped() { bytes_ = map_for_good(GL_PIXEL_UNPACK_BUFFER, GL_MAP_WRITE_BIT); }
+
+    /// Null if there was no room.
+    std::byte* bytes() const { return bytes_; }
+
+private:
+    std::unique_ptr<std::byte[]> host_;
+    std::byte* bytes_ = nullptr;
 };
 
 /// A pack buffer. It stays mapped where the driver allows, is mapped between uses elsewhere, and in a browser, which

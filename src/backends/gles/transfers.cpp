@@ -69,11 +69,15 @@ void Transfers::operator()(const command::ZeroBuffer& zero) {
 }
 
 void Transfers::operator()(const command::UploadBuffer& upload) {
-    object_of<Buffer>(upload.buffer).write(upload.offset, {upload.from.bytes, size_t(upload.size)});
+    const Buffer& staging = object_of<UploadStaging>(upload.from.staging);
+    const Buffer& buffer = object_of<Buffer>(upload.buffer);
+    if (staging.name()) return buffer.copy_from(staging, upload.from.offset, upload.offset, upload.size);
+    buffer.write(upload.offset, {upload.from.bytes, size_t(upload.size)});
 }
 
 void Transfers::operator()(const command::UploadTexture& upload) {
-    write(upload.to, 0, upload.from.bytes, upload.row_stride);
+    const GLuint staging = object_of<UploadStaging>(upload.from.staging).name();
+    write(upload.to, staging, staging ? as_pointer(upload.from.offset) : upload.from.bytes, upload.row_stride);
 }
 
 void Transfers::operator()(const command::CopyBuffer& copy) {

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <bit>
+#include <cstring>
 #include <numeric>
 
 namespace verso {
@@ -141,6 +142,20 @@ TEST_P(Gles, IndexBuffersTakePartInEveryCopy) {
     Words read{};
     ticket.copy_to(mutable_bytes_of(read)).value();
     EXPECT_EQ(read, (Words{0, 0, 3, 0}));
+}
+
+TEST_P(Gles, LargeUploadsArriveThroughMappedStaging) {
+    std::vector<uint32_t> words(1024 * 1024);
+    for (uint32_t round = 0; round < 2; ++round) {
+        std::iota(words.begin(), words.end(), round);
+        const Texture texture =
+            device->create_texture_from_pixels({{1024, 1024}, Format::r32ui, bytes_of(words)}).value();
+        const Buffer buffer = device->create_buffer({.usage = Usage::readback, .contents = bytes_of(words)}).value();
+        for (const auto& ticket : {device->read_texels(texture), device->read_buffer(buffer, 0, 4 * words.size())}) {
+            ticket.value().wait();
+            EXPECT_EQ(std::memcmp(ticket->bytes().value().data(), words.data(), 4 * words.size()), 0);
+        }
+    }
 }
 
 TEST_P(Gles, AShaderBeyondTheDevicesEsslIsRefusedWithTheReason) {
