@@ -26,7 +26,8 @@ FLAGS = [
     "--enable-unsafe-swiftshader",
     *(["--no-sandbox"] if os.geteuid() == 0 else []),  # Chromium will not start as root otherwise.
 ]
-WEBGPU_FLAGS = ["--enable-unsafe-webgpu"]
+# A WebGPU canvas reaches the page only if the compositor runs on Vulkan too.
+WEBGPU_FLAGS = ["--enable-unsafe-webgpu", "--enable-features=Vulkan", "--use-vulkan=swiftshader"]
 PATIENCE_SECONDS = 120
 
 
