@@ -1,4 +1,4 @@
-find_package(hwy REQUIRED)
+find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 
 add_subdirectory(jit)
 
@@ -6,7 +6,7 @@ verso_add_library(soft
     bins.cpp clipper.cpp crew.cpp driver.cpp executor.cpp instruction_set.cpp job_planner.cpp memory.cpp
     pass_builder.cpp pass_renderer.cpp pipeline_state.cpp resources.cpp texel_layout.cpp texel_store.cpp transfers.cpp
     window.cpp
-    PRIVATE verso::core verso::blocks verso::soft_jit hwy::hwy ${CMAKE_DL_LIBS})
+    PRIVATE verso::core verso::blocks verso::soft_jit ${CMAKE_DL_LIBS})
 
 set(kernels
     assembly attachments binning blend depth_stencil filtering footprints image_calls interpolation level_of_detail
@@ -25,8 +25,10 @@ set(VERSO_INSTRUCTION_SETS ${instruction_sets} CACHE STRING "The Highway targets
 foreach(set ${VERSO_INSTRUCTION_SETS})
     add_library(verso_kernels_${set} OBJECT ${kernels})
     target_compile_features(verso_kernels_${set} PRIVATE cxx_std_20)
-    target_compile_definitions(verso_kernels_${set} PRIVATE HWY_BASELINE_TARGETS=HWY_${set} HWY_COMPILE_ONLY_STATIC)
-    target_link_libraries(verso_kernels_${set} PRIVATE verso::base hwy::hwy verso_options)
+    target_compile_definitions(verso_kernels_${set} PRIVATE
+        HWY_BASELINE_TARGETS=HWY_${set} HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES HWY_IS_DEBUG_BUILD=0)
+    target_link_libraries(verso_kernels_${set} PRIVATE verso::base verso_options)
+    target_include_directories(verso_kernels_${set} SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
     set_property(SOURCE instruction_set.cpp APPEND PROPERTY COMPILE_DEFINITIONS VERSO_HAS_${set})
     target_sources(verso_soft PRIVATE $<TARGET_OBJECTS:verso_kernels_${set}>)
 endforeach()

@@ -14,8 +14,6 @@ struct ImageShape {
     int32_t layers = 1; ///< Or a volume's depth.
     int32_t levels = 1;
     TextureType type = TextureType::flat;
-
-    bool operator==(const ImageShape&) const = default;
 };
 
 struct BoundImage {
@@ -27,11 +25,12 @@ struct BoundImage {
 
 struct SamplerState {
     Filter magnify = Filter::nearest, minify = Filter::nearest, mip = Filter::nearest;
-    std::array<Wrap, 3> wrap{};
+    Wrap wrap_u = Wrap::clamp, wrap_v = Wrap::clamp, wrap_w = Wrap::clamp;
     Compare compare = Compare::always;
     uint8_t anisotropy = 1;
     float min_level = 0, max_level = 0;
 
+    Wrap wrap(uint32_t axis) const { return axis == 0 ? wrap_u : axis == 1 ? wrap_v : wrap_w; }
     bool operator==(const SamplerState&) const = default;
 };
 

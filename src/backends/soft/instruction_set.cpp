@@ -3,8 +3,6 @@
 #include "backends/soft/kernels.h"
 #include "base/fail.h"
 
-#include <hwy/targets.h>
-
 #include <algorithm>
 #include <cstdlib>
 
@@ -28,25 +26,36 @@ namespace {
 
 struct Target {
     InstructionSet set;
-    int64_t highway_bit;
     const Kernels* kernels;
 };
 
 /// Those in this build, best first.
 constexpr std::array targets{
 #ifdef VERSO_HAS_AVX3
-    Target{InstructionSet::avx512, HWY_AVX3, &N_AVX3::kernels},
+    Target{InstructionSet::avx512, &N_AVX3::kernels},
 #endif
 #ifdef VERSO_HAS_AVX2
-    Target{InstructionSet::avx2, HWY_AVX2, &N_AVX2::kernels},
+    Target{InstructionSet::avx2, &N_AVX2::kernels},
 #endif
 #ifdef VERSO_HAS_SSE4
-    Target{InstructionSet::sse4, HWY_SSE4, &N_SSE4::kernels},
+    Target{InstructionSet::sse4, &N_SSE4::kernels},
 #endif
 #ifdef VERSO_HAS_NEON
-    Target{InstructionSet::neon, HWY_NEON, &N_NEON::kernels},
+    Target{InstructionSet::neon, &N_NEON::kernels},
 #endif
 };
+
+/// Highway's library would tell us too, but loading it costs every process milliseconds.
+bool processor_has([[maybe_unused]] InstructionSet set) {
+#ifdef __x86_64__
+    const bool sse4 = __builtin_cpu_supports("sse4.2");
+    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+    const bool avx512 = avx2 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+    return set == InstructionSet::avx512 ? avx512 : set == InstructionSet::avx2 ? avx2 : sse4;
+#else
+    return true;
+#endif
+}
 
 } // namespace
 
@@ -65,8 +74,8 @@ Result<InstructionSet> choose_instruction_set() {
                         "VERSO_SIMD is '{}', which this build lacks; use avx512, avx2 or sse4 on x86, or neon on Arm",
                         cap);
     }
-    for (const int64_t supported = hwy::SupportedTargets(); best != targets.end(); ++best)
-        if ((supported & best->highway_bit) != 0) return best->set;
+    for (; best != targets.end(); ++best)
+        if (processor_has(best->set)) return best->set;
     return fail(ErrorCode::unavailable, "the software rasterizer needs {}, which this processor lacks",
                 name_of(targets.back().set));
 }

@@ -41,9 +41,15 @@ std::vector<VaryingRow> plan_varyings(const bundle::Reflection& fragment, Compon
     return rows;
 }
 
+bool is_compositing(const BlendEquation& equation) {
+    return equation.op == BlendOp::add && (equation.source == BlendFactor::one || equation.source == BlendFactor::source_alpha) &&
+           (equation.target == BlendFactor::one || equation.target == BlendFactor::one_minus_source_alpha);
+}
+
 TargetState plan_target(uint32_t index, const ColorTarget& target) {
     TargetState state{index, layout_of(target.format), target.blend, {}, true};
     if (state.blend == Blend{}) state.blend.reset();
+    state.composites = state.blend && is_compositing(state.blend->color) && is_compositing(state.blend->alpha);
     for (uint32_t word = 0; word < state.layout.words(); ++word) {
         state.written_bits[word] = channel_bits(state.layout, word, target.write_mask);
         state.writes_all &= state.written_bits[word] == channel_bits(state.layout, word, 0b1111);

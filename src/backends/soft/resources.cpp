@@ -24,7 +24,7 @@ SamplerState bind_sampler(const SamplerDesc& desc) {
     return {desc.magnify,
             desc.minify,
             desc.mip,
-            {desc.wrap_u, desc.wrap_v, desc.wrap_w},
+            desc.wrap_u, desc.wrap_v, desc.wrap_w,
             desc.compare.value_or(Compare::always),
             uint8_t(desc.anisotropy),
             desc.min_level,

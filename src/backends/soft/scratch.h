@@ -84,19 +84,17 @@ struct TileScratch {
     std::array<Padded<int32_t, max_candidates>, 3> candidate_edges;
 
     // Stamps on their way into groups: those with all four quads, and the quads of the others.
-    Padded<Stamp, stamps_at_once> full_stamps;
+    std::array<const Stamp*, stamps_at_once> full_stamps, partial_stamps;
     Padded<uint16_t, 4 * stamps_at_once> loose_quads, loose_triangles;
     Padded<Coverage, 4 * stamps_at_once> loose_coverage;
 };
 
 /// Where each lane's four bilinear taps are, and what they weigh.
 struct Footprint {
-    /// The cheapest way to load one vector's taps.
+    /// Of one vector's taps.
     enum class Shape : uint8_t {
-        none,   ///< Every weight is zero.
-        window, ///< As pairs, and all in three short rows. In place of the top right taps are the left ones' places
-                ///< there.
-        pairs,  ///< Each right tap follows its left one, so only those are given.
+        none,  ///< Every weight is zero.
+        pairs, ///< Each right tap follows its left one, so only those are given.
         scattered,
     };
     static constexpr int32_t weight_bits = 14, full_weight = 1 << weight_bits;

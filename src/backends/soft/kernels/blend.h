@@ -11,16 +11,19 @@ struct BlendInputs {
 
 void blend_in_general(const Blend& blend, const BlendInputs& inputs, Float4& result);
 
-/// Whether it adds the source, straight or premultiplied, to all of the target or to what the source leaves of it.
-constexpr bool is_compositing(const BlendEquation& equation) {
-    return equation.op == BlendOp::add &&
-           (equation.source == BlendFactor::one || equation.source == BlendFactor::source_alpha) &&
-           (equation.target == BlendFactor::one || equation.target == BlendFactor::one_minus_source_alpha);
-}
+/// An equation of a target that `composites`, without branches.
+class Compositing {
+public:
+    HWY_INLINE explicit Compositing(const BlendEquation& equation)
+        : is_straight_(everywhere(equation.source == BlendFactor::source_alpha)),
+          covers_(everywhere(equation.target == BlendFactor::one_minus_source_alpha)) {}
 
-HWY_INLINE Float composite(const BlendEquation& equation, Float source, Float alpha, Float target) {
-    const Float weighted = equation.source == BlendFactor::one ? source : source * alpha;
-    return fused(target, equation.target == BlendFactor::one ? splat(1.0f) : splat(1.0f) - alpha, weighted);
-}
+    HWY_INLINE Float operator()(Float source, Float alpha, Float target) const {
+        return fused(target, pick(covers_, splat(1.0f) - alpha, splat(1.0f)), pick(is_straight_, source * alpha, source));
+    }
+
+private:
+    Mask is_straight_, covers_;
+};
 
 VERSO_END_KERNELS

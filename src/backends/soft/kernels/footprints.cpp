@@ -1,5 +1,5 @@
-// From coordinates to texels and weights. Positions have eight bits below the texel, and a lane's weights always sum to
-// Footprint::full_weight, so a flat color filters to itself.
+// From coordinates to texels and weights.
+#include "backends/soft/kernels/bilinear.h"
 #include "backends/soft/kernels/cube.h"
 #include "backends/soft/kernels/sampling.h"
 
@@ -23,38 +23,15 @@ HWY_INLINE Int wrapped(Int texel, Int size, Wrap wrap) {
     return clamp(texel, splat(0), last);
 }
 
-/// The first of two taps along one axis, and the second's share in 256ths.
-struct Taps {
-    Int first, fraction;
-};
-
 /// Which lanes take one texel, not two.
 struct Nearest {
     bool any;
     Mask lanes;
 };
 
-HWY_INLINE Taps taps_at(Float reduced, Int size, Nearest nearest) {
-    Int position = to_int(fused(reduced, to_float(shift_up<8>(size)), splat(-128.0f)));
-    if (nearest.any) position = pick(nearest.lanes, shift_up<8>(to_int(hn::Floor(reduced * to_float(size)))), position);
-    return {shift_down<8>(position), field<0, 8>(position)};
-}
-
-/// `fraction` 256ths of a weight. Both fit in 16 bits.
-HWY_INLINE Int share_of(Int weight, Int fraction) {
-    return as_int(hn::MulHigh(hn::BitCast(half_words, weight), hn::BitCast(half_words, shift_up<8>(fraction))));
-}
-
-/// Top left, top right, bottom left, bottom right.
-HWY_INLINE Int4 bilinear_weights(Int weight, Taps x, Taps y) {
-    const Int right = share_of(weight, x.fraction), left = weight - right;
-    const Int bottom_left = share_of(left, y.fraction), bottom_right = share_of(right, y.fraction);
-    return {left - bottom_left, right - bottom_right, bottom_left, bottom_right};
-}
-
-HWY_INLINE void store_weights(const Int4& weights, Footprint& footprint, uint32_t lane) {
-    store(weights[0] | shift_up<16>(weights[1]), &footprint.weights[0][lane]);
-    store(weights[2] | shift_up<16>(weights[3]), &footprint.weights[1][lane]);
+HWY_INLINE void store_weights(RowWeights weights, Footprint& footprint, uint32_t lane) {
+    store(weights.top, &footprint.weights[0][lane]);
+    store(weights.bottom, &footprint.weights[1][lane]);
 }
 
 struct Square {
@@ -63,14 +40,14 @@ struct Square {
     Int layer, weight;
 };
 
-HWY_NOINLINE void place_across_edges(const Square& square, const SamplerState& sampler, Footprint& footprint,
+HWY_INLINE void place_across_edges(const Square& square, const SamplerState& sampler, Footprint& footprint,
                                      uint32_t lane) {
     const auto column = [&](int32_t step) {
-        return wrapped(square.x.first + splat(step), square.level.width, sampler.wrap[0]);
+        return wrapped(square.x.first + splat(step), square.level.width, sampler.wrap_u);
     };
     const auto row = [&](int32_t step) {
         return texel_index(square.level, splat(0),
-                           wrapped(square.y.first + splat(step), square.level.height, sampler.wrap[1]), square.layer);
+                           wrapped(square.y.first + splat(step), square.level.height, sampler.wrap_v), square.layer);
     };
     const Int left = column(0), right = column(1), top = row(0), bottom = row(1);
     store(top + left, &footprint.texels[0][lane]);
@@ -82,7 +59,7 @@ HWY_NOINLINE void place_across_edges(const Square& square, const SamplerState& s
 
 /// A tap past a face's edge is looked at from the cube's center, and so found on the next face. One past a corner has
 /// no texel, and gives its weight to the other three.
-HWY_NOINLINE void place_across_seams(const Square& square, Nearest nearest, Footprint& footprint, uint32_t lane) {
+HWY_INLINE void place_across_seams(const Square& square, Nearest nearest, Footprint& footprint, uint32_t lane) {
     const Int size = square.level.width, last = size - splat(1);
     const auto on_face = [&](Int texel) {
         return nearest.any ? pick(nearest.lanes, hn::Min(texel, last), texel) : texel;
@@ -90,9 +67,11 @@ HWY_NOINLINE void place_across_seams(const Square& square, Nearest nearest, Foot
     const auto from_center = [&](Int texel) { return to_float(texel + texel - last); };
     const auto to_texel = [&](Float along) { return hn::Min(shift_down<1>(to_int(along) + size), last); };
 
-    Int4 weights = bilinear_weights(square.weight, square.x, square.y);
+    const auto [top, bottom] = bilinear_weights(square.weight, square.x, square.y);
+    Int4 weights{field<0, 16>(top), field<16, 16>(top), field<0, 16>(bottom), field<16, 16>(bottom)};
     std::array<Mask, 4> past_corner;
     Int spare = splat(0);
+    VERSO_UNROLL
     for (uint32_t tap = 0; tap < 4; ++tap) {
         const Int x = on_face(square.x.first + splat(tap % 2)), y = on_face(square.y.first + splat(tap / 2));
         past_corner[tap] = !(is_within(x, size) | is_within(y, size));
@@ -105,19 +84,10 @@ HWY_NOINLINE void place_across_seams(const Square& square, Nearest nearest, Foot
               &footprint.texels[tap][lane]);
     }
     const Int third = shift_down<16>(spare * splat(65536 / 3));
+    VERSO_UNROLL
     for (uint32_t tap = 0; tap < 4; ++tap) weights[tap] += pick(past_corner[tap], hn::Neg(third * splat(3)), third);
-    store_weights(weights, footprint, lane);
+    store_weights({weights[0] | shift_up<16>(weights[1]), weights[2] | shift_up<16>(weights[3])}, footprint, lane);
     footprint.shapes[lane / lanes] = Shape::scattered;
-}
-
-/// Pixels that run along the image's rows, at no less than half its size, reach only a few texels of three rows.
-HWY_INLINE bool fits_window(Int top_left, int32_t width, Footprint& footprint, uint32_t lane) {
-    const int32_t* stored = &footprint.texels[0][lane];
-    const Int in_first_row = top_left - splat(std::min(stored[0], stored[2])),
-              in_second_row = in_first_row - splat(width);
-    const Mask first = is_within(in_first_row, splat(lanes - 1));
-    store(pick(first, in_first_row, in_second_row + splat(lanes)), &footprint.texels[1][lane]);
-    return all(first | is_within(in_second_row, splat(lanes - 1)));
 }
 
 template <TextureType Type, bool Mipped>
@@ -186,8 +156,10 @@ private:
     HWY_INLINE Taps along(uint32_t axis, Int size) const {
         Float coordinate = coordinates_[axis];
         if (has_offset_) coordinate += splat(float(lookup_.instruction.offset[axis])) / to_float(size);
-        return taps_at(reduce(coordinate, Type == TextureType::cube ? Wrap::clamp : sampler_.wrap[axis]), size,
-                       nearest_);
+        coordinate = reduce(coordinate, Type == TextureType::cube ? Wrap::clamp : sampler_.wrap(axis));
+        const Int position = to_int(position_of(coordinate, size));
+        if (!nearest_.any) return taps_at(position);
+        return taps_at(pick(nearest_.lanes, shift_up<8>(to_int(hn::Floor(coordinate * to_float(size)))), position));
     }
 
     HWY_INLINE void in_level(const Level& level, Int weight, Footprint* footprints) const {
@@ -198,7 +170,7 @@ private:
             const Taps z = along(2, level.layers);
             const Int far_weight = share_of(weight, z.fraction);
             for (uint32_t slice = 0; slice < 2; ++slice)
-                place({level, x, y, wrapped(z.first + splat(slice), level.layers, sampler_.wrap[2]),
+                place({level, x, y, wrapped(z.first + splat(slice), level.layers, sampler_.wrap_w),
                        slice == 0 ? weight - far_weight : far_weight},
                       footprints[slice]);
         }
@@ -210,16 +182,14 @@ private:
         if (!all(is_within(x.first, level.width - splat(1)) & is_within(y.first, level.height - splat(1))))
             [[unlikely]] {
             if constexpr (Type == TextureType::cube)
-                return place_across_seams(Square(square), nearest_, footprint, lane_);
-            return place_across_edges(Square(square), sampler_, footprint, lane_);
+                return place_across_seams(square, nearest_, footprint, lane_);
+            return place_across_edges(square, sampler_, footprint, lane_);
         }
         const Int top_left = Type == TextureType::flat ? level.start + y.first * level.width + x.first
                                                        : texel_index(level, x.first, y.first, layer);
         store(top_left, &footprint.texels[0][lane_]);
         store(top_left + level.width, &footprint.texels[2][lane_]);
-        const bool window =
-            !Mipped && Type != TextureType::cube && fits_window(top_left, shape_.width, footprint, lane_);
-        footprint.shapes[lane_ / lanes] = window ? Shape::window : Shape::pairs;
+        footprint.shapes[lane_ / lanes] = Shape::pairs;
     }
 
     const Lookup& lookup_;

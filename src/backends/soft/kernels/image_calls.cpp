@@ -22,28 +22,44 @@ bool repeats_last(const Lookup& lookup, SamplerScratch::Question& last) {
             store(coordinate, last.coordinates[axis], lane);
         }
     }
-    const bool same = all(differences == splat(0)) && last.lanes == lookup.end_lane && last.sampler == lookup.sampler &&
-                      last.shape == lookup.image.shape;
+    // Compared by hand, since `==` would call memcmp.
+    const ImageShape& shape = lookup.image.shape;
+    for (uint32_t level = 0; level < max_levels; level += lanes) differences |= load(&shape.level_starts[level]) ^ load(&last.shape.level_starts[level]);
+    const bool same = all(differences == splat(0)) && last.lanes == lookup.end_lane && shape.width == last.shape.width &&
+                      shape.height == last.shape.height && shape.levels == last.shape.levels && last.sampler == lookup.sampler;
     last.lanes = lookup.end_lane;
-    if (!same) last.sampler = lookup.sampler, last.shape = lookup.image.shape;
+    if (!same) last.sampler = lookup.sampler, last.shape = shape;
     return same;
 }
 
-void sample(const Lookup& lookup, SamplerScratch& scratch, std::array<Lanes, 4>& result) {
+void sample(Lookup& lookup, SamplerScratch& scratch, Texels& result) {
+    const Filters filters = filters_for(lookup);
+    const ImageShape& shape = lookup.image.shape;
+    const bool level_matters = shape.levels > 1 || lookup.sampler.magnify != lookup.sampler.minify;
+    if (!level_matters && lookup.sampler.magnify == Filter::linear && shape.type == TextureType::flat && !lookup.has_offset()) {
+        for (uint64_t left_over = filters.interior(lookup, result); left_over != 0; left_over &= left_over - 1) {
+            lookup.first_lane = uint32_t(std::countr_zero(left_over)), lookup.end_lane = lookup.first_lane + lanes;
+            scratch.last.lanes = 0;
+            find_footprints(lookup, scratch.levels, scratch);
+            filters.footprints(lookup, scratch, result);
+        }
+        return;
+    }
+
     if (!repeats_last(lookup, scratch.last)) {
         const bool level_is_given = lookup.instruction.op == ImageOp::sample_level;
-        const bool level_matters = lookup.image.shape.levels > 1 || lookup.sampler.magnify != lookup.sampler.minify;
         if (level_matters && !level_is_given) find_levels(lookup, scratch.levels);
         find_footprints(lookup, level_is_given ? lookup.call.level : scratch.levels, scratch);
     }
-    filter(lookup, scratch, result);
+    filters.footprints(lookup, scratch, result);
 }
 
 /// Averages probes along the longer axis of a pixel's footprint, as the Vulkan specification describes.
-void sample_anisotropically(Lookup lookup, SamplerScratch& scratch, std::array<Lanes, 4>& result) {
+void sample_anisotropically(Lookup lookup, SamplerScratch& scratch, Texels& result) {
     const ImageCall& call = lookup.call;
     std::array<Lanes, 3> coordinates = call.coordinates;
-    std::array<Lanes, 4> probe;
+    Texels probe;
+    const Filters filters = filters_for(lookup);
     lookup.coordinates = coordinates.data();
     scratch.last.lanes = 0;
 
@@ -71,7 +87,7 @@ void sample_anisotropically(Lookup lookup, SamplerScratch& scratch, std::array<L
                             load(call.coordinates[axis], lane)),
                       coordinates[axis], lane);
             find_footprints(lookup, scratch.levels, scratch);
-            filter(lookup, scratch, probe);
+            filters.footprints(lookup, scratch, probe);
             VERSO_UNROLL
             for (uint32_t k = 0; k < 4; ++k) sums[k] = pick(active, sums[k] + load(probe[k], lane), sums[k]);
         }
@@ -105,6 +121,7 @@ void fetch(const BoundImage& image, ImageCall& call, ImageInstruction instructio
         read_texels(image, located.indices.data(), channels);
         for (uint32_t k = 0; k < 4; ++k) store(only(located.inside, channels[k]), call.texel[k], lane);
     }
+    if (!image.layout.is_rgba()) complete_channels(image.layout, call.texel, end);
 }
 
 void store_texels(const BoundImage& image, const ImageCall& call, ImageInstruction instruction, uint32_t end) {
@@ -154,20 +171,21 @@ void call_image(Batch& batch, const BoundImage* image, const SamplerState* sampl
     case ImageOp::store: return store_texels(*image, call, instruction, end);
     case ImageOp::size: return measure(image->shape, call, end);
     case ImageOp::gather: {
-        const SamplerState bilinear{
-            .magnify = Filter::linear, .minify = Filter::linear, .wrap = sampler->wrap, .compare = sampler->compare};
+        SamplerState bilinear = *sampler;
+        bilinear.magnify = bilinear.minify = Filter::linear;
         const Lookup lookup{*image, bilinear, instruction, 0, end, call, call.coordinates.data()};
         scratch.last.lanes = 0;
         find_footprints(lookup, scratch.levels, scratch);
         return gather(lookup, scratch.footprints[0], call.texel);
     }
     default:
-        const Lookup lookup{*image, *sampler, instruction, 0, end, call, call.coordinates.data()};
+        Lookup lookup{*image, *sampler, instruction, 0, end, call, call.coordinates.data()};
         const bool is_planar = image->shape.type == TextureType::flat || image->shape.type == TextureType::array;
         if (sampler->anisotropy > 1 && is_planar && instruction.op != ImageOp::sample_level)
             sample_anisotropically(lookup, scratch, call.texel);
         else
             sample(lookup, scratch, call.texel);
+        if (!image->layout.is_rgba() && !instruction.compare) complete_channels(image->layout, call.texel, end);
     }
 }
 

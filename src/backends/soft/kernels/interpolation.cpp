@@ -6,15 +6,17 @@ namespace {
 
 /// Perspective-correct weights of the second and third corners.
 struct Weights {
-    Float second, third, inverse_w;
+    Float second, third;
 };
 
-HWY_INLINE Weights weights_at(const LanePlanes& planes, Point pixel) {
+HWY_INLINE Float inverse_w_at(const LanePlanes& planes, Point pixel) {
+    return plane_at(planes.offset_of(pixel), planes.inverse_w, planes.inverse_w_slope.x, planes.inverse_w_slope.y);
+}
+
+HWY_INLINE Weights weights_at(const LanePlanes& planes, Point pixel, Float inverse_w) {
     const Point offset = planes.offset_of(pixel);
-    const Float inverse_w = plane_at(offset, planes.inverse_w, planes.inverse_w_slope.x, planes.inverse_w_slope.y);
     const Float w = splat(1.0f) / inverse_w;
-    return {fused(offset.x, planes.second.x, offset.y * planes.second.y) * w,
-            fused(offset.x, planes.third.x, offset.y * planes.third.y) * w, inverse_w};
+    return {fused(offset.x, planes.second.x, offset.y * planes.second.y) * w, fused(offset.x, planes.third.x, offset.y * planes.third.y) * w};
 }
 
 /// The center of a pixel that is covered wholly, and otherwise its first covered sample.
@@ -38,54 +40,76 @@ HWY_INLINE void set_frag_coord(const Tile& tile, const LanePlanes& planes, Point
     store(inverse_w, position[3], lane);
 }
 
-/// Both forms do the same arithmetic, so a pixel's value does not depend on the company that it is shaded in.
+/// Interpolates several vectors of one triangle, or one vector with a triangle to each quad. Both do the same arithmetic,
+/// so a pixel's value does not depend on the company that it is shaded in.
 template <bool OneTriangle>
-HWY_INLINE void interpolate_vector(const Tile& tile, const PipelineState& pipeline, const Group& group,
-                                   uint32_t lane_in_group, uint32_t lane) {
-    const uint16_t* triangles = &group.triangles[lane_in_group / 4];
-    const Point pixel = Place(group, lane_in_group).pixels();
+HWY_INLINE void interpolate_lanes(const Tile& tile, const PipelineState& pipeline, const Group* groups, uint32_t first, uint32_t count) {
+    const uint16_t* triangles = &groups[first / group_lanes].triangles[first % group_lanes / 4];
+    const auto pixels_at = [&](uint32_t lane) { return Place(groups[lane / group_lanes], lane % group_lanes).pixels(); };
     const LanePlanes planes = planes_of<OneTriangle>(tile, triangles);
-    Weights weights = weights_at(planes, pixel);
-    if (pipeline.reads_frag_coord) set_frag_coord(tile, planes, pixel, weights.inverse_w, lane);
+    const uint32_t vectors = OneTriangle ? count / lanes : 1;
+
+    std::array<Weights, OneTriangle ? batch_lanes / lanes : 1> weights;
+    VERSO_UNROLL
+    for (uint32_t vector = 0; vector < vectors; ++vector) {
+        const Point pixel = pixels_at(first + vector * lanes);
+        const Float inverse_w = inverse_w_at(planes, pixel);
+        weights[vector] = weights_at(planes, pixel, inverse_w);
+        if (pipeline.reads_frag_coord) set_frag_coord(tile, planes, pixel, inverse_w, first + vector * lanes);
+    }
 
     constexpr uint32_t triangle_count = OneTriangle ? 1 : lanes / 4;
     std::array<std::array<const Row*, triangle_count>, 3> corners;
     VERSO_UNROLL
     for (uint32_t quad = 0; quad < triangle_count; ++quad) {
         VERSO_UNROLL
-        for (uint32_t k = 0; k < 3; ++k)
-            corners[k][quad] = tile.rows + tile.scratch.triangles[triangles[quad]].corners[k];
+        for (uint32_t k = 0; k < 3; ++k) corners[k][quad] = tile.rows + tile.scratch.triangles[triangles[quad]].corners[k];
     }
 
     Lanes* inputs = tile.worker.inputs.data();
     size_t row = 0;
-    for (const VaryingRow varying : pipeline.varyings) {
+    for (const VaryingRow& varying : pipeline.varyings) {
         ++row;
         const auto row_of = [&](uint32_t corner) {
-            if constexpr (OneTriangle)
-                return as_int(hn::LoadDup128(floats, corners[corner][0][row].values.data()));
-            else
-                return load_pieces<16>([&](uint32_t quad) { return corners[corner][quad] + row; });
+            if constexpr (OneTriangle) return hn::LoadDup128(floats, corners[corner][0][row].values.data());
+            else return as_float(load_pieces<16>([&](uint32_t quad) { return corners[corner][quad] + row; }));
         };
-        const Float first = as_float(row_of(0));
-        const Float4 base = spread_in_quads(as_int(first));
-        if (varying.interpolation != bundle::Interpolation::smooth) [[unlikely]] {
-            if (varying.interpolation == bundle::Interpolation::flat) {
-                VERSO_UNROLL
-                for (uint32_t k = 0; k < 4; ++k)
-                    if (k < varying.count) store(base[k], inputs[varying.slots[k]], lane);
-                continue;
+        const bool flat = varying.interpolation == bundle::Interpolation::flat;
+        if (pipeline.has_centroid && varying.interpolation == bundle::Interpolation::centroid) [[unlikely]] {
+            for (uint32_t vector = 0, lane = first; vector < vectors; ++vector, lane += lanes) {
+                const Point centroid = centroid_of(pixels_at(lane), groups[lane / group_lanes].coverage >> lane % group_lanes);
+                weights[vector] = weights_at(planes, centroid, inverse_w_at(planes, centroid));
             }
-            if (pipeline.has_centroid)
-                weights = weights_at(planes, centroid_of(pixel, group.coverage >> lane_in_group));
         }
-        const Float4 to_second = spread_in_quads(as_int(as_float(row_of(1)) - first));
-        const Float4 to_third = spread_in_quads(as_int(as_float(row_of(2)) - first));
+
+        const Float at_first = row_of(0);
+        const Float4 base = spread_in_quads(as_int(at_first));
+        const Float4 to_second = spread_in_quads(as_int(row_of(1) - at_first)), to_third = spread_in_quads(as_int(row_of(2) - at_first));
+        const uint32_t components = varying.count;
+        const std::array<uint8_t, 4> slots = varying.slots;
         VERSO_UNROLL
-        for (uint32_t k = 0; k < 4; ++k)
-            if (k < varying.count)
-                store(fused(weights.second, to_second[k], fused(weights.third, to_third[k], base[k])),
-                      inputs[varying.slots[k]], lane);
+        for (uint32_t k = 0; k < 4; ++k) {
+            if (k == components) break;
+            float* input = &inputs[slots[k]].values[first];
+            VERSO_UNROLL
+            for (uint32_t vector = 0; vector < vectors; ++vector) {
+                const auto& [second, third] = weights[vector];
+                store(flat ? base[k] : fused(second, to_second[k], fused(third, to_third[k], base[k])), input + vector * lanes);
+            }
+        }
+    }
+}
+
+HWY_INLINE void interpolate_varyings(const Tile& tile, const PipelineState& pipeline, std::span<const Group> groups) {
+    if (is_full_of_one_triangle(groups))
+        return interpolate_lanes<true>(tile, pipeline, groups.data(), 0, batch_lanes);
+
+    for (uint32_t first = 0; first < groups.size() * group_lanes; first += group_lanes) {
+        if (groups[first / group_lanes].is_one_triangle()) {
+            interpolate_lanes<true>(tile, pipeline, groups.data(), first, group_lanes);
+        } else {
+            for (uint32_t lane = first; lane < first + group_lanes; lane += lanes) interpolate_lanes<false>(tile, pipeline, groups.data(), lane, lanes);
+        }
     }
 }
 
@@ -93,17 +117,11 @@ HWY_INLINE void interpolate_vector(const Tile& tile, const PipelineState& pipeli
 
 void interpolate(const Tile& tile, const PipelineState& pipeline, std::span<const Group> groups) {
     Worker& worker = tile.worker;
-    const bool interpolates = !pipeline.varyings.empty() || pipeline.reads_frag_coord;
+    if (!pipeline.varyings.empty() || pipeline.reads_frag_coord) interpolate_varyings(tile, pipeline, groups);
     uint64_t live = 0;
     uint32_t first_lane = 0;
     for (const Group& group : groups) {
         live |= uint64_t(lanes_of(group.coverage)) << first_lane;
-        for (uint32_t lane = 0; interpolates && lane < group_lanes; lane += lanes) {
-            if (group.is_one_triangle())
-                interpolate_vector<true>(tile, pipeline, group, lane, first_lane + lane);
-            else
-                interpolate_vector<false>(tile, pipeline, group, lane, first_lane + lane);
-        }
         for (uint32_t lane = 0; pipeline.reads_front_facing && lane < group_lanes; lane += lanes)
             store(as_float(only(mask_of(~back_lanes_of(tile, group) >> lane), splat(-1))), worker.front_facing,
                   first_lane + lane);

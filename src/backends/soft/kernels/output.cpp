@@ -8,7 +8,6 @@ VERSO_BEGIN_KERNELS
 namespace {
 
 bool overlaps_itself(const Group& group) {
-    if (group.is_one_triangle()) return false;
     Coverage shared = 0;
     for (uint32_t a = 0; a < 3; ++a)
         for (uint32_t b = a + 1; b < 4; ++b)
@@ -20,7 +19,7 @@ bool overlaps_itself(const Group& group) {
 /// write the tile: one quad at a time, where the group's triangles overlap.
 template <class Update>
 HWY_INLINE void for_each_update(const Group& group, uint32_t samples, const Update& update) {
-    const uint32_t turns = overlaps_itself(group) ? 4 : 1;
+    const uint32_t turns = !group.is_one_triangle() && overlaps_itself(group) ? 4 : 1;
     for (uint32_t turn = 0; turn < turns; ++turn) {
         const Coverage coverage = turns == 1 ? group.coverage : group.coverage & in_all_samples(0xfu << 4 * turn);
         for (uint32_t sample = 0; sample < samples; ++sample)
@@ -70,22 +69,40 @@ public:
           outputs_(&tile.worker.outputs[4 * target.index]),
           red_(target.layout.swizzled(0)) {}
 
-    HWY_INLINE void overwrite(const Group& group, uint32_t first_lane) const {
-        for (uint32_t lane = 0; lane < group_lanes; lane += lanes) {
-            const Place place(group, lane);
-            const Int4 texel = pack<P>(shaded(first_lane + lane));
-            for (uint32_t sample = 0; sample < samples_; ++sample)
-                write(place, sample, texel, mask_of(group.coverage >> (group_lanes * sample + lane)));
+    HWY_INLINE void overwrite(std::span<const Group> groups) const {
+        for (uint32_t lane = 0; lane < groups.size() * group_lanes; lane += lanes) {
+            const Group& group = groups[lane / group_lanes];
+            const Place place(group, lane % group_lanes);
+            const Int4 texel = pack<P>(shaded(lane));
+            for (uint32_t sample = 0; sample < samples_; ++sample) write(place, sample, texel, group, lane % group_lanes);
         }
     }
 
     template <class Equation>
-    HWY_INLINE void blend(const Group& group, uint32_t first_lane, const Equation& equation) const {
-        for_each_update(group, samples_, [&](uint32_t sample, uint32_t lane, uint32_t covered) {
-            const Place place(group, lane);
-            write(place, sample, pack<P>(equation(in_range(shaded(first_lane + lane)), read(place, sample))),
-                  mask_of(covered));
-        });
+    HWY_INLINE void blend(std::span<const Group> groups, const Equation& equation) const {
+        uint32_t first_lane = 0;
+        for (const Group& group : groups) {
+            for_each_update(group, samples_, [&](uint32_t sample, uint32_t lane, uint32_t covered) {
+                const Place place(group, lane);
+                write(place, sample, pack<P>(equation(in_range(shaded(first_lane + lane)), unpack<P>(words_at(place, sample)))), mask_of(covered));
+            });
+            first_lane += group_lanes;
+        }
+    }
+
+    /// The same for a full batch of one triangle, whose lanes cannot overlap and so need not wait for each other.
+    template <class Equation>
+    HWY_INLINE void blend_together(const Group* groups, const Equation& equation) const {
+        for (uint32_t sample = 0; sample < samples_; ++sample)
+            for (uint32_t first = 0; first < batch_lanes; first += interleaved * lanes) {
+                const auto lane = [&](uint32_t k) { return first + k * lanes; };
+                const auto place = [&](uint32_t k) { return Place(groups[lane(k) / group_lanes], lane(k) % group_lanes); };
+                const auto words = each<interleaved>([&](uint32_t k) { return words_at(place(k), sample); });
+                const auto blended = each<interleaved>([&](uint32_t k) { return equation(in_range(shaded(lane(k))), unpack<P>(words[k])); });
+                const auto texels = each<interleaved>([&](uint32_t k) { return pack<P>(blended[k]); });
+                VERSO_UNROLL
+                for (uint32_t k = 0; k < interleaved; ++k) write(place(k), sample, texels[k], groups[lane(k) / group_lanes], lane(k) % group_lanes);
+            }
     }
 
     /// A normalized target clamps what it blends.
@@ -100,14 +117,16 @@ private:
                 load(outputs_[3], lane)};
     }
 
-    HWY_INLINE Float4 read(const Place& place, uint32_t sample) const {
+    HWY_INLINE Int4 words_at(const Place& place, uint32_t sample) const {
         Int4 texel{};
         VERSO_UNROLL
         for (uint32_t word = 0; word < most_words; ++word)
             if (word < words_) texel[word] = place.read(planes_[sample * words_ + word].data());
-        Float4 color = unpack<P>(texel);
-        if (target_.layout.channels < 4) color[3] = splat(1.0f);
-        return color;
+        return texel;
+    }
+
+    HWY_INLINE void write(const Place& place, uint32_t sample, const Int4& texel, const Group& group, uint32_t lane) const {
+        write(place, sample, texel, mask_of(group.coverage >> (group_lanes * sample + lane)));
     }
 
     HWY_INLINE void write(const Place& place, uint32_t sample, const Int4& texel, Mask covered) const {
@@ -120,7 +139,7 @@ private:
 
     static constexpr uint32_t most_words = max_words(P);
 
-    const TargetState& target_;
+    TargetState target_;
     uint32_t samples_, words_;
     Padded<int32_t, tile_pixels>* planes_;
     const Lanes* outputs_;
@@ -128,34 +147,33 @@ private:
 };
 
 template <Packing P>
-HWY_NOINLINE void overwrite_target(const Tile& tile, const TargetState& target, std::span<const Group> groups) {
-    const TargetWriter<P> writer(tile, target);
-    for (uint32_t index = 0; index < groups.size(); ++index) writer.overwrite(groups[index], index * group_lanes);
+[[gnu::noinline, gnu::flatten]] void overwrite_target(const Tile& tile, const TargetState& target, std::span<const Group> groups) {
+    TargetWriter<P>(tile, target).overwrite(groups);
 }
 
 template <Packing P>
-HWY_NOINLINE void composite_target(const Tile& tile, const TargetState& target, std::span<const Group> groups) {
+[[gnu::noinline, gnu::flatten]] void composite_target(const Tile& tile, const TargetState& target, std::span<const Group> groups) {
+    const Compositing color(target.blend->color), alpha(target.blend->alpha);
+    const auto equation = [&](const Float4& source, const Float4& stored) {
+        return Float4{color(source[0], source[3], stored[0]), color(source[1], source[3], stored[1]),
+                      color(source[2], source[3], stored[2]), alpha(source[3], source[3], stored[3])};
+    };
     const TargetWriter<P> writer(tile, target);
-    const Blend blend = *target.blend;
-    for (uint32_t index = 0; index < groups.size(); ++index)
-        writer.blend(groups[index], index * group_lanes, [&](const Float4& source, const Float4& stored) {
-            const auto color = [&](uint32_t k) { return composite(blend.color, source[k], source[3], stored[k]); };
-            return Float4{color(0), color(1), color(2), composite(blend.alpha, source[3], source[3], stored[3])};
-        });
+    if (is_full_of_one_triangle(groups)) writer.blend_together(groups.data(), equation);
+    else writer.blend(groups, equation);
 }
 
 template <Packing P>
-HWY_NOINLINE void blend_target(const Tile& tile, const DrawState& state, const TargetState& target,
-                               std::span<const Group> groups) {
+[[gnu::noinline, gnu::flatten]] void blend_target(const Tile& tile, const DrawState& state, const TargetState& target, std::span<const Group> groups) {
     const TargetWriter<P> writer(tile, target);
     const auto constant = [&](uint32_t k) { return splat(state.blend_constant[target.layout.swizzled(k)]); };
     const Float4 constants = writer.in_range({constant(0), constant(1), constant(2), constant(3)});
-    for (uint32_t index = 0; index < groups.size(); ++index)
-        writer.blend(groups[index], index * group_lanes, [&](const Float4& source, const Float4& stored) {
-            Float4 result;
-            blend_in_general(*target.blend, {source, stored, constants}, result);
-            return result;
-        });
+    writer.blend(groups, [&](const Float4& source, Float4 stored) {
+        if (target.layout.channels < 4) stored[3] = splat(1.0f);
+        Float4 result;
+        blend_in_general(*target.blend, {source, stored, constants}, result);
+        return result;
+    });
 }
 
 } // namespace
@@ -176,7 +194,7 @@ void write_groups(Tile& tile, const DrawState& state, std::span<Group> groups) {
     for (const TargetState& target : pipeline.targets)
         with_packing(target.layout.packing, [&]<Packing P>() {
             if constexpr (!TexelLayout{P}.is_integer()) {
-                if (target.blend && is_compositing(target.blend->color) && is_compositing(target.blend->alpha))
+                if (target.composites)
                     return composite_target<P>(tile, target, groups);
                 if (target.blend) return blend_target<P>(tile, state, target, groups);
             }

@@ -256,6 +256,7 @@ void stamp(Tile& tile, const DrawState& state, Candidates candidates, Test test)
         *next = {coverage, uint16_t(triangle), uint8_t(strip), role};
         next += coverage != 0;
     }
+    tile.has_hiding_stamps |= role == Stamp::hiding;
     if (next != first && state.test_time == TestTime::early) note_passed(state);
     if (state.fragment_shader != nullptr) tile.stamp_count += uint32_t(next - first);
 }

@@ -6,6 +6,8 @@
 
 VERSO_BEGIN_KERNELS
 
+using Texels = std::array<Lanes, 4>;
+
 struct Lookup {
     const BoundImage& image;
     const SamplerState& sampler;
@@ -14,7 +16,7 @@ struct Lookup {
     const ImageCall& call;
     const Lanes* coordinates; ///< The call's own, or one step along an anisotropic line.
 
-    bool has_offset() const { return instruction.offset != std::array<int8_t, 3>{}; }
+    bool has_offset() const { return (instruction.offset[0] | instruction.offset[1] | instruction.offset[2]) != 0; }
 };
 
 /// How far apart neighboring pixels are in the image, in normalized coordinates. A cube's are across its face.
@@ -41,11 +43,19 @@ HWY_INLINE Float squared_length(const std::array<Float, 3>& gradient, const Imag
 void find_levels(const Lookup& lookup, Lanes& levels);
 /// `levels` is not read for an image of one level and a sampler of one filter.
 void find_footprints(const Lookup& lookup, const Lanes& levels, SamplerScratch& scratch);
-void filter(const Lookup& lookup, const SamplerScratch& scratch, std::array<Lanes, 4>& result);
-void gather(const Lookup& lookup, const Footprint& footprint, std::array<Lanes, 4>& result);
 
-/// Each lane's texel, in the shader's order of channels.
+struct Filters {
+    void (*footprints)(const Lookup& lookup, const SamplerScratch& scratch, Texels& result);
+    /// A shortcut for bilinear lookups in a 2D image of one level. Returns a bit at each vector that it has left out.
+    uint64_t (*interior)(const Lookup& lookup, Texels& result);
+};
+Filters filters_for(const Lookup& lookup);
+void gather(const Lookup& lookup, const Footprint& footprint, Texels& result);
+
 void read_texels(const BoundImage& image, const int32_t* indices, Float4& channels);
+
+/// Filters and `read_texels` give channels as they are stored. This puts them in order, and adds those that are missing.
+void complete_channels(const TexelLayout& layout, Texels& texels, uint32_t end_lane);
 
 void call_image(Batch& batch, const BoundImage* image, const SamplerState* sampler, ImageInstruction instruction);
 

@@ -6,6 +6,7 @@ namespace {
 
 /// Walks from the last stamp to the first, taking from each what later ones hide. Returns those with anything left.
 std::span<const Stamp> visible_stamps(Tile& tile) {
+    if (!tile.has_hiding_stamps) return std::span(tile.scratch.stamps).first(tile.stamp_count);
     std::array<Coverage, tile_strips> hidden{};
     Stamp *const first = tile.scratch.stamps.data(), *const end = first + tile.stamp_count, *kept = end;
     for (const Stamp* next = end; next != first;) {
@@ -31,10 +32,10 @@ public:
     /// Takes the stamps at the front that are this draw's, and returns the others.
     std::span<const Stamp> shade(std::span<const Stamp> stamps) {
         while (!stamps.empty() && scratch_.triangles[stamps.front().triangle].draw == draw_) {
-            const Sorted sorted = sort(stamps.first(std::min<size_t>(stamps.size(), TileScratch::stamps_at_once)));
-            add_loose_quads(sorted.loose);
-            add_full_stamps(sorted.full);
-            stamps = stamps.subspan(sorted.taken);
+            const auto [full, partial] = sort(stamps.first(std::min<size_t>(stamps.size(), TileScratch::stamps_at_once)));
+            add_loose_quads(break_into_quads(partial));
+            add_full_stamps(full);
+            stamps = stamps.subspan(full + partial);
         }
         if (group_count_ != 0) run_batch();
         return stamps;
@@ -42,36 +43,45 @@ public:
 
 private:
     struct Sorted {
-        uint32_t taken = 0, full = 0, loose = 0;
+        uint32_t full = 0, partial = 0;
     };
 
     /// Stops where a later triangle could come out before an earlier one that it overlaps.
     Sorted sort(std::span<const Stamp> stamps) const {
         const bool may_overlap = stamps.front().role != Stamp::hiding;
+        TileScratch& scratch = scratch_;
+        const uint32_t draw = draw_;
         Sorted sorted;
         uint32_t triangle = stamps.front().triangle;
-        for (const Stamp stamp : stamps) {
-            if (scratch_.triangles[stamp.triangle].draw != draw_ ||
-                (may_overlap && sorted.full != 0 && stamp.triangle != triangle))
-                break;
+        for (const Stamp& stamp : stamps) {
+            const uint32_t barred = may_overlap && sorted.full != 0 ? stamp.triangle ^ triangle : 0;
+            if (((scratch.triangles[stamp.triangle].draw ^ draw) | barred) != 0) break;
             triangle = stamp.triangle;
-            ++sorted.taken;
 
             const uint32_t touched = lanes_of(stamp.coverage);
             const bool full = ((touched - 0x1111) & ~touched & 0x8888) == 0; // No nibble is zero.
-            scratch_.full_stamps[sorted.full] = stamp;
+            scratch.full_stamps[sorted.full] = scratch.partial_stamps[sorted.partial] = &stamp;
             sorted.full += full;
-            const Coverage loose = full ? 0 : stamp.coverage;
-            VERSO_UNROLL
-            for (uint32_t quad = 0; quad < 4; ++quad) {
-                const Coverage coverage = loose >> 4 * quad & in_all_samples(0xf);
-                scratch_.loose_quads[sorted.loose] = uint16_t(4 * stamp.strip + quad);
-                scratch_.loose_triangles[sorted.loose] = stamp.triangle;
-                scratch_.loose_coverage[sorted.loose] = coverage;
-                sorted.loose += coverage != 0;
-            }
+            sorted.partial += !full;
         }
         return sorted;
+    }
+
+    uint32_t break_into_quads(uint32_t partial_count) const {
+        TileScratch& scratch = scratch_;
+        size_t count = 0;
+        for (const Stamp* partial : std::span(scratch.partial_stamps).first(partial_count)) {
+            const Stamp stamp = *partial;
+            VERSO_UNROLL
+            for (uint32_t quad = 0; quad < 4; ++quad) {
+                const Coverage coverage = stamp.coverage >> 4 * quad & in_all_samples(0xf);
+                scratch.loose_quads[count] = uint16_t(4 * stamp.strip + quad);
+                scratch.loose_triangles[count] = stamp.triangle;
+                scratch.loose_coverage[count] = coverage;
+                count += coverage != 0;
+            }
+        }
+        return uint32_t(count);
     }
 
     void add_loose_quads(uint32_t count) {
@@ -93,10 +103,12 @@ private:
 
     void add_full_stamps(uint32_t count) {
         using Four = std::array<uint16_t, 4>;
-        for (const Stamp& stamp : std::span(scratch_.full_stamps).first(count)) {
-            groups_[group_count_] = {stamp.coverage,
-                                     std::bit_cast<Four>(in_all_samples(4 * stamp.strip) + 0x0003'0002'0001'0000),
-                                     std::bit_cast<Four>(in_all_samples(stamp.triangle)), true};
+        for (const Stamp* stamp : std::span(scratch_.full_stamps).first(count)) {
+            Group& group = groups_[group_count_];
+            group.coverage = stamp->coverage;
+            group.quads = std::bit_cast<Four>(in_all_samples(4 * stamp->strip) + 0x0003'0002'0001'0000);
+            group.triangles = std::bit_cast<Four>(in_all_samples(stamp->triangle));
+            group.is_strip = true;
             if (++group_count_ == groups_.size()) run_batch();
         }
     }
@@ -123,6 +135,7 @@ void shade_stamps(Tile& tile) {
     for (std::span<const Stamp> stamps = visible_stamps(tile); !stamps.empty();)
         stamps = DrawShader(tile, tile.scratch.triangles[stamps.front().triangle].draw).shade(stamps);
     tile.stamp_count = 0;
+    tile.has_hiding_stamps = false;
 }
 
 VERSO_END_KERNELS

@@ -97,6 +97,17 @@ HWY_INLINE Int field(Int value) {
         return shifted & splat((1 << Bits) - 1);
 }
 
+/// A processor looks only about a hundred vector instructions ahead, which is too few to overlap long chains of them. So
+/// the hottest kernels take this many vectors through each step together.
+constexpr uint32_t interleaved = lanes == 16 ? 4 : 2;
+
+/// `{step(0), step(1), ...}`
+template <uint32_t Count, class Step>
+HWY_INLINE auto each(const Step& step) {
+    return [&]<uint32_t... Index>(std::integer_sequence<uint32_t, Index...>) { return std::array<decltype(step(0)), Count>{step(Index)...}; }(
+               std::make_integer_sequence<uint32_t, Count>());
+}
+
 // Masks.
 
 template <class AnyMask>
@@ -107,6 +118,13 @@ HWY_INLINE Mask operator&(Mask a, Mask b) { return hn::And(a, b); }
 HWY_INLINE Mask operator|(Mask a, Mask b) { return hn::Or(a, b); }
 HWY_INLINE Mask operator!(Mask mask) { return hn::Not(mask); }
 HWY_INLINE bool all(Mask mask) { return hn::AllTrue(ints, mask); }
+template <size_t Count>
+HWY_INLINE bool all(const std::array<Mask, Count>& masks) {
+    Mask common = masks[0];
+    VERSO_UNROLL
+    for (size_t index = 1; index < Count; ++index) common = common & masks[index];
+    return all(common);
+}
 HWY_INLINE bool none(Mask mask) { return hn::AllFalse(ints, mask); }
 HWY_INLINE Mask everywhere(bool value) { return hn::FirstN(ints, value ? lanes : 0); }
 /// Whether 0 <= value < limit.
@@ -203,6 +221,15 @@ HWY_INLINE auto load_pieces(const AddressOf& address_of, uint32_t first = 0) {
         return hn::Combine(Tag(), load_pieces<PieceBytes, hn::Half<Tag>>(address_of, first + pieces / 2),
                            load_pieces<PieceBytes, hn::Half<Tag>>(address_of, first));
     }
+}
+
+/// A vector's lanes, to be read one by one. Hiding the address keeps compilers from extracting them with shuffles, of
+/// which the processor has fewer to spare than loads.
+HWY_INLINE const int32_t* in_memory(Int value, std::array<int32_t, lanes>& memory) {
+    int32_t* address = memory.data();
+    store(value, address);
+    asm("" : "+r"(address) : "m"(memory));
+    return address;
 }
 
 /// Stores each quad of lanes at `address_of(quad)`.

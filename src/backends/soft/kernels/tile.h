@@ -15,6 +15,7 @@ struct Tile {
     const Row* rows;
     Region region; ///< In the attachments, whose edges may cut it short.
     uint32_t stamp_count = 0;
+    bool has_hiding_stamps = false;
 
     int32_t* plane(uint32_t index) const { return scratch.planes[index].data(); }
     /// The first of the planes that hold a sample's words.
@@ -55,6 +56,13 @@ struct Point {
 HWY_INLINE Point pixels_from(uint32_t quad) {
     return {load(quad_coordinates.x[quad % quads_across].data()),
             hn::LoadDup128(floats, quad_coordinates.y[quad / quads_across].data())};
+}
+
+HWY_INLINE bool is_full_of_one_triangle(std::span<const Group> groups) {
+    if (groups.size() * group_lanes != batch_lanes) return false;
+    const auto triangles = [&](size_t index) { return std::bit_cast<uint64_t>(groups[index].triangles); };
+    const uint64_t one = in_all_samples(groups[0].triangles[0]);
+    return ((triangles(0) ^ one) | (triangles(1) ^ one) | (triangles(2) ^ one) | (triangles(3) ^ one)) == 0;
 }
 
 /// One vector's worth of a group: where its lanes are in the tile's planes.

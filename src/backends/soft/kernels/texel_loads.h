@@ -1,0 +1,86 @@
+// The ways to load each lane's taps, from the dearest to the cheapest.
+#pragma once
+
+#include "backends/soft/kernels/simd.h"
+
+VERSO_BEGIN_KERNELS
+
+/// The words of one texel for each lane.
+HWY_INLINE Int4 load_texels(const std::byte* texels, size_t bytes, const int32_t* indices) {
+    const auto address_of = [&](uint32_t lane) { return texels + uint32_t(indices[lane]) * bytes; };
+    if (bytes == 16) return load_rows(address_of);
+    const Int front = load_pieces<8>(address_of), back = load_pieces<8>(address_of, lanes / 2);
+    return {hn::ConcatEven(ints, back, front), hn::ConcatOdd(ints, back, front), splat(0), splat(0)};
+}
+
+/// The left and right taps of one row of a footprint.
+struct TapRow {
+    Int4 left, right;
+};
+
+/// Where each right tap follows its left one. `Bytes` is the texel's size if that is 4 or 8, and otherwise 0.
+template <uint32_t Bytes>
+HWY_INLINE TapRow load_pairs(const std::byte* texels, size_t bytes, const int32_t* left) {
+    const auto address_of = [&](uint32_t lane) { return texels + size_t(uint32_t(left[lane])) * Bytes; };
+    if constexpr (Bytes == 4) {
+        const Int front = load_pieces<8>(address_of), back = load_pieces<8>(address_of, lanes / 2);
+        return {{hn::ConcatEven(ints, back, front)}, {hn::ConcatOdd(ints, back, front)}};
+    } else if constexpr (Bytes == 8) {
+        const Int4 pair = load_rows(address_of);
+        return {{pair[0], pair[1]}, {pair[2], pair[3]}};
+    } else {
+        return {load_texels(texels, bytes, left), load_texels(texels + bytes, bytes, left)};
+    }
+}
+
+/// Lanes that run along an image's rows, at about its own size or more, reach only a vector's worth of texels in each of
+/// three rows. Those are loaded whole, and each lane's taps are chosen from them.
+class Window {
+public:
+    HWY_INLINE Window(Int top_left, int32_t width) : width_(width) {
+        start_ = hn::GetLane(hn::Min(top_left, hn::Shuffle1032(top_left)));
+        const Int in_first_row = top_left - splat(start_), in_second_row = in_first_row - splat(width);
+        const Mask first = is_within(in_first_row, splat(lanes - 1));
+        places_ = pick(first, in_first_row, in_second_row + splat(lanes));
+        holds_ = first | is_within(in_second_row, splat(lanes - 1));
+    }
+
+    /// The lanes whose taps are all in the window.
+    HWY_INLINE Mask holds() const { return holds_; }
+
+    template <uint32_t Bytes>
+    HWY_INLINE TapRow load_row(const std::byte* texels, uint32_t row) const {
+        const Int4 upper = words_of<Bytes>(texels, row), lower = words_of<Bytes>(texels, row + 1);
+        TapRow taps{};
+        VERSO_UNROLL
+        for (uint32_t word = 0; word < Bytes / 4; ++word) {
+            taps.left[word] = choose(upper[word], lower[word], places_);
+            taps.right[word] = choose(upper[word], lower[word], places_ + splat(1));
+        }
+        return taps;
+    }
+
+private:
+    template <uint32_t Bytes>
+    HWY_INLINE Int4 words_of(const std::byte* texels, uint32_t row) const {
+        const auto* first = reinterpret_cast<const int32_t*>(texels + (size_t(start_) + row * width_) * Bytes);
+        if constexpr (Bytes == 4) return {load(first)};
+        return {hn::ConcatEven(ints, load(first + lanes), load(first)), hn::ConcatOdd(ints, load(first + lanes), load(first))};
+    }
+
+    /// Places below `lanes` are in `first`, and the next as many in `second`.
+    static HWY_INLINE Int choose(Int first, Int second, Int places) {
+#if HWY_TARGET == HWY_AVX3
+        return Int{_mm512_permutex2var_epi32(first.raw, places.raw, second.raw)};
+#else
+        const auto within = hn::IndicesFromVec(ints, places & splat(lanes - 1));
+        return pick(places < splat(lanes), hn::TableLookupLanes(first, within), hn::TableLookupLanes(second, within));
+#endif
+    }
+
+    Int places_;
+    Mask holds_;
+    uint32_t start_, width_;
+};
+
+VERSO_END_KERNELS
