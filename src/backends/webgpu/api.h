@@ -24,15 +24,14 @@ namespace verso::webgpu {
     X(DeviceCreateBindGroup) X(DeviceCreateBindGroupLayout) X(DeviceCreateBuffer) X(DeviceCreateCommandEncoder) \
     X(DeviceCreateComputePipeline) X(DeviceCreatePipelineLayout) X(DeviceCreateQuerySet) \
     X(DeviceCreateRenderPipeline) X(DeviceCreateSampler) X(DeviceCreateShaderModule) X(DeviceCreateTexture) \
-    X(DeviceGetQueue) X(DevicePoll) X(DeviceRelease) X(InstanceCreateSurface) \
-    X(PipelineLayoutRelease) X(QuerySetRelease) X(QueueGetTimestampPeriod) X(QueueOnSubmittedWorkDone) \
-    X(QueueRelease) X(QueueSubmit) X(QueueWriteBuffer) X(RenderPassEncoderBeginOcclusionQuery) \
-    X(RenderPassEncoderDraw) X(RenderPassEncoderDrawIndexed) X(RenderPassEncoderDrawIndexedIndirect) \
-    X(RenderPassEncoderDrawIndirect) X(RenderPassEncoderEnd) X(RenderPassEncoderEndOcclusionQuery) \
-    X(RenderPassEncoderRelease) X(RenderPassEncoderSetBindGroup) X(RenderPassEncoderSetBlendConstant) \
-    X(RenderPassEncoderSetIndexBuffer) X(RenderPassEncoderSetPipeline) X(RenderPassEncoderSetScissorRect) \
-    X(RenderPassEncoderSetStencilReference) X(RenderPassEncoderSetVertexBuffer) X(RenderPassEncoderSetViewport) \
-    X(RenderPipelineGetBindGroupLayout) \
+    X(DeviceGetQueue) X(DevicePoll) X(DeviceRelease) X(InstanceCreateSurface) X(PipelineLayoutRelease) \
+    X(QuerySetRelease) X(QueueGetTimestampPeriod) X(QueueOnSubmittedWorkDone) X(QueueRelease) X(QueueSubmit) \
+    X(QueueWriteBuffer) X(QueueWriteTexture) X(RenderPassEncoderBeginOcclusionQuery) X(RenderPassEncoderDraw) \
+    X(RenderPassEncoderDrawIndexed) X(RenderPassEncoderDrawIndexedIndirect) X(RenderPassEncoderDrawIndirect) \
+    X(RenderPassEncoderEnd) X(RenderPassEncoderEndOcclusionQuery) X(RenderPassEncoderRelease) \
+    X(RenderPassEncoderSetBindGroup) X(RenderPassEncoderSetBlendConstant) X(RenderPassEncoderSetIndexBuffer) \
+    X(RenderPassEncoderSetPipeline) X(RenderPassEncoderSetScissorRect) X(RenderPassEncoderSetStencilReference) \
+    X(RenderPassEncoderSetVertexBuffer) X(RenderPassEncoderSetViewport) X(RenderPipelineGetBindGroupLayout) \
     X(RenderPipelineRelease) X(SamplerRelease) X(ShaderModuleRelease) X(SurfaceCapabilitiesFreeMembers) \
     X(SurfaceConfigure) X(SurfaceGetCapabilities) X(SurfaceGetCurrentTexture) X(SurfacePresent) X(SurfaceRelease) \
     X(TextureCreateView) X(TextureDestroy) X(TextureRelease) X(TextureViewRelease) \

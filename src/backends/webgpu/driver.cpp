@@ -42,7 +42,7 @@ public:
     }
 
     NativeResult create(const core::BufferRecord& buffer) override { return make<Buffer>(buffer); }
-    NativeResult create(const core::TextureRecord& texture) override { return make<Texture>(texture); }
+    NativeResult create(const core::TextureRecord& texture) override { return make<Texture>(texture, queue_.get()); }
     NativeResult create(const core::SamplerRecord& sampler) override { return make<Sampler>(sampler); }
     NativeResult create(const core::LayoutRecord& layout) override { return make<Layout>(layout); }
     NativeResult create(const core::QuerySetRecord& queries) override { return make<QuerySet>(queries); }

@@ -139,10 +139,7 @@ public:
 
     void operator()(const command::BeginPass& pass) {
         ShortList<WGPURenderPassColorAttachment, max_color_targets> colors;
-        for (const auto& color : pass.color) {
-            if (color.target.texture->info.type == TextureType::volume) zero_other_slices(color.target);
-            colors.push_back(attachment_of(color));
-        }
+        for (const auto& color : pass.color) colors.push_back(attachment_of(color));
         WGPURenderPassDepthStencilAttachment depth{};
         if (pass.depth.target.texture) depth = attachment_of(pass.depth);
         const WGPURenderPassDescriptor descriptor{
@@ -233,14 +230,6 @@ private:
         if (compute_) api_.ComputePassEncoderEnd(compute_.get());
         compute_.reset();
         return encoder_.get();
-    }
-
-    /// wgpu zeroes a level when it is first read, but takes a pass over one slice to have filled them all. So read it.
-    void zero_other_slices(const command::BeginPass::Target& slice) {
-        uint32_t& zeroed = slice.texture->as<Texture>().zeroed_levels;
-        if (std::exchange(zeroed, zeroed | 1u << slice.level) >> slice.level & 1) return;
-        const Ref<WGPUBuffer> texel = make_buffer(device_, 16, WGPUBufferUsage_CopyDst, "texel");
-        copy(core::TextureArea{slice.texture, {0, 0, 1, 1}, slice.level}, rows_in(texel.get(), 0, row_alignment));
     }
 
     void bind(uint32_t index, WGPUBindGroup group, std::span<const uint32_t> offsets = {}) {

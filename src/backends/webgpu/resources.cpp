@@ -30,6 +30,18 @@ WGPUFilterMode filter_mode(Filter filter) {
     return filter == Filter::linear ? WGPUFilterMode_Linear : WGPUFilterMode_Nearest;
 }
 
+/// wgpu zeroes a level on first use, but misses that use when it is a pass or a copy to a later slice. Writing the
+/// first texel makes it do so now.
+void zero_volume(WGPUQueue queue, WGPUTexture texture, uint32_t levels) {
+    const std::array<std::byte, 16> zeros{};
+    const WGPUTexelCopyBufferLayout layout{.bytesPerRow = zeros.size(), .rowsPerImage = 1};
+    const WGPUExtent3D texel{1, 1, 1};
+    for (uint32_t level = 0; level < levels; ++level) {
+        const WGPUTexelCopyTextureInfo corner{.texture = texture, .mipLevel = level, .aspect = WGPUTextureAspect_All};
+        wgpu().QueueWriteTexture(queue, &corner, zeros.data(), zeros.size(), &layout, &texel);
+    }
+}
+
 } // namespace
 
 Ref<WGPUBuffer> make_buffer(WGPUDevice device, uint64_t size, WGPUBufferUsage usage, const std::string& label) {
@@ -51,7 +63,7 @@ Staging::Staging(WGPUDevice device, const core::StagingRecord& record)
         host.reset(new (std::nothrow) std::byte[size_t(round_up(record.size, 4))]);
 }
 
-Texture::Texture(WGPUDevice device, const core::TextureRecord& record) {
+Texture::Texture(WGPUDevice device, const core::TextureRecord& record, WGPUQueue queue) {
     const TextureInfo& info = record.info;
     const WGPUTextureFormat twin = translate(info_of(info.format).twin);
     const WGPUTextureDescriptor descriptor{.label = view_of(record.label),
@@ -65,6 +77,7 @@ Texture::Texture(WGPUDevice device, const core::TextureRecord& record) {
                                            .viewFormatCount = twin != WGPUTextureFormat_Undefined,
                                            .viewFormats = &twin};
     texture_.reset(wgpu().DeviceCreateTexture(device, &descriptor));
+    if (info.type == TextureType::volume && info.storage != Storage::transient) zero_volume(queue, get(), info.levels);
 }
 
 Ref<WGPUTextureView> Texture::make_view(const core::TextureView& view, WGPUTextureUsage usage,

@@ -30,7 +30,7 @@ struct Staging : Buffer {
 
 class Texture : public core::Native {
 public:
-    Texture(WGPUDevice device, const core::TextureRecord& record);
+    Texture(WGPUDevice device, const core::TextureRecord& record, WGPUQueue queue);
     ~Texture() override { wgpu().TextureDestroy(get()); }
 
     WGPUTexture get() const { return texture_.get(); }
@@ -38,8 +38,6 @@ public:
                                    WGPUTextureAspect aspect = WGPUTextureAspect_All) const;
     /// Made on first use, and kept. A volume's view has all its slices.
     WGPUTextureView attachment(const core::command::BeginPass::Target& target);
-
-    uint32_t zeroed_levels = 0; ///< Of a volume: a bit for each that is known to have been zeroed whole.
 
 private:
     Ref<WGPUTexture> texture_;

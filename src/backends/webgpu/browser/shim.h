@@ -19,6 +19,7 @@ using WGPUBufferUsage = WGPUBufferUsageFlags;
 using WGPUShaderStage = WGPUShaderStageFlags;
 using WGPUTextureUsage = WGPUTextureUsageFlags;
 using WGPUTexelCopyBufferInfo = WGPUImageCopyBuffer;
+using WGPUTexelCopyBufferLayout = WGPUTextureDataLayout;
 using WGPUTexelCopyTextureInfo = WGPUImageCopyTexture;
 using WGPUShaderSourceWGSL = WGPUShaderModuleWGSLDescriptor;
 using WGPUMapAsyncStatus = WGPUBufferMapAsyncStatus;
