@@ -4,6 +4,8 @@ verso_add_library(core
     queue.cpp read_planner.cpp readback.cpp reads.cpp refusal.cpp registry.cpp row_copier.cpp slots.cpp staging.cpp
     surfaces.cpp tables.cpp textures.cpp tracker.cpp
     PUBLIC verso::base verso::bundle verso::pixels)
+# Without it, position-independent code inlines none of its own functions.
+target_compile_options(verso_core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 
 # GLSL has no generic sampler, so the pack shader is baked for each type. Devices that compute see a layer as 2D.
 set(texel_types float int uint)

@@ -21,7 +21,7 @@ public:
         VERSO_TRY(check_readable(*buffer_, offset, size));
         if (output_bytes && *output_bytes < size) return too_short(*output_bytes, size);
         const Lock lock(*device_);
-        VERSO_TRY_ASSIGN(ticket_, start_read(device_, *buffer_, offset, size));
+        VERSO_TRY_ASSIGN(ticket_, start_read(*device_, *buffer_, offset, size));
         size_ = size;
         awaited_ = output_bytes.has_value();
         return {};
@@ -166,7 +166,7 @@ Result<bool> BufferReader::try_finish_into(MutableBytes output) {
 }
 
 Result<void> ReadbackRing::begin_map(uint64_t offset, uint64_t size) {
-    if (outstanding_ == readers_.size())
+    if (outstanding_ >= readers_.size())
         return core::refuse(ErrorCode::busy, {"ring"}, "all {} readers have requests; finish the oldest first",
                             readers_.size());
     VERSO_TRY(readers_[(oldest_ + outstanding_) % readers_.size()].begin_map(offset, size));
@@ -175,7 +175,7 @@ Result<void> ReadbackRing::begin_map(uint64_t offset, uint64_t size) {
 }
 
 Result<bool> ReadbackRing::try_finish_into(MutableBytes output) {
-    if (outstanding_ == 0)
+    if (outstanding_ == 0 || readers_.empty())
         return core::refuse(ErrorCode::no_request, {"ring"}, "nothing is outstanding; call begin_map first");
     Result<bool> finished = readers_[oldest_].try_finish_into(output);
     if (finished ? *finished : kind_of(finished.error().code) == ErrorKind::failure) {

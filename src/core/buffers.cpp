@@ -36,6 +36,20 @@ Ref<BufferResource> describe_buffer(Registry& registry, std::string_view label, 
     return buffer;
 }
 
+/// Adds the bytes to the last command if they carry on from it. A GPU takes microseconds for a copy of any size.
+bool continue_upload(DeviceState& device, BufferResource& buffer, uint64_t offset, Bytes bytes) {
+    auto* last = device.queue.commands().last<command::UploadBuffer>();
+    if (!last || last->buffer != &buffer || last->offset + last->size != offset || offset != buffer.copied_end ||
+        bytes.size() % 4 != 0)
+        return false;
+    std::byte* staged = device.queue.extend_upload(last->from, last->size, bytes.size());
+    if (!staged) return false;
+    device.copier.copy(staged, bytes);
+    last->size += bytes.size();
+    buffer.copied_end += bytes.size();
+    return true;
+}
+
 } // namespace
 
 Result<Ref<BufferResource>> make_scratch_buffer(DeviceState& device, uint64_t size, Usage usage, bool detached_reads) {
@@ -48,6 +62,7 @@ Result<Ref<BufferResource>> make_scratch_buffer(DeviceState& device, uint64_t si
 
 Result<void> upload(DeviceState& device, BufferResource& buffer, uint64_t offset, Bytes bytes) {
     const uint64_t size = round_up(uint64_t(bytes.size()), 4);
+    if (continue_upload(device, buffer, offset, bytes)) return {};
     UploadSource source{.bytes = bytes.data()};
     if (!device.traits.synchronous || size != bytes.size()) {
         VERSO_TRY_ASSIGN(const UploadSpace space, device.queue.stage_upload(size));

@@ -11,32 +11,50 @@ namespace verso::core {
 template <class... Commands>
 class PackedStream {
 public:
+    PackedStream() = default;
+    PackedStream(const PackedStream&) = delete;
+    PackedStream& operator=(const PackedStream&) = delete;
+
     template <class Command>
-    void push(const Command& command) {
+    [[gnu::always_inline]] void push(const Command& command) {
         static_assert(std::is_trivially_copyable_v<Command> && alignof(Command) <= sizeof(Word));
-        if (words_.size() - used_ < words_of<Command>) words_.resize(2 * words_.size() + words_of<Command>);
-        words_[used_] = index_of<Command>();
-        new (&words_[used_ + 1]) Command(command);
-        used_ += words_of<Command>;
+        Word* at = extend(words_of<Command>);
+        last_ = at;
+        *at = index_of<Command>();
+        new (at + 1) Command(command);
+    }
+
+    /// The last command, if it was pushed and is of this type. The next may be merged into it.
+    template <class Command>
+    Command* last() {
+        return last_ && *last_ == index_of<Command>() ? std::launder(reinterpret_cast<Command*>(last_ + 1)) : nullptr;
     }
 
     /// Calls `visitor(command)` for each, in order. A visitor that lacks an overload does not compile.
     template <class Visitor>
     void replay(Visitor& visitor) const {
         static constexpr std::array steps{&step<Visitor, Commands>...};
-        for (const Word *at = words_.data(), *end = at + used_; at != end;) at = steps[*at](visitor, at);
+        for (const Word* at = words_.data(); at != end_;) at = steps[*at](visitor, at);
     }
 
     void append(const PackedStream& other) {
         if (other.empty()) return;
-        if (words_.size() - used_ < other.used_) words_.resize(2 * words_.size() + other.used_);
-        std::memcpy(&words_[used_], other.words_.data(), other.byte_size());
-        used_ += other.used_;
+        std::memcpy(extend(other.end_ - other.words_.data()), other.words_.data(), other.byte_size());
+        last_ = nullptr;
     }
 
-    bool empty() const { return used_ == 0; }
-    size_t byte_size() const { return used_ * sizeof(Word); }
-    void clear() { used_ = 0; }
+    void swap(PackedStream& other) noexcept {
+        words_.swap(other.words_);
+        std::swap(end_, other.end_);
+        std::swap(last_, other.last_);
+    }
+
+    bool empty() const { return end_ == words_.data(); }
+    size_t byte_size() const { return (end_ - words_.data()) * sizeof(Word); }
+    void clear() {
+        end_ = words_.data();
+        last_ = nullptr;
+    }
 
 private:
     using Word = uint64_t;
@@ -58,8 +76,20 @@ private:
         return at + words_of<Command>;
     }
 
+    [[gnu::always_inline]] Word* extend(size_t words) {
+        if (size_t(words_.data() + words_.size() - end_) < words) [[unlikely]]
+            grow(words);
+        return std::exchange(end_, end_ + words);
+    }
+
+    [[gnu::noinline]] void grow(size_t words) {
+        const size_t used = end_ - words_.data();
+        words_.resize(2 * words_.size() + words);
+        end_ = words_.data() + used;
+    }
+
     std::vector<Word> words_;
-    size_t used_ = 0;
+    Word *end_ = nullptr, *last_ = nullptr;
 };
 
 namespace command {

@@ -42,6 +42,9 @@ void DeviceState::tidy_and_unlock() {
         if (traits.import_alignment != 0) queue.drain();
         slots.fail_pending(*failure);
     }
+    // This may be the last reference, so it goes only once the lock and the callback are done with.
+    const std::shared_ptr<DeviceState> alive = failure ? shared_from_this() : nullptr;
+    kept_for_tickets_ = slots.has_tickets() ? alive : nullptr;
     mutex_.unlock();
     if (is_news && failure->code == ErrorCode::device_lost && on_lost_) on_lost_(*failure);
 }
@@ -114,7 +117,7 @@ bool DeviceState::wait(const Slot& slot, std::chrono::nanoseconds timeout) {
 bool DeviceState::suspend(const Readback& ticket, Waiter& waiter, std::coroutine_handle<> coroutine) {
     const Lock lock(*this);
     if (!ticket.slot_->pending()) return false;
-    waiter.device = ticket.device_;
+    waiter.device = shared_from_this();
     waiter.serial = ticket.slot_->serial;
     waiter.coroutine = coroutine;
     waiters.add(waiter);

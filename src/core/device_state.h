@@ -1,4 +1,4 @@
-// All that a device is, behind one lock. Resources, tickets and readers share it, so it outlives the Device: then it is
+// All that a device is, behind one lock. Resources, tickets and readers use it, so it outlives the Device: then it is
 // closed, and has no driver.
 #pragma once
 
@@ -87,6 +87,8 @@ private:
     std::mutex mutex_;
     std::thread::id opening_thread_ = std::this_thread::get_id();
     std::function<void(const Error&)> on_lost_;
+    /// A ticket holds no reference, which would cost it two atomic operations. A failed device holds one for them all.
+    std::shared_ptr<DeviceState> kept_for_tickets_;
     bool failure_reported_ = false;
     std::atomic<bool> has_had_waiters_ = false; ///< Spares programs without coroutines a lock in each wait.
     [[maybe_unused]] bool timer_set_ = false;

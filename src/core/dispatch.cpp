@@ -49,7 +49,8 @@ Result<void> Device::dispatch(const Dispatch& dispatch) {
         return refuse(ErrorCode::limit_exceeded, *pipeline,
                       "{}x{}x{} workgroups are past the limit of {} along an axis", dispatch.x, dispatch.y, dispatch.z,
                       most);
-    VERSO_TRY(check_constants(*pipeline, dispatch.constants));
+    if (!constants_fit(pipeline->constants_bytes, dispatch.constants))
+        return wrong_constants(*pipeline, dispatch.constants.size());
 
     BoundSets sets{};
     for (uint32_t set = 0; set < max_groups; ++set) {

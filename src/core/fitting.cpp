@@ -183,6 +183,11 @@ Result<void> check_together(const AdapterInfo& adapter, const PipelineResource& 
     return adapter.features.has(Feature::texture_views) ? Result<void>() : check_level_ranges(adapter, sets);
 }
 
+bool needs_check_together(const AdapterInfo& adapter, const PipelineResource& pipeline) {
+    return !pipeline.sampler_pairs.empty() || pipeline.written.size() > 1 ||
+           !adapter.features.has(Feature::texture_views);
+}
+
 Error wrong_constants(const PipelineResource& pipeline, size_t bytes) {
     if (bytes > max_constants_bytes)
         return refuse(ErrorCode::limit_exceeded, pipeline,

@@ -16,11 +16,12 @@ Result<const BindingSetRecord*> fit(DeviceState& device, GroupResource& group, c
 
 /// The checks that span groups: separate samplers against their textures, and bound ranges against each other.
 Result<void> check_together(const AdapterInfo& adapter, const PipelineResource& pipeline, const BoundSets& sets);
+/// Whether they could refuse anything.
+bool needs_check_together(const AdapterInfo& adapter, const PipelineResource& pipeline);
 
-[[gnu::cold]] Error wrong_constants(const PipelineResource& pipeline, size_t bytes);
-inline Result<void> check_constants(const PipelineResource& pipeline, Bytes constants) {
-    if (constants.size() >= pipeline.constants_bytes && constants.size() <= max_constants_bytes) return {};
-    return wrong_constants(pipeline, constants.size());
+inline bool constants_fit(uint32_t wanted, Bytes constants) {
+    return constants.size() >= wanted && constants.size() <= max_constants_bytes;
 }
+[[gnu::cold]] Error wrong_constants(const PipelineResource& pipeline, size_t bytes);
 
 } // namespace verso::core

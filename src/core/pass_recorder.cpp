@@ -24,6 +24,12 @@ bool is_inside(const Region& region, Size size) {
     return fits(region.x, region.width, size.width) && fits(region.y, region.height, size.height);
 }
 
+bool is_plain(const Draw& draw) {
+    const auto blend_bits = std::bit_cast<std::array<uint64_t, 2>>(draw.blend_constant);
+    return !draw.viewport && !draw.scissor && !draw.query &&
+           (blend_bits[0] | blend_bits[1] | draw.stencil_reference) == 0;
+}
+
 } // namespace
 
 PassRecorder::PassRecorder(DeviceState& device)
@@ -53,6 +59,7 @@ void PassRecorder::clear() {
     held_.clear();
     fits_.clear();
     current_ = {};
+    passed_ = {};
     commands_.clear();
     constants_used_ = 0;
 }
@@ -63,7 +70,7 @@ bool PassRecorder::reject(Error error) {
 }
 
 template <class T>
-inline PassRecorder::Held* PassRecorder::hold(ResourceId id) {
+[[gnu::always_inline]] inline PassRecorder::Held* PassRecorder::hold(ResourceId id) {
     if (id.index < places_.size() && places_[id.index] < held_.size()) [[likely]] {
         Held& held = held_[places_[id.index]];
         const Resource& resource = *held.resource;
@@ -99,69 +106,105 @@ inline const BufferResource* PassRecorder::use_buffer(const BufferHandle& handle
     return &buffer;
 }
 
-inline const BindingSetRecord* PassRecorder::use_group(const GroupHandle& handle, uint32_t set) {
+[[gnu::always_inline]] inline const BindingSetRecord* PassRecorder::use_group(const GroupHandle& handle, uint32_t set) {
     Held* held = hold<GroupResource>(handle.id);
     if (!held) return nullptr;
     const LayoutRecord* layout = current_.pipeline->layouts[set];
     for (uint32_t at = held->last_fit; at != no_index; at = fits_[at].earlier)
         if (fits_[at].layout == layout) return fits_[at].bindings;
 
+    return fit_new(*held, set);
+}
+
+const BindingSetRecord* PassRecorder::fit_new(Held& group, uint32_t set) {
     const Lock lock(device_);
-    auto bindings = fit(device_, static_cast<GroupResource&>(*held->resource), *current_.pipeline, set);
+    auto bindings = fit(device_, static_cast<GroupResource&>(*group.resource), *current_.pipeline, set);
     if (!bindings) {
         reject(std::move(bindings.error()));
         return nullptr;
     }
-    fits_.push_back({layout, *bindings, std::exchange(held->last_fit, uint32_t(fits_.size()))});
+    fits_.push_back({(*bindings)->layout, *bindings, std::exchange(group.last_fit, uint32_t(fits_.size()))});
     return *bindings;
 }
 
-inline bool PassRecorder::set_pipeline(const PipelineHandle& handle) {
+bool PassRecorder::set_pipeline(const PipelineHandle& handle) {
     const Held* held = hold<PipelineResource>(handle.id);
     if (!held) return false;
+    passed_.pipeline = handle.id;
+    passed_.groups.fill(Passed::no_id);
+    passed_.elements = 0;
     const auto& pipeline = static_cast<const PipelineResource&>(*held->resource);
     if (&pipeline == current_.pipeline) return true;
     if (pipeline.targets != attachments_.formats())
         return reject(refuse(ErrorCode::layout_mismatch, pipeline, "it draws to {}, but {} has {}; make them agree",
                              describe(pipeline.targets), describe(subject()), describe(attachments_.formats())));
+    needs_ = {.vertex_buffers = uint32_t(pipeline.vertex_inputs.size()),
+              .constants_bytes = pipeline.constants_bytes,
+              .checks_together = needs_check_together(device_.adapter, pipeline)};
+    for (uint32_t set = 0; set < max_groups; ++set)
+        needs_.sets |= uint32_t(!pipeline.layouts[set]->entries.empty()) << set;
     current_.pipeline = &pipeline;
     current_.sets = {};
     commands_.push(command::SetPipeline{&pipeline});
     return true;
 }
 
-inline bool PassRecorder::set_groups(const Groups& groups) {
-    const PipelineResource& pipeline = *current_.pipeline;
+[[gnu::always_inline]] inline bool PassRecorder::set_groups(const Groups& groups) {
     bool changed = false;
-    for (uint32_t set = 0; set < max_groups; ++set) {
-        if (pipeline.layouts[set]->entries.empty()) continue;
-        if (!groups[set]) return reject(missing_group(pipeline, set));
+    for (uint32_t set = 0; needs_.sets >> set != 0; ++set) {
+        if ((needs_.sets >> set & 1) == 0 || groups[set].id == passed_.groups[set]) continue;
+        if (!groups[set]) return reject(missing_group(*current_.pipeline, set));
         const BindingSetRecord* bindings = use_group(groups[set], set);
         if (!bindings) return false;
-        if (std::exchange(current_.sets[set], bindings) == bindings) continue;
+        passed_.groups[set] = groups[set].id;
+        current_.sets[set] = bindings;
         commands_.push(command::SetBindings{set, bindings});
         changed = true;
     }
-    if (!changed) return true;
-    Result<void> together = check_together(device_.adapter, pipeline, current_.sets);
+    if (!changed || !needs_.checks_together) return true;
+    Result<void> together = check_together(device_.adapter, *current_.pipeline, current_.sets);
     return together || reject(std::move(together.error()));
 }
 
-inline bool PassRecorder::set_constants(Bytes constants) {
-    const PipelineResource& pipeline = *current_.pipeline;
-    if (Result<void> checked = check_constants(pipeline, constants); !checked)
-        return reject(std::move(checked.error()));
-    if (pipeline.constants_bytes == 0) return true;
+[[gnu::always_inline]] inline bool PassRecorder::set_constants(Bytes constants) {
+    if (!constants_fit(needs_.constants_bytes, constants))
+        return reject(wrong_constants(*current_.pipeline, constants.size()));
+    if (needs_.constants_bytes == 0) return true;
     const size_t offset = (constants_used_ + constants_alignment_ - 1) & ~size_t(constants_alignment_ - 1);
     if (constants_.size() < offset + max_constants_bytes) constants_.resize(2 * (offset + max_constants_bytes));
-    std::memcpy(&constants_[offset], constants.data(), pipeline.constants_bytes);
-    constants_used_ = offset + pipeline.constants_bytes;
+    std::memcpy(&constants_[offset], constants.data(), needs_.constants_bytes);
+    constants_used_ = offset + needs_.constants_bytes;
     constants_end_ = offset + max_constants_bytes;
     commands_.push(command::SetConstants{uint32_t(offset)});
     return true;
 }
 
-inline bool PassRecorder::set_vertices(const Draw& draw) {
+[[gnu::always_inline]] inline bool PassRecorder::has_passed_geometry(const Draw& draw) const {
+    const auto same = [](const BufferSlice& a, const BufferSlice& b) {
+        return a.buffer.id == b.buffer.id && a.offset == b.offset;
+    };
+    const Mesh& mesh = draw.mesh;
+    for (uint32_t index = 0; index < needs_.vertex_buffers; ++index)
+        if (!same(mesh.vertices[index], passed_.vertices[index])) return false;
+    return same(mesh.indices, passed_.indices) && mesh.index_format == passed_.index_format && passed_.elements != 0 &&
+           uint64_t(mesh.first) + mesh.count <= passed_.elements &&
+           uint64_t(draw.first_instance) + draw.instances <= passed_.instances;
+}
+
+bool PassRecorder::set_geometry(const Draw& draw) {
+    if (!set_vertices(draw) || !set_indices(draw)) return false;
+    const Mesh& mesh = draw.mesh;
+    std::copy_n(mesh.vertices.begin(), needs_.vertex_buffers, passed_.vertices.begin());
+    passed_.indices = mesh.indices;
+    passed_.index_format = mesh.index_format;
+    passed_.elements = draw.indirect.buffer ? 0 : uint64_t(mesh.first) + mesh.count;
+    passed_.instances = draw.indirect.buffer ? 0 : uint64_t(draw.first_instance) + draw.instances;
+    if (passed_.elements <= most_elements && passed_.instances <= most_elements) return true;
+    return reject(
+        refuse(ErrorCode::limit_exceeded, subject(), "a draw counts vertices or instances past {}", most_elements));
+}
+
+bool PassRecorder::set_vertices(const Draw& draw) {
     const Mesh& mesh = draw.mesh;
     // Where indices or an indirect buffer choose the vertices, only the first can be checked.
     const uint64_t vertices = mesh.indices.buffer || draw.indirect.buffer ? 1 : uint64_t(mesh.first) + mesh.count;
@@ -191,7 +234,7 @@ inline bool PassRecorder::set_vertices(const Draw& draw) {
     return true;
 }
 
-inline bool PassRecorder::set_indices(const Draw& draw) {
+bool PassRecorder::set_indices(const Draw& draw) {
     const Mesh& mesh = draw.mesh;
     if (!mesh.indices.buffer) return true;
     const BufferResource* buffer = use_buffer(mesh.indices.buffer, Usage::index, Access::index);
@@ -210,7 +253,7 @@ inline bool PassRecorder::set_indices(const Draw& draw) {
     return true;
 }
 
-inline bool PassRecorder::set_rectangles(const Draw& draw) {
+bool PassRecorder::set_rectangles(const Draw& draw) {
     const Size size = attachments_.size();
     if (const Viewport viewport = draw.viewport.value_or(Viewport{whole(size)}); viewport != current_.viewport) {
         const auto& [region, min_depth, max_depth] = viewport;
@@ -235,7 +278,7 @@ inline bool PassRecorder::set_rectangles(const Draw& draw) {
     return true;
 }
 
-inline bool PassRecorder::set_references(const Draw& draw) {
+bool PassRecorder::set_references(const Draw& draw) {
     if (draw.blend_constant != current_.blend_constant) {
         for (const float value : draw.blend_constant)
             if (!(value >= 0 && value <= 1))
@@ -268,34 +311,40 @@ bool PassRecorder::set_query(std::optional<uint32_t> query) {
     return true;
 }
 
-inline bool PassRecorder::issue(const Draw& draw) {
-    const Mesh& mesh = draw.mesh;
-    const bool indexed = bool(mesh.indices.buffer);
-    if (draw.indirect.buffer) {
-        if (Result<void> allowed = require(device_.adapter, Feature::indirect_draws, subject(), "an indirect draw");
-            !allowed)
-            return reject(std::move(allowed.error()));
-        const BufferResource* buffer = use_buffer(draw.indirect.buffer, Usage::indirect, Access::indirect);
-        if (!buffer) return false;
-        const size_t bytes = indexed ? sizeof(IndirectIndexedDraw) : sizeof(IndirectDraw);
-        if (Result<void> range = check_range(*buffer, draw.indirect.offset, bytes, 4); !range)
-            return reject(std::move(range.error()));
-        commands_.push(command::DrawIndirect{buffer, draw.indirect.offset, indexed});
-        return true;
-    }
-    if (!fits(mesh.first, mesh.count, most_elements) || !fits(draw.first_instance, draw.instances, most_elements))
-        return reject(
-            refuse(ErrorCode::limit_exceeded, subject(), "a draw counts vertices or instances past {}", most_elements));
-    if (mesh.count != 0 && draw.instances != 0)
-        commands_.push(command::Draw{mesh.count, mesh.first, draw.instances, draw.first_instance,
-                                     indexed ? mesh.base_vertex : 0, indexed});
+bool PassRecorder::draw_indirect(const Draw& draw) {
+    Result<void> allowed = require(device_.adapter, Feature::indirect_draws, subject(), "an indirect draw");
+    if (!allowed) return reject(std::move(allowed.error()));
+    const BufferResource* buffer = use_buffer(draw.indirect.buffer, Usage::indirect, Access::indirect);
+    if (!buffer) return false;
+    const bool indexed = bool(draw.mesh.indices.buffer);
+    allowed =
+        check_range(*buffer, draw.indirect.offset, indexed ? sizeof(IndirectIndexedDraw) : sizeof(IndirectDraw), 4);
+    if (!allowed) return reject(std::move(allowed.error()));
+    commands_.push(command::DrawIndirect{buffer, draw.indirect.offset, indexed});
     return true;
 }
 
 void PassRecorder::draw(const Draw& draw) {
-    if (!error_ && set_pipeline(draw.pipeline) && set_groups(draw.groups) && set_constants(draw.constants) &&
-        set_vertices(draw) && set_indices(draw) && set_rectangles(draw) && set_references(draw))
-        issue(draw);
+    if (error_) return;
+    if (const uint64_t withdrawals = device_.registry.withdrawals; withdrawals != withdrawals_seen_) [[unlikely]] {
+        withdrawals_seen_ = withdrawals;
+        passed_.pipeline = Passed::no_id; // Setting the pipeline forgets the rest.
+    }
+    if (draw.pipeline.id != passed_.pipeline && !set_pipeline(draw.pipeline)) return;
+    if (!set_groups(draw.groups) || !set_constants(draw.constants)) return;
+    if (!has_passed_geometry(draw) && !set_geometry(draw)) return;
+    if (const bool plain = is_plain(draw); !plain || !current_.plain) {
+        if (!set_rectangles(draw) || !set_references(draw)) return;
+        current_.plain = plain;
+    }
+
+    const Mesh& mesh = draw.mesh;
+    const bool indexed = bool(mesh.indices.buffer);
+    if (draw.indirect.buffer)
+        draw_indirect(draw);
+    else if (mesh.count != 0 && draw.instances != 0)
+        commands_.push(command::Draw{mesh.count, mesh.first, draw.instances, draw.first_instance,
+                                     indexed ? mesh.base_vertex : 0, indexed});
 }
 
 Result<void> PassRecorder::submit() {
@@ -314,15 +363,14 @@ Result<void> PassRecorder::submit() {
         commands.push(command::ResetQueries{occlusion_.get(), first, count});
         std::fill_n(occlusion_->written.begin() + first, count, true);
     });
-    if (constants_used_ != 0)
-        commands.push(command::LoadConstants{device_.queue.keep({constants_.data(), constants_end_})});
+    if (constants_used_ != 0) commands.push(command::LoadConstants{device_.queue.take(constants_, constants_end_)});
     begin.occlusion = occlusion_.get();
     if (!label_.empty())
         begin.label = reinterpret_cast<const char*>(
             device_.queue.keep(std::as_bytes(std::span(label_.c_str(), label_.size() + 1))).data());
     set_query(std::nullopt);
     commands.push(begin);
-    commands.append(commands_);
+    device_.queue.take(commands_);
     commands.push(command::EndPass{});
     attachments_.close(device_);
     device_.end_work();

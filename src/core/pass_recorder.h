@@ -47,6 +47,25 @@ private:
         std::optional<std::array<float, 4>> blend_constant;
         std::optional<uint8_t> stencil_reference;
         std::optional<uint32_t> query;
+        bool plain = false; ///< Whether those last five have their defaults.
+    };
+
+    /// What earlier draws have passed. A draw that gives the same, or less, is not checked again.
+    struct Passed {
+        static constexpr ResourceId no_id{no_index, no_index, no_index};
+
+        ResourceId pipeline = no_id;
+        std::array<ResourceId, max_groups> groups{no_id, no_id, no_id};
+        std::array<BufferSlice, max_vertex_buffers> vertices;
+        BufferSlice indices;
+        IndexFormat index_format{};
+        uint64_t elements = 0, instances = 0; ///< The ends of their ranges in those buffers. 0 is none.
+    };
+    /// What each draw needs of its pipeline.
+    struct Needs {
+        uint32_t sets = 0; ///< A bit for each.
+        uint32_t vertex_buffers = 0, constants_bytes = 0;
+        bool checks_together = false;
     };
 
     Subject subject() const { return {"pass", label_}; }
@@ -58,18 +77,21 @@ private:
     Held* hold_new(ResourceId id);
     const BufferResource* use_buffer(const BufferHandle& handle, Usage usage, uint16_t access);
     const BindingSetRecord* use_group(const GroupHandle& handle, uint32_t set);
+    const BindingSetRecord* fit_new(Held& group, uint32_t set);
 
     // Each of these returns false once it has kept an error.
     [[gnu::cold]] bool reject(Error error);
     bool set_pipeline(const PipelineHandle& handle);
     bool set_groups(const Groups& groups);
     bool set_constants(Bytes constants);
+    bool has_passed_geometry(const Draw& draw) const;
+    bool set_geometry(const Draw& draw);
     bool set_vertices(const Draw& draw);
     bool set_indices(const Draw& draw);
     bool set_rectangles(const Draw& draw);
     bool set_references(const Draw& draw);
     bool set_query(std::optional<uint32_t> query);
-    bool issue(const Draw& draw);
+    bool draw_indirect(const Draw& draw);
 
     DeviceState& device_;
     const uint32_t constants_alignment_;
@@ -85,6 +107,9 @@ private:
     std::vector<Fit> fits_;
 
     Current current_;
+    Passed passed_;
+    Needs needs_;
+    uint64_t withdrawals_seen_ = 0;
     CommandStream commands_;
     std::vector<std::byte> constants_;
     size_t constants_used_ = 0;

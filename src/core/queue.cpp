@@ -12,6 +12,7 @@ constexpr uint64_t shared_upload_block_bytes = 1 << 20, shared_download_block_by
 
 // Past any of these, the device has enough to be getting on with while the caller records more.
 constexpr uint64_t full_command_bytes = 256 << 10, full_upload_bytes = 8 << 20, full_download_bytes = 2 << 20;
+constexpr uint64_t large_pass_bytes = 128 << 10;
 
 } // namespace
 
@@ -38,6 +39,18 @@ Queue::Queue(Connection& connection, Registry& registry, StagingPool& staging, S
       next_serial_(connection.traits.first_count),
       completed_(next_serial_ - 1) {}
 
+Bytes Queue::take(std::vector<std::byte>& bytes, size_t size) {
+    if (size < large_pass_bytes || std::exchange(open_->has_large_constants, true)) return keep({bytes.data(), size});
+    open_->large_constants.swap(bytes);
+    return {open_->large_constants.data(), size};
+}
+
+void Queue::take(CommandStream& commands) {
+    if (commands.byte_size() < large_pass_bytes || !open_->large_pass.empty()) return open_->commands.append(commands);
+    open_->before_large_pass.swap(open_->commands);
+    open_->large_pass.swap(commands);
+}
+
 Result<Queue::Room> Queue::reserve(Direction direction, uint64_t size, uint64_t alignment) {
     const bool upload = direction == Direction::upload;
     const bool small = size <= (upload ? small_upload_bytes : small_read_bytes);
@@ -60,6 +73,15 @@ Result<UploadSpace> Queue::stage_upload(uint64_t size) {
     VERSO_TRY_ASSIGN(const Room room, reserve(Direction::upload, size, connection_.traits.upload_alignment));
     std::byte* bytes = room.block->bytes + room.offset;
     return UploadSpace{{room.block, room.offset, bytes}, bytes};
+}
+
+std::byte* Queue::extend_upload(const UploadSource& source, uint64_t length, uint64_t size) {
+    StagingBlock* block = open_->small_uploads;
+    if (!block || block != source.staging || block->used != source.offset + length ||
+        !fits(block->used, size, block->size))
+        return nullptr;
+    open_->upload_bytes += size;
+    return block->bytes + std::exchange(block->used, block->used + size);
 }
 
 Result<DownloadTarget> Queue::stage_download(Slot& slot, uint64_t size) {
@@ -93,8 +115,8 @@ void Queue::present(const SurfaceRecord& surface, const TextureRecord& texture) 
 }
 
 bool Queue::is_full() const {
-    return open_->commands.byte_size() >= full_command_bytes || open_->upload_bytes >= full_upload_bytes ||
-           open_->download_bytes >= full_download_bytes;
+    return !open_->large_pass.empty() || open_->commands.byte_size() >= full_command_bytes ||
+           open_->upload_bytes >= full_upload_bytes || open_->download_bytes >= full_download_bytes;
 }
 
 void Queue::submit() {
@@ -104,7 +126,7 @@ void Queue::submit() {
     }
     Submission& submission = open_->submission;
     submission.serial = next_serial_;
-    submission.streams.assign(1, &open_->commands);
+    submission.streams = {&open_->before_large_pass, &open_->large_pass, &open_->commands};
     for (const StagingBlock* block : open_->blocks)
         (block->direction == Direction::upload ? submission.uploads : submission.downloads)
             .push_back({block, block->used});
@@ -153,6 +175,9 @@ void Queue::reset(Batch& batch) {
     batch.slots.clear();
     batch.blocks.clear();
     batch.commands.clear();
+    batch.before_large_pass.clear();
+    batch.large_pass.clear();
+    batch.has_large_constants = false;
     batch.arena.clear();
     batch.submission.uploads.clear();
     batch.submission.downloads.clear();

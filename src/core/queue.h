@@ -33,7 +33,14 @@ public:
     Serial completed() const { return completed_; }
 
     Bytes keep(Bytes bytes) { return open_->arena.keep(bytes); }
+    /// The same for the first `size` bytes of a vector. It may swap the vector for another, rather than copy.
+    Bytes take(std::vector<std::byte>& bytes, size_t size);
+    /// Appends the commands, likewise.
+    void take(CommandStream& commands);
+
     Result<UploadSpace> stage_upload(uint64_t size);
+    /// Room for `size` more bytes straight after an upload of `length`, if there is any.
+    std::byte* extend_upload(const UploadSource& source, uint64_t length, uint64_t size);
     /// Gives the slot `size` bytes of staging, and its place in the open batch.
     Result<DownloadTarget> stage_download(Slot& slot, uint64_t size);
     /// The same for a slot whose bytes go straight to its imported destination.
@@ -60,6 +67,10 @@ private:
         Submission submission;
         CommandStream commands;
         ByteArena arena;
+        /// A large pass is not copied: it lies between the commands before it and `commands`. It fills the batch.
+        CommandStream before_large_pass, large_pass;
+        std::vector<std::byte> large_constants;
+        bool has_large_constants = false;
         std::vector<StagingBlock*> blocks;
         StagingBlock *small_uploads = nullptr, *small_downloads = nullptr;
         std::vector<Slot*> slots;

@@ -19,46 +19,36 @@ Result<void> check_arrived(const Readback& readback, const Slot* slot) {
 }
 
 /// Keeps the device from being destroyed while bytes that it lent are in use.
-std::shared_lock<std::shared_mutex> pin(DeviceState& device, const Slot& slot) {
+std::shared_lock<std::shared_mutex> pin(const Slot& slot) {
     if (slot.state.load(std::memory_order_acquire) != Slot::State::lent) return {};
-    return std::shared_lock(device.driver_in_use);
+    return std::shared_lock(slot.device->driver_in_use);
 }
 
 } // namespace
 
-Readback::Readback(std::shared_ptr<DeviceState> device, Slot* slot) : device_(std::move(device)), slot_(slot) {}
-
-Readback::Readback(Readback&& other) noexcept
-    : device_(std::move(other.device_)), slot_(std::exchange(other.slot_, nullptr)) {}
-
-Readback& Readback::operator=(Readback&& other) noexcept {
-    Readback taken(std::move(other));
-    device_.swap(taken.device_);
-    std::swap(slot_, taken.slot_);
-    return *this;
+void Readback::drop() noexcept {
+    DeviceState& device = *slot_->device;
+    if (slot_->writes_in_place()) device.wait(*slot_, std::chrono::nanoseconds::max());
+    const Lock lock(device);
+    device.slots.drop_ticket(*slot_);
 }
 
-Readback::~Readback() {
-    if (!slot_) return;
-    if (slot_->writes_in_place()) device_->wait(*slot_, std::chrono::nanoseconds::max());
-    const Lock lock(*device_);
-    device_->slots.drop_ticket(*slot_);
-}
-
-bool Readback::ready() const { return !slot_ || !slot_->pending() || device_->ready(*slot_); }
+bool Readback::ready() const { return !slot_ || !slot_->pending() || slot_->device->ready(*slot_); }
 
 #ifndef __EMSCRIPTEN__
 bool Readback::wait(std::chrono::nanoseconds timeout) const {
     if (!slot_) return true;
-    const bool ended = device_->wait(*slot_, timeout);
-    device_->resume_coroutines(); // Last, since one of them may destroy this ticket.
+    const bool ended = slot_->device->wait(*slot_, timeout);
+    slot_->device->resume_coroutines(); // Last, since one of them may destroy this ticket.
     return ended;
 }
 #endif
 
 Result<Bytes> Readback::bytes() const {
+    if (slot_ && slot_->state.load(std::memory_order_acquire) == Slot::State::kept)
+        return Bytes(slot_->bytes, slot_->length);
     VERSO_TRY(check_arrived(*this, slot_));
-    const std::shared_lock pinned = pin(*device_, *slot_);
+    const std::shared_lock pinned = pin(*slot_);
     return Bytes(slot_->bytes, slot_->length);
 }
 
@@ -78,14 +68,14 @@ Result<void> Readback::copy_to(MutableBytes output, size_t row_stride) const {
     if (output.size() < row || (rows > 1 && (output.size() - row) / (rows - 1) < stride))
         return refuse(ErrorCode::output_too_short, ticket, "{} rows of {} bytes, {} apart, do not fit an output of {}",
                       rows, row, stride, output.size());
-    const std::shared_lock pinned = pin(*device_, *slot_);
+    const std::shared_lock pinned = pin(*slot_);
     if (output.data() != slot_->bytes || stride != row)
-        device_->copier.copy({output.data(), stride, slot_->bytes, row, row, rows});
+        slot_->device->copier.copy({output.data(), stride, slot_->bytes, row, row, rows});
     return {};
 }
 
 bool Readback::Awaiter::await_suspend(std::coroutine_handle<> coroutine) {
-    return ticket_.device_->suspend(ticket_, waiter_, coroutine);
+    return ticket_.slot_->device->suspend(ticket_, waiter_, coroutine);
 }
 
 } // namespace verso

@@ -33,8 +33,7 @@ Result<HostMemoryResource*> find_destination(const Registry& registry, const Hos
 
 /// Once a request is accepted, whatever goes wrong is told through its ticket.
 template <class Plan>
-Result<Readback> start(const std::shared_ptr<DeviceState>& state, const Request& request, const Plan& plan) {
-    DeviceState& device = *state;
+Result<Readback> start(DeviceState& device, const Request& request, const Plan& plan) {
     HostMemoryResource* memory = nullptr;
     if (request.to) {
         VERSO_TRY_ASSIGN(memory, find_destination(device.registry, *request.to, request.length));
@@ -49,6 +48,7 @@ Result<Readback> start(const std::shared_ptr<DeviceState>& state, const Request&
         return std::move(started.error());
 
     Slot& slot = device.slots.take(request.length);
+    slot.device = &device;
     slot.format = request.format;
     slot.size = request.size;
     if (memory) {
@@ -59,14 +59,13 @@ Result<Readback> start(const std::shared_ptr<DeviceState>& state, const Request&
     if (!started) device.slots.fail_safely(slot, started.error());
     if (device.planner.wants_flush()) device.advance();
     device.end_work();
-    return Readback(state, &slot);
+    return Readback(&slot);
 }
 
-Result<Readback> start_read(const std::shared_ptr<DeviceState>& device, const TextureArea& area, Conversion conversion,
-                            Request request) {
+Result<Readback> start_read(DeviceState& device, const TextureArea& area, Conversion conversion, Request request) {
     request.size = area.region.size();
     request.length = uint64_t(request.size.width) * request.size.height * info_of(request.format).block_bytes;
-    return start(device, request, [&](Slot& slot) { return device->planner.read(slot, area, conversion); });
+    return start(device, request, [&](Slot& slot) { return device.planner.read(slot, area, conversion); });
 }
 
 Result<Region> check_readback(const Subject& subject, const TextureInfo& info, Format seen,
@@ -91,10 +90,10 @@ Result<Region> check_readback(const Subject& subject, const TextureInfo& info, F
                   format.name, way_out);
 }
 
-Result<Readback> readback(const std::shared_ptr<DeviceState>& device, const TextureHandle& handle,
-                          const std::optional<Region>& region, const HostSlice* to) {
-    const Lock lock(*device);
-    VERSO_TRY_ASSIGN(const TextureResource* texture, device->registry.find<TextureResource>(handle.id));
+Result<Readback> readback(DeviceState& device, const TextureHandle& handle, const std::optional<Region>& region,
+                          const HostSlice* to) {
+    const Lock lock(device);
+    VERSO_TRY_ASSIGN(const TextureResource* texture, device.registry.find<TextureResource>(handle.id));
     VERSO_TRY_ASSIGN(const Region inside,
                      check_readback(*texture, texture->info, format_seen(*texture, handle), region));
     return start_read(device, {texture, inside}, Conversion::rgba8, {.format = Format::rgba8, .to = to});
@@ -111,10 +110,10 @@ const char* why_no_pixels(const TextureInfo& info, const FormatInfo& format) {
     return nullptr;
 }
 
-Result<Readback> read_buffer(const std::shared_ptr<DeviceState>& device, const BufferHandle& handle, uint64_t offset,
-                             uint64_t size, const HostSlice* to) {
-    const Lock lock(*device);
-    VERSO_TRY_ASSIGN(BufferResource * buffer, device->registry.find<BufferResource>(handle.id));
+Result<Readback> read_buffer(DeviceState& device, const BufferHandle& handle, uint64_t offset, uint64_t size,
+                             const HostSlice* to) {
+    const Lock lock(device);
+    VERSO_TRY_ASSIGN(BufferResource * buffer, device.registry.find<BufferResource>(handle.id));
     VERSO_TRY(check_readable(*buffer, offset, size));
     return core::start_read(device, *buffer, offset, size, to);
 }
@@ -127,10 +126,10 @@ Result<void> check_readable(const BufferResource& buffer, uint64_t offset, uint6
     return check_range(buffer, offset, size, 8);
 }
 
-Result<Readback> start_read(const std::shared_ptr<DeviceState>& device, BufferResource& buffer, uint64_t offset,
-                            uint64_t size, const HostSlice* to) {
+Result<Readback> start_read(DeviceState& device, BufferResource& buffer, uint64_t offset, uint64_t size,
+                            const HostSlice* to) {
     return start(device, {.length = size, .to = to},
-                 [&](Slot& slot) { return device->planner.read(slot, buffer, offset); });
+                 [&](Slot& slot) { return device.planner.read(slot, buffer, offset); });
 }
 
 } // namespace core
@@ -144,12 +143,12 @@ Result<Region> readback_region_of(const TextureHandle& texture, std::optional<Re
 }
 
 Result<Readback> Device::readback(const TextureHandle& texture, std::optional<Region> region) {
-    return core::readback(state_, texture, region, nullptr);
+    return core::readback(*state_, texture, region, nullptr);
 }
 
 Result<Readback> Device::readback_into(const HostSlice& to, const TextureHandle& texture,
                                        std::optional<Region> region) {
-    return core::readback(state_, texture, region, &to);
+    return core::readback(*state_, texture, region, &to);
 }
 
 Result<Readback> Device::read_pixels(const TextureHandle& handle) {
@@ -159,7 +158,7 @@ Result<Readback> Device::read_pixels(const TextureHandle& handle) {
     if (const char* reason = why_no_pixels(texture->info, format))
         return refuse(ErrorCode::nothing_to_read, *texture, "read_pixels finds nothing to read in its {}, since {}",
                       format.name, reason);
-    return start_read(state_, {texture, whole(texture->info.size)}, Conversion::rgba8,
+    return start_read(*state_, {texture, whole(texture->info.size)}, Conversion::rgba8,
                       {.format = Format::rgba8, .ignores_budget = true});
 }
 
@@ -176,29 +175,29 @@ Result<Readback> Device::read_texels(const TextureHandle& handle, const TextureP
         VERSO_TRY(require(state_->adapter, Feature::stencil_reads, *texture, "reading stencil"));
         format = Format::r8ui;
     }
-    return start_read(state_, area, Conversion::none, {.format = format});
+    return start_read(*state_, area, Conversion::none, {.format = format});
 }
 
 Result<Readback> Device::read_buffer(const BufferHandle& buffer, uint64_t offset, uint64_t size) {
-    return core::read_buffer(state_, buffer, offset, size, nullptr);
+    return core::read_buffer(*state_, buffer, offset, size, nullptr);
 }
 
 Result<Readback> Device::read_buffer_into(const HostSlice& to, const BufferHandle& buffer, uint64_t offset,
                                           uint64_t size) {
-    return core::read_buffer(state_, buffer, offset, size, &to);
+    return core::read_buffer(*state_, buffer, offset, size, &to);
 }
 
 Result<Readback> Device::read_queries(const QuerySetHandle& handle, uint32_t first, uint32_t count) {
     const Lock lock(*state_);
     VERSO_TRY_ASSIGN(const QuerySetResource* set, state_->registry.find<QuerySetResource>(handle.id));
     VERSO_TRY(check_queries(*set, first, count));
-    return start(state_, {.length = count * sizeof(uint64_t)},
+    return start(*state_, {.length = count * sizeof(uint64_t)},
                  [&](Slot& slot) { return state_->planner.read(slot, *set, first); });
 }
 
 Readback Device::work_done() {
     const Lock lock(*state_);
-    return *start(state_, {.ignores_budget = true}, [&](Slot& slot) {
+    return *start(*state_, {.ignores_budget = true}, [&](Slot& slot) {
         state_->queue.enlist(slot);
         return Result<void>();
     });

@@ -8,7 +8,7 @@ namespace verso::core {
 Result<void> check_readable(const BufferResource& buffer, uint64_t offset, uint64_t size);
 
 /// Starts a read that `check_readable` has passed. Under the lock.
-Result<Readback> start_read(const std::shared_ptr<DeviceState>& device, BufferResource& buffer, uint64_t offset,
-                            uint64_t size, const HostSlice* to = nullptr);
+Result<Readback> start_read(DeviceState& device, BufferResource& buffer, uint64_t offset, uint64_t size,
+                            const HostSlice* to = nullptr);
 
 } // namespace verso::core

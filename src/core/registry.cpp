@@ -61,6 +61,7 @@ ResourceId Registry::publish(Resource& resource) {
 void Registry::withdraw(ResourceId id) {
     Entry& entry = entries_[id.index];
     entry.resource->dropped = true;
+    ++withdrawals;
     entry.last_label = entry.resource->record().label;
     entry.resource = {};
     // An entry whose generations have run out is never used again, so no stale id can come back to life.

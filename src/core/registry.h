@@ -29,6 +29,8 @@ public:
     /// Gives the resource an id, which holds it until `withdraw`.
     ResourceId publish(Resource& resource);
     void withdraw(ResourceId id);
+    /// Changes whenever a handle goes stale. Passes read it without the lock.
+    std::atomic<uint64_t> withdrawals = 0;
 
     template <class T>
     bool holds(ResourceId id) const {

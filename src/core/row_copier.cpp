@@ -51,6 +51,13 @@ void RowCopier::copy(const RowCopy& copy) {
     });
 }
 
+void RowCopier::copy(std::byte* to, Bytes from) {
+    if (from.size() < threaded_bytes)
+        std::memcpy(to, from.data(), from.size());
+    else
+        copy({to, from.size(), from.data(), from.size(), from.size(), 1});
+}
+
 void RowCopier::stop() {
     const std::lock_guard lock(pool_in_use_);
     pool_.emplace(1);

@@ -22,7 +22,7 @@ struct RowCopy {
 class RowCopier {
 public:
     void copy(const RowCopy& copy);
-    void copy(std::byte* to, Bytes from) { copy({to, from.size(), from.data(), from.size(), from.size(), 1}); }
+    void copy(std::byte* to, Bytes from);
 
     /// Ends its threads. Later copies stay on the caller's.
     void stop();

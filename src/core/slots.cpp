@@ -26,7 +26,8 @@ Error Slots::busy(uint64_t length) const {
 
 Slot& Slots::take(uint64_t length) {
     std::vector<Slot*>& free = free_[size_class_of(length)];
-    if (free.empty()) free.push_back(&slots_.emplace_back());
+    if (free.empty())
+        for (Slot& slot : *slabs_.emplace_back(std::make_unique<Slab>())) free.push_back(&slot);
     Slot& slot = *free.back();
     free.pop_back();
     slot.state.store(Slot::State::pending, std::memory_order_relaxed);
@@ -37,10 +38,12 @@ Slot& Slots::take(uint64_t length) {
     slot.block = nullptr;
     slot.row_stride = 0;
     bytes_in_use_ += length;
+    ++tickets_;
     return slot;
 }
 
 void Slots::drop_ticket(Slot& slot) {
+    --tickets_;
     slot.has_ticket = false;
     slot.memory = {};
     slot.destination = nullptr;
@@ -57,7 +60,7 @@ void Slots::recycle(Slot& slot) {
         if (slot.block) staging_.release(*slot.block);
         slot.shared.reset();
     }
-    if (slot.own.size() > small_read_bytes && slot.own.size() > 2 * slot.length) slot.own = std::vector<std::byte>();
+    if (slot.length > small_read_bytes && slot.own.size() > 2 * slot.length) slot.own = std::vector<std::byte>();
     bytes_in_use_ -= slot.length;
     free_[size_class_of(slot.length)].push_back(&slot);
 }
@@ -65,26 +68,27 @@ void Slots::recycle(Slot& slot) {
 void Slots::arrive(Slot& slot) {
     if (!slot.pending() || !slot.has_ticket) return;
     if (slot.finish == Slot::Finish::fail) return fail(slot, Error(slot.error));
-    if (slot.finish == Slot::Finish::occlusion || slot.finish == Slot::Finish::timestamps)
-        return finish_queries(slot, slot.block->bytes + slot.offset);
     if (!slot.block) return end(slot, Slot::State::kept, slot.destination);
 
     const std::byte* staged = slot.block->bytes + slot.offset;
-    const bool swap = slot.finish == Slot::Finish::swap_red_blue;
-    const bool as_staged = slot.row_stride == 0 && !swap;
-    if (as_staged && !slot.destination && slot.length > small_read_bytes) {
+    if (slot.finish == Slot::Finish::occlusion || slot.finish == Slot::Finish::timestamps)
+        return finish_queries(slot, staged);
+    const bool as_staged = slot.row_stride == 0 && slot.finish == Slot::Finish::none && !slot.destination;
+    if (as_staged && slot.length > small_read_bytes) {
         ++slot.block->users;
         return end(slot, Slot::State::lent, staged);
     }
-
-    std::byte* to = slot.destination ? slot.destination : own_bytes(slot);
-    if (as_staged && slot.length == 4) { // The commonest read of all, by count.
-        std::memcpy(to, staged, 4);
-    } else {
-        const size_t row = slot.length / slot.rows();
-        copier_.copy(
-            {to, row, staged, slot.row_stride != 0 ? size_t(slot.row_stride) : row, row, size_t(slot.rows()), swap});
+    if (as_staged && slot.length == slot.word.size()) {
+        std::memcpy(slot.word.data(), staged, slot.word.size());
+        return end(slot, Slot::State::kept, slot.word.data());
     }
+    copy_out(slot, staged);
+}
+
+void Slots::copy_out(Slot& slot, const std::byte* staged) {
+    std::byte* to = slot.destination ? slot.destination : own_bytes(slot);
+    const size_t rows = slot.rows(), row = slot.length / rows, stride = slot.row_stride != 0 ? slot.row_stride : row;
+    copier_.copy({to, row, staged, stride, row, rows, slot.finish == Slot::Finish::swap_red_blue});
     end(slot, Slot::State::kept, to);
 }
 
@@ -121,16 +125,19 @@ void Slots::fail_safely(Slot& slot, const Error& error) {
 }
 
 void Slots::fail_pending(const Error& error) {
-    for (Slot& slot : slots_)
-        if (slot.has_ticket) fail(slot, error);
+    for (const std::unique_ptr<Slab>& slab : slabs_)
+        for (Slot& slot : *slab)
+            if (slot.has_ticket) fail(slot, error);
 }
 
 void Slots::keep_lent_bytes() {
-    for (Slot& slot : slots_) {
-        if (!slot.has_ticket) slot.own = std::vector<std::byte>();
-        if (!slot.has_ticket || slot.state != Slot::State::lent || !slot.block) continue;
-        copier_.copy(own_bytes(slot), {slot.bytes, size_t(slot.length)});
-        end(slot, Slot::State::kept, slot.own.data());
+    for (const std::unique_ptr<Slab>& slab : slabs_) {
+        for (Slot& slot : *slab) {
+            if (!slot.has_ticket)
+                slot.own = std::vector<std::byte>();
+            else if (slot.state == Slot::State::lent && slot.block)
+                copy_out(slot, slot.bytes);
+        }
     }
 }
 

@@ -6,15 +6,13 @@
 #include "core/row_copier.h"
 #include "core/staging.h"
 
-#include <deque>
-
 namespace verso::core {
 
 /// Reads up to this size share a staging block and are copied out as they arrive, so that a ticket that is kept pins
 /// only its own bytes. A larger read has a block to itself, and lends it to the caller.
 constexpr uint64_t small_read_bytes = 32 << 10;
 
-struct Slot {
+struct alignas(64) Slot {
     enum class State : uint8_t {
         pending,
         kept, ///< The bytes are in the slot or in the caller's memory, and stay there.
@@ -24,6 +22,7 @@ struct Slot {
     /// What is left for the host to do when the bytes arrive.
     enum class Finish : uint8_t { none, swap_red_blue, occlusion, timestamps, fail };
 
+    // A frame may have thousands of one-pixel reads, so what they touch comes first.
     std::atomic<State> state = State::pending; ///< Read without the lock.
     Finish finish = Finish::none;
     bool has_ticket = false, in_batch = false;
@@ -31,6 +30,7 @@ struct Slot {
     Size size;
     uint64_t length = 0;
     Serial serial = 0;
+    DeviceState* device = nullptr;
 
     StagingBlock* block = nullptr; ///< Null if the device writes to `destination` itself.
     uint64_t offset = 0, row_stride = 0;
@@ -38,6 +38,7 @@ struct Slot {
     std::byte* destination = nullptr; ///< In `memory`.
 
     const std::byte* bytes = nullptr;
+    alignas(uint64_t) std::array<std::byte, 4> word{}; ///< Holds a read of four bytes, in place of `own`.
     std::vector<std::byte> own; ///< While queries are pending, this holds 1 for each that was written.
     std::shared_ptr<const std::byte> shared;
     Error error;
@@ -59,6 +60,7 @@ public:
     /// A pending slot, held by a ticket.
     Slot& take(uint64_t length);
     void drop_ticket(Slot& slot);
+    bool has_tickets() const { return tickets_ != 0; }
 
     /// Its batch is done, and its block is mapped.
     void arrive(Slot& slot);
@@ -74,14 +76,17 @@ public:
     void keep_lent_bytes();
 
 private:
+    using Slab = std::array<Slot, 32>;
+
+    void copy_out(Slot& slot, const std::byte* staged);
     void finish_queries(Slot& slot, const std::byte* answers) const;
     void recycle(Slot& slot);
 
     StagingPool& staging_;
     RowCopier& copier_;
     const Traits& traits_;
-    uint64_t budget_, bytes_in_use_ = 0;
-    std::deque<Slot> slots_;
+    uint64_t budget_, bytes_in_use_ = 0, tickets_ = 0;
+    std::vector<std::unique_ptr<Slab>> slabs_;
     /// By the size of their last read, so that no slot for single pixels comes to own a picture's worth of memory.
     std::array<std::vector<Slot*>, 4> free_;
 };

@@ -71,9 +71,39 @@ TEST_F(Recording, OnlyOverlappingWritesAreFenced) {
     device->readback(color).value();
     draw(color, tinted()).value();
     commands();
-    for (const uint64_t offset : {0, 4, 8, 4}) device->write_buffer(vertices, offset, bytes_of(1.0f)).value();
+    for (const uint64_t offset : {0, 8, 16, 8}) device->write_buffer(vertices, offset, bytes_of(1.0f)).value();
     EXPECT_EQ(commands("Barrier"), (Lines{"BufferBarrier \"vertices\" vertex -> copy_target",
                                           "BufferBarrier \"vertices\" copy_target -> copy_target"}));
+}
+
+TEST_F(Recording, WritesThatCarryOnFromEachOtherAreOneUpload) {
+    for (const uint64_t offset : {0, 4, 8, 20, 24, 16, 20})
+        device->write_buffer(vertices, offset, bytes_of(1.0f)).value();
+    EXPECT_EQ(commands("Upload"),
+              (Lines{"UploadBuffer \"vertices\" offset=0 size=12", "UploadBuffer \"vertices\" offset=20 size=8",
+                     "UploadBuffer \"vertices\" offset=16 size=8"}));
+}
+
+TEST_F(Recording, ADrawLikeThePreviousOneIsStillHeldToItsOwnRange) {
+    RenderPass pass = device->begin_pass({.color = {{.texture = color}}});
+    Draw longer = tinted();
+    pass.draw(longer);
+    ++longer.mesh.count;
+    pass.draw(longer);
+    EXPECT_EQ(code_of(device->submit(std::move(pass))), bad_range);
+}
+
+TEST_F(Recording, ALargePassKeepsItsPlaceAmongOtherCommands) {
+    for (int frame = 0; frame < 3; ++frame) {
+        device->write_buffer(uniforms, 0, bytes_of(1.0f)).value();
+        RenderPass pass = device->begin_pass({.color = {{.texture = color}}});
+        for (int index = 0; index < 9000; ++index) pass.draw(tinted());
+        device->submit(std::move(pass)).value();
+        const Lines lines = commands();
+        EXPECT_EQ(std::ranges::count(lines, "Draw count=3 first=0 instances=1"), 9000);
+        EXPECT_TRUE(lines.at(1).starts_with("UploadBuffer"));
+        EXPECT_EQ(lines.back(), "EndPass");
+    }
 }
 
 TEST_F(Recording, APassMaySampleOtherLevelsOfItsTargetButNotItsOwn) {

@@ -212,6 +212,24 @@ TEST(Coroutines, SeveralMayAwaitOneTicketAndEachOther) {
     EXPECT_EQ(both.result(), 128u);
 }
 
+TEST(Coroutines, OneMayBeDestroyedWhileItAwaitsAnother) {
+    OnFake on;
+    on.fake.hold();
+    Task<ErrorCode> inner = await_code(on.device->work_done());
+    int resumed = 0;
+    const auto await = [](Task<ErrorCode>& task, int& count) -> Task<> {
+        co_await task;
+        ++count;
+    };
+    Task<> outer = await(inner, resumed);
+    outer = {};
+    outer = await(inner, resumed);
+    on.fake.release();
+    on.device->poll();
+    EXPECT_TRUE(outer.done());
+    EXPECT_EQ(resumed, 1);
+}
+
 TEST(Coroutines, ResumeCanceledWhenTheDeviceIsDestroyed) {
     OnFake on;
     on.fake.hold();

@@ -24,7 +24,7 @@ struct DeviceOptions {
 
     bool driver_validation = false; ///< Vulkan's layers, with synchronization, or the API's debug output.
     bool single_queue = false;      ///< Keeps Vulkan's reads off its transfer queue.
-    std::function<void(std::string_view)> on_driver_message; ///< Warnings and errors, from any thread.
+    std::function<void(std::string_view)> on_driver_message; ///< From any thread. It must not call the device.
     std::function<void(const Error&)> on_lost;               ///< Called once.
 };
 

@@ -38,10 +38,16 @@ Result<Region> readback_region_of(const TextureHandle& texture, std::optional<Re
 class Readback {
 public:
     Readback() = default;
-    Readback(std::shared_ptr<core::DeviceState> device, core::Slot* slot);
-    Readback(Readback&& other) noexcept;
-    Readback& operator=(Readback&& other) noexcept;
-    ~Readback();
+    explicit Readback(core::Slot* slot) : slot_(slot) {}
+    Readback(Readback&& other) noexcept : slot_(std::exchange(other.slot_, nullptr)) {}
+    Readback& operator=(Readback&& other) noexcept {
+        Readback taken(std::move(other));
+        std::swap(slot_, taken.slot_);
+        return *this;
+    }
+    ~Readback() {
+        if (slot_) drop();
+    }
 
     /// False for a ticket that was moved from, or never given a read.
     explicit operator bool() const { return slot_ != nullptr; }
@@ -79,7 +85,8 @@ public:
 
 private:
     friend class core::DeviceState;
-    std::shared_ptr<core::DeviceState> device_;
+    void drop() noexcept;
+
     core::Slot* slot_ = nullptr;
 };
 

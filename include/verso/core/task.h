@@ -66,12 +66,31 @@ public:
         return coroutine_.promise().take();
     }
 
-    bool await_ready() const { return done(); }
-    bool await_suspend(std::coroutine_handle<> awaiting) {
-        void* nobody = nullptr;
-        return coroutine_.promise().next.compare_exchange_strong(nobody, awaiting.address());
-    }
-    T await_resume() { return result(); }
+    /// `co_await` yields `result()`. One coroutine at a time may await a task, and may be destroyed before it is done.
+    class Awaiter {
+    public:
+        explicit Awaiter(Task& task) : task_(task) {}
+        Awaiter(const Awaiter&) = delete;
+        Awaiter& operator=(const Awaiter&) = delete;
+        ~Awaiter() {
+            if (awaiting_ && task_.coroutine_) next().compare_exchange_strong(awaiting_, nullptr);
+        }
+
+        bool await_ready() const { return task_.done(); }
+        bool await_suspend(std::coroutine_handle<> awaiting) {
+            void* nobody = nullptr;
+            awaiting_ = awaiting.address();
+            return next().compare_exchange_strong(nobody, awaiting_);
+        }
+        T await_resume() { return task_.result(); }
+
+    private:
+        std::atomic<void*>& next() { return task_.coroutine_.promise().next; }
+
+        Task& task_;
+        void* awaiting_ = nullptr;
+    };
+    Awaiter operator co_await() { return Awaiter(*this); }
 
 private:
     explicit Task(std::coroutine_handle<promise_type> coroutine) : coroutine_(coroutine) {}
