@@ -88,12 +88,14 @@ public:
         return surface_ != EGL_NO_SURFACE;
     }
 
-    // The picture is as large as the caller takes the window to be. EGL learns of a new size only as a frame starts.
     Size begin(Size wanted) override {
         if (wayland_) wayland_->resize(wanted);
         egl_.MakeCurrent(display_, surface_, surface_, context_);
         egl_.SwapInterval(display_, vsync_ ? 1 : 0);
-        return wanted;
+        EGLint width = 0, height = 0;
+        egl_.QuerySurface(display_, surface_, EGL_WIDTH, &width);
+        egl_.QuerySurface(display_, surface_, EGL_HEIGHT, &height);
+        return wayland_ ? wanted : Size{uint32_t(width), uint32_t(height)};
     }
 
     void show() override { egl_.SwapBuffers(display_, surface_); }

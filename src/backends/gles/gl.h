@@ -26,8 +26,8 @@
     X(InvalidateFramebuffer) X(LinkProgram) X(PixelStorei) X(PolygonOffset) X(ReadPixels)                              \
     X(RenderbufferStorageMultisample) X(SamplerParameterf) X(SamplerParameteri) X(Scissor) X(ShaderSource)             \
     X(StencilFuncSeparate) X(StencilMask) X(StencilOpSeparate) X(TexParameteri) X(TexStorage2D) X(TexStorage3D)        \
-    X(TexSubImage2D) X(TexSubImage3D) X(Uniform1i) X(Uniform2i) X(Uniform4uiv) X(UniformBlockBinding) X(UseProgram)    \
-    X(VertexAttribDivisor) X(VertexAttribIPointer) X(VertexAttribPointer) X(Viewport)
+    X(TexSubImage2D) X(TexSubImage3D) X(Uniform1i) X(Uniform2i) X(Uniform4i) X(Uniform4uiv) X(UniformBlockBinding)     \
+    X(UseProgram) X(VertexAttribDivisor) X(VertexAttribIPointer) X(VertexAttribPointer) X(Viewport)
 // clang-format on
 
 namespace verso::gles {

@@ -114,6 +114,7 @@ void Passes::operator()(const command::SetPipeline& set) {
     if (pipeline_->compute) return;
     set_pipeline_state(gpu_, pipeline_->desc);
     set_stencil_test(gl_, pipeline_->desc.stencil, stencil_reference_);
+    if (program.scissor >= 0) apply_scissor();
     geometry_.use(pipeline_->desc, program);
 }
 
@@ -135,7 +136,16 @@ void Passes::operator()(const command::SetViewport& set) {
 }
 
 void Passes::operator()(const command::SetScissor& set) {
-    gl_.Scissor(GLint(set.region.x), GLint(set.region.y), GLsizei(set.region.width), GLsizei(set.region.height));
+    scissor_ = set.region;
+    apply_scissor();
+}
+
+void Passes::apply_scissor() const {
+    const auto x = GLint(scissor_.x), y = GLint(scissor_.y);
+    const auto width = GLsizei(scissor_.width), height = GLsizei(scissor_.height);
+    const GLsizei margin = gpu_.misplaces_sample_scissor && pass_->samples > 1 ? 1 : 0;
+    gl_.Scissor(x, y, width + margin, height + margin);
+    if (pipeline_ && program_->scissor >= 0) gl_.Uniform4i(program_->scissor, x, y, width, height);
 }
 
 void Passes::operator()(const command::SetBlendConstant& set) {

@@ -35,6 +35,7 @@ private:
     void clear(const command::BeginPass& pass) const;
     void resolve(const command::BeginPass& pass);
     void discard(const command::BeginPass& pass);
+    void apply_scissor() const;
     void apply_bindings();
 
     Gpu& gpu_;
@@ -49,6 +50,7 @@ private:
     const std::byte* constants_ = nullptr;
     BindingSets sets_{};
     bool sets_changed_ = false;
+    Region scissor_;
     uint8_t stencil_reference_ = 0;
 };
 

@@ -48,6 +48,17 @@ std::string interpolation_macros(const core::PipelineRecord& pipeline) {
     return macros;
 }
 
+std::string with_scissor(const std::string& fragment) {
+    return "#define main shade\n" + fragment + R"(#undef main
+uniform highp ivec4 scissor;
+void main() {
+    highp uvec2 within = uvec2(ivec2(gl_FragCoord.xy) - scissor.xy);
+    if (any(greaterThanEqual(within, uvec2(scissor.zw)))) discard;
+    shade();
+}
+)";
+}
+
 Result<uint32_t> version_for(std::span<const ShaderCode* const> stages, const Gl& gl) {
     uint32_t version = 300;
     for (const ShaderCode* code : stages) {
@@ -88,7 +99,9 @@ Result<void> Program::link(const core::PipelineRecord& pipeline) {
 
     name = gl.CreateProgram();
     std::vector<GLuint> shaders;
-    const auto attach = [&](Stage stage, const std::string& source) {
+    const bool cuts_itself = gpu_.misplaces_sample_scissor && pipeline.desc.samples > 1;
+    const auto attach = [&](Stage stage, const std::string& body) {
+        const std::string source = head + (cuts_itself && stage == Stage::fragment ? with_scissor(body) : body);
         constexpr std::array<GLenum, 3> kinds{GL_VERTEX_SHADER, GL_FRAGMENT_SHADER, GL_COMPUTE_SHADER};
         const GLuint shader = shaders.emplace_back(gl.CreateShader(kinds[size_t(stage)]));
         const char* text = source.c_str();
@@ -97,8 +110,8 @@ Result<void> Program::link(const core::PipelineRecord& pipeline) {
         gl.AttachShader(name, shader);
     };
     for (const ShaderCode* code : stages)
-        attach(code->stage, head + specialization_macros(pipeline, *code) + code->essl);
-    if (!pipeline.compute && !pipeline.desc.fragment) attach(Stage::fragment, head + "void main() {}\n");
+        attach(code->stage, specialization_macros(pipeline, *code) + code->essl);
+    if (!pipeline.compute && !pipeline.desc.fragment) attach(Stage::fragment, "void main() {}\n");
     gl.LinkProgram(name);
 
     GLint linked = GL_FALSE;
@@ -118,6 +131,7 @@ Result<void> Program::link(const core::PipelineRecord& pipeline) {
     for (const ShaderCode* code : stages) bind_names(pipeline, *code);
     constants = gl.GetUniformLocation(name, names::constants);
     base_indices = gl.GetUniformLocation(name, names::base_indices);
+    if (cuts_itself) scissor = gl.GetUniformLocation(name, "scissor");
     return {};
 }
 
