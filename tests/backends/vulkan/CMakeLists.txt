@@ -1,10 +1,3 @@
 if(TARGET verso::vulkan)
     verso_add_test(vulkan choices_test.cpp LINK verso::vulkan)
 endif()
-
-find_package(X11 QUIET)
-find_program(VERSO_XVFB_RUN xvfb-run)
-if(TARGET verso::vulkan AND X11_FOUND AND VERSO_XVFB_RUN)
-    set(CMAKE_CROSSCOMPILING_EMULATOR ${VERSO_XVFB_RUN} --auto-servernum) # What ctest runs the program under.
-    verso_add_test(vulkan-present present_test.cpp LINK verso::verso X11::X11)
-endif()

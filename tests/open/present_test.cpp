@@ -11,9 +11,11 @@
 namespace verso {
 namespace {
 
-class VulkanPresent : public testing::Test {
+class Present : public testing::TestWithParam<Backend> {
 protected:
     void SetUp() override {
+        if (const Result<Device> device = open_device({.backend = GetParam()}); !device)
+            GTEST_SKIP() << device.error().message;
         display = XOpenDisplay(nullptr);
         if (!display) GTEST_SKIP() << "There is no X server; run this under xvfb-run.";
         window = XCreateSimpleWindow(display, DefaultRootWindow(display), 0, 0, 16, 16, 0, 0, 0);
@@ -26,7 +28,7 @@ protected:
     }
 
     Device open(const NativeWindow& where) {
-        return open_device({.backend = Backend::vulkan,
+        return open_device({.backend = GetParam(),
                             .window = where,
                             .driver_validation = true,
                             .on_driver_message = [](std::string_view message) { ADD_FAILURE() << message; }})
@@ -67,7 +69,7 @@ protected:
     NativeWindow native;
 };
 
-TEST_F(VulkanPresent, TheWindowShowsStoredBytesThroughResizesAndChangesOfFormat) {
+TEST_P(Present, TheWindowShowsStoredBytesThroughResizesAndChangesOfFormat) {
     Device device = open(native);
     for (const bool vsync : {true, false}) {
         const Surface surface = device.create_surface({.window = native, .vsync = vsync}).value();
@@ -84,7 +86,7 @@ TEST_F(VulkanPresent, TheWindowShowsStoredBytesThroughResizesAndChangesOfFormat)
     }
 }
 
-TEST_F(VulkanPresent, AHiddenWindowOrAPictureOfAnotherSizeIsNoError) {
+TEST_P(Present, AHiddenWindowOrAPictureOfAnotherSizeIsNoError) {
     Device device = open(native);
     const Surface surface = device.create_surface({.window = native}).value();
     EXPECT_TRUE(device.present(surface, make_picture(device, {9, 25}, Format::rgba8, 1)));
@@ -97,11 +99,14 @@ TEST_F(VulkanPresent, AHiddenWindowOrAPictureOfAnotherSizeIsNoError) {
     EXPECT_TRUE(comes_to_show({16, 16}, 3));
 }
 
-TEST_F(VulkanPresent, ADeviceOpenedWithoutTheWindowSaysSo) {
+TEST_P(Present, ADeviceOpenedWithoutTheWindowSaysSo) {
     Device device = open({});
     EXPECT_EQ(device.create_surface({.window = native}).error().code, ErrorCode::unavailable);
     EXPECT_FALSE(device.lost());
 }
+
+INSTANTIATE_TEST_SUITE_P(, Present, testing::Values(Backend::vulkan, Backend::gles),
+                         [](const auto& backend) { return std::string(name_of(backend.param)); });
 
 } // namespace
 } // namespace verso
