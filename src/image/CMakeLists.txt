@@ -6,6 +6,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET spng libdeflate libturbojpeg libwebp libzstd OpenEXR)
 
 verso_add_library(image
-    decode.cpp encode.cpp file.cpp exr.cpp jpeg.cpp ktx2.cpp npy.cpp png_reader.cpp png_writer.cpp radiance.cpp webp.cpp
+    decode.cpp encode.cpp file.cpp
+    exr.cpp jpeg.cpp ktx2.cpp npy.cpp png_plain_reader.cpp png_reader.cpp png_writer.cpp radiance.cpp webp.cpp
     PUBLIC verso::pixels PRIVATE verso::blocks PkgConfig::codecs)
-verso_vectorize(png_writer.cpp radiance.cpp)
+verso_vectorize(png_plain_reader.cpp radiance.cpp)

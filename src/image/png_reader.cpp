@@ -1,5 +1,5 @@
 #include "base/fail.h"
-#include "image/codecs.h"
+#include "image/png.h"
 
 #include <spng.h>
 
@@ -44,6 +44,12 @@ Result<Image> decode_png(Bytes file, const ImageLimits& limits) {
         return fail(ErrorCode::bad_file, "the PNG is cut short: {} bytes cannot hold {}x{} pixels", file.size(),
                     size.width, size.height);
 
+    if (header.bit_depth == 8 && header.interlace_method == SPNG_INTERLACE_NONE &&
+        header.color_type != SPNG_COLOR_TYPE_INDEXED) {
+        const uint32_t channels = ((header.color_type & SPNG_COLOR_TYPE_TRUECOLOR) != 0 ? 3 : 1) +
+                                  (header.color_type >= SPNG_COLOR_TYPE_GRAYSCALE_ALPHA);
+        if (std::optional<Image> image = decode_plain_png(file, size, channels)) return std::move(*image);
+    }
     VERSO_TRY_ASSIGN(Image image, allocate_image(size, format, limits));
     VERSO_TRY(checked(spng_decode_image(context.get(), image.bytes.data(), image.bytes.size(),
                                         deep ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8, SPNG_DECODE_TRNS)));

@@ -1,11 +1,12 @@
 // Nearly all of a PNG's time is deflate, so this filters rows itself and hands them to libdeflate in one piece.
 #include "base/fail.h"
-#include "image/codecs.h"
+#include "image/png.h"
 
 #include <libdeflate.h>
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <memory>
 
 namespace verso::image {
@@ -25,33 +26,29 @@ void append_chunk(std::vector<std::byte>& file, std::string_view type, Bytes dat
     append(file, big_endian(libdeflate_crc32(0, &file[start], file.size() - start)));
 }
 
-/// Writes each byte less its Paeth prediction. Both rows have a pixel of zeros before them. It vectorizes.
-void filter_paeth(const uint8_t* row, const uint8_t* above, ptrdiff_t length, uint8_t* __restrict out) {
-    const auto distance = [](uint8_t a, uint8_t b) { return uint8_t((a > b ? a : b) - (a < b ? a : b)); };
-    for (ptrdiff_t i = 0; i < length; ++i) {
-        const uint8_t left = row[i - 4], up = above[i], corner = above[i - 4];
-        const uint8_t to_left = distance(up, corner), to_up = distance(left, corner);
-        const uint8_t nearer = to_left <= to_up ? left : up, to_nearer = to_left < to_up ? to_left : to_up;
-        // The corner can win only from between its neighbors.
-        const uint8_t between = uint8_t(up < corner ? 255 : 0) ^ uint8_t(left < corner ? 255 : 0);
-        const uint8_t to_corner = distance(to_left, to_up) | uint8_t(~between);
-        out[i] = uint8_t(row[i] - (to_nearer <= to_corner ? nearer : corner));
-    }
+Bytes16 load(const std::byte* from) {
+    Bytes16 bytes;
+    std::memcpy(&bytes, from, sizeof(bytes));
+    return bytes;
 }
 
+/// Each byte less its Paeth prediction.
 std::vector<std::byte> filtered_rows(const ImageView& image, Alpha alpha) {
-    constexpr std::byte paeth{4};
-    const size_t length = row_bytes(Format::rgba8, image.size.width);
-    std::vector<std::byte> rows = allocate_bytes((length + 1) * image.size.height);
-    std::vector<uint8_t> row(4 + length), above(4 + length);
-    for (size_t y = 0; y < image.size.height; ++y, row.swap(above)) {
-        const MutableBytes pixels = mutable_bytes_of(row).subspan(4);
-        to_rgba8(image.format, row_of(image, y), pixels);
-        if (alpha == Alpha::premultiplied) unpremultiply(pixels);
-        std::byte* out = &rows[y * (length + 1)];
-        out[0] = paeth;
-        filter_paeth(&row[4], &above[4], ptrdiff_t(length), reinterpret_cast<uint8_t*>(out + 1));
+    // Rows have a pixel of zeros before them, and everything has room for the last step to run over.
+    constexpr size_t pixel = 4, step = sizeof(Bytes16);
+    const size_t length = row_bytes(Format::rgba8, image.size.width), total = (1 + length) * image.size.height;
+    std::vector<std::byte> rows = allocate_bytes(total + step), buffers(2 * (pixel + length + step));
+    std::byte *row = &buffers[pixel], *above = row + buffers.size() / 2, *out = rows.data();
+    for (size_t y = 0; y < image.size.height; ++y, out += length, std::swap(row, above)) {
+        to_rgba8(image.format, row_of(image, y), {row, length});
+        if (alpha == Alpha::premultiplied) unpremultiply({row, length});
+        *out++ = std::byte(PngFilter::paeth);
+        for (size_t i = 0; i < length; i += step) {
+            const Bytes16 rest = load(row + i) - paeth(load(row + i - pixel), load(above + i), load(above + i - pixel));
+            std::memcpy(out + i, &rest, step);
+        }
     }
+    rows.resize(total);
     return rows;
 }
 

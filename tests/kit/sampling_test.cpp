@@ -106,14 +106,15 @@ TEST_P(Sampling, TheSkyShowsWhereItLooksAndOnlyWhereDepthIsClear) {
         device().create_texture({.size = {3, 3}, .format = Format::r8, .usage = Usage::target}).value();
     const Texture depth =
         device().create_texture({.size = {3, 3}, .format = Format::depth32f, .usage = Usage::target}).value();
-    const auto draw = [&](float cleared_depth) {
+    const auto draw = [&](float cleared_depth, float compression = 0) {
         RenderPass pass = device().begin_pass(
             {.color = {{.texture = color, .clear = Color{}}}, .depth = {.texture = depth, .clear = cleared_depth}});
-        sky.draw(pass, {.right = {3, 0, 0}, .up = {0, 6, 0}, .intensity = 1.0f / 255});
+        sky.draw(pass, {.right = {3, 0, 0}, .up = {0, 6, 0}, .intensity = 1.0f / 255, .compression = compression});
         device().submit(std::move(pass)).value();
         return download<uint8_t>(color);
     };
     EXPECT_EQ(draw(1), (std::vector<uint8_t>{3, 3, 3, 2, 6, 1, 4, 4, 4}));
+    EXPECT_EQ(draw(1, 255.0f / 6)[4], 3);
     EXPECT_EQ(draw(0.99f), std::vector<uint8_t>(9));
 }
 

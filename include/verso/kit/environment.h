@@ -27,6 +27,8 @@ struct SkyDesc {
 struct SkyView {
     Vector3 forward{0, 0, -1}, right{1, 0, 0}, up{0, 1, 0};
     float intensity = 1;
+    /// Divides light by `1 + compression * max(r, g, b)`, for a renderer that resolves its samples on that curve.
+    float compression = 0;
 };
 
 /// Draws an environment as an opaque backdrop, wherever depth is still clear. It keeps what it needs alive.

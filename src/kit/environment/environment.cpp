@@ -25,7 +25,7 @@ struct SkyConstants {
     Vector3 right;
     float depth;
     Vector3 up;
-    float padding;
+    float compression;
 };
 
 } // namespace
@@ -65,7 +65,7 @@ Result<Sky> Sky::create(Device& device, const Environment& environment, const Sk
 }
 
 void Sky::draw(RenderPass& pass, const SkyView& view) const {
-    const SkyConstants constants{view.forward, view.intensity, view.right, far_depth_, view.up, 0};
+    const SkyConstants constants{view.forward, view.intensity, view.right, far_depth_, view.up, view.compression};
     pass.draw({.pipeline = pipeline_, .groups = {group_}, .constants = bytes_of(constants), .mesh = {.count = 3}});
 }
 

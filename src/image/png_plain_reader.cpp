@@ -1,0 +1,115 @@
+#include "image/png.h"
+
+#include <libdeflate.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <memory>
+
+namespace verso::image {
+namespace {
+
+using Pixels4 = uint32_t __attribute__((vector_size(16)));
+constexpr size_t band_rows = 4;
+
+uint32_t load_big_endian(const std::byte* from) {
+    uint32_t value = 0;
+    std::memcpy(&value, from, sizeof(value));
+    return __builtin_bswap32(value);
+}
+
+/// The data of the IDAT chunks, joined.
+std::optional<std::vector<std::byte>> packed_rows(Bytes file) {
+    std::vector<std::byte> packed;
+    packed.reserve(file.size());
+    constexpr size_t signature = 8, framing = 12;
+    for (Bytes rest = file.subspan(signature); rest.size() >= framing;) {
+        const size_t length = load_big_endian(rest.data());
+        if (length > rest.size() - framing) break;
+        const std::string_view type = text_of(rest.subspan(4, 4));
+        if (type == "IEND") return packed;
+        const bool is_critical = (type[0] & 32) == 0;
+        if (type == "IDAT") {
+            if (libdeflate_crc32(0, &rest[4], 4 + length) != load_big_endian(&rest[8 + length])) break;
+            packed.insert(packed.end(), &rest[8], &rest[8 + length]);
+        } else if (type == "tRNS" || (is_critical && type != "IHDR" && type != "PLTE")) {
+            break;
+        }
+        rest = rest.subspan(framing + length);
+    }
+    return std::nullopt;
+}
+
+/// Spreads a row over every fourth word of `to`, as RGBA. A missing alpha is left as anything.
+void spread_row(const std::byte* row, size_t width, uint32_t channels, std::byte* to) {
+    const auto spread = [&](auto to_rgba) {
+        for (size_t x = 0; x < width; ++x) {
+            uint32_t stored = 0;
+            std::memcpy(&stored, row + x * channels, 4);
+            const uint32_t pixel = to_rgba(stored);
+            std::memcpy(to + x * sizeof(Pixels4), &pixel, 4);
+        }
+    };
+    if (channels >= 3)
+        spread([](uint32_t stored) { return stored; });
+    else
+        spread([](uint32_t stored) { return (stored & 0xff) * 0x010101 | (stored & 0xff00) << 16; });
+}
+
+/// A pixel depends on its left neighbor, so a row cannot be vectorized along its length. But four rows can go side by
+/// side, each a pixel behind the one above: step `i` holds pixel `i - row` of each.
+void unfilter_band(std::span<Pixels4> steps, const uint32_t* row_above, Pixels4 filters) {
+    const auto rows_with = [&](PngFilter filter) { return Bytes16(filters == uint32_t(filter)); };
+    const Bytes16 use_left = rows_with(PngFilter::left), use_up = rows_with(PngFilter::up);
+    const Bytes16 use_average = rows_with(PngFilter::average), use_paeth = rows_with(PngFilter::paeth);
+    Bytes16 left{}, corner{};
+    for (size_t i = 0; i < steps.size(); ++i) {
+        const auto up = Bytes16(__builtin_shufflevector(Pixels4(left), Pixels4{}, 4, 0, 1, 2) | Pixels4{row_above[i]});
+        const Bytes16 average = (left & up) + Bytes16(Pixels4(left ^ up) >> 1 & 0x7f7f7f7f);
+        const Bytes16 simple = (left & use_left) | (up & use_up) | (average & use_average);
+        left = Bytes16(steps[i]) + simple + (paeth(left, up, corner) & use_paeth);
+        corner = up;
+        steps[i] = Pixels4(left);
+    }
+}
+
+} // namespace
+
+std::optional<Image> decode_plain_png(Bytes file, Size size, uint32_t channels) {
+    const std::optional<std::vector<std::byte>> packed = packed_rows(file);
+    if (!packed) return std::nullopt;
+
+    // The filtered rows inflate into the picture's own end, from where the finished ones never overtake them.
+    const size_t width = size.width, stored_row = 1 + width * channels, stored_bytes = stored_row * size.height;
+    const size_t picture_bytes = image_bytes(Format::rgba8, size), overread = 4;
+    Image image{size, Format::rgba8, allocate_bytes(picture_bytes + size.height + overread)};
+    std::byte* stored = &image.bytes[picture_bytes + size.height - stored_bytes];
+    const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
+        libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+    if (!inflater || libdeflate_zlib_decompress(inflater.get(), packed->data(), packed->size(), stored, stored_bytes,
+                                                nullptr) != LIBDEFLATE_SUCCESS)
+        return std::nullopt;
+
+    std::vector<Pixels4> steps(width + band_rows - 1);
+    std::vector<uint32_t> finished(steps.size());
+    const uint32_t opaque = channels % 2 == 1 ? 0xff000000 : 0;
+    for (size_t top = 0; top < size.height; top += band_rows) {
+        const size_t rows = std::min<size_t>(band_rows, size.height - top);
+        Pixels4 filters{};
+        for (size_t row = 0; row < rows; ++row, stored += stored_row) {
+            if (PngFilter(stored[0]) > PngFilter::paeth) return std::nullopt;
+            filters[row] = uint32_t(stored[0]);
+            spread_row(stored + 1, width, channels, reinterpret_cast<std::byte*>(&steps[row]) + 4 * row);
+        }
+        unfilter_band(steps, finished.data(), filters);
+        for (size_t row = 0; row < rows; ++row) {
+            for (size_t x = 0; x < width; ++x) finished[x] = steps[x + row][row] | opaque;
+            std::memcpy(&image.bytes[(top + row) * width * 4], finished.data(), width * 4);
+        }
+    }
+    image.bytes.resize(picture_bytes);
+    return image;
+}
+
+} // namespace verso::image

@@ -1,0 +1,353 @@
+#include <verso/image/decode.h>
+#include <verso/image/encode.h>
+#include <verso/pixels/blocks.h>
+
+#include <gtest/gtest.h>
+#include <spng.h>
+#include <turbojpeg.h>
+#include <webp/encode.h>
+#include <zstd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+#include <random>
+
+namespace verso {
+namespace {
+
+using namespace std::string_literals;
+using Octets = std::vector<uint8_t>;
+
+template <class T>
+std::vector<T> values_of(Bytes bytes) {
+    std::vector<T> values(bytes.size() / sizeof(T));
+    std::ranges::copy(bytes, mutable_bytes_of(values).begin());
+    return values;
+}
+
+std::string text_of(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+Octets pixels_in(const std::string& file) { return values_of<uint8_t>(decode_image(bytes_of(file)).value().bytes); }
+
+Octets noise(size_t count, uint32_t seed) {
+    Octets bytes(count);
+    std::ranges::generate(bytes, std::mt19937(seed));
+    return bytes;
+}
+
+constexpr Size ramp_size{37, 21};
+Octets ramp() {
+    Octets pixels;
+    for (uint32_t y = 0; y < ramp_size.height; ++y)
+        for (uint32_t x = 0; x < ramp_size.width; ++x)
+            pixels.insert(pixels.end(), {uint8_t(x * 6), uint8_t(y * 9), 90, 255});
+    return pixels;
+}
+std::string ramp_as(FileType type) {
+    return text_of(encode_image({ramp_size, Format::rgba8, bytes_of(ramp())}, type).value());
+}
+
+int largest_difference(const Octets& a, const Octets& b) {
+    int largest = a.size() == b.size() ? 0 : 999;
+    for (size_t i = 0; i < std::min(a.size(), b.size()); ++i) largest = std::max(largest, std::abs(a[i] - b[i]));
+    return largest;
+}
+
+testing::AssertionResult refuses(const std::string& file, ErrorCode code, const std::string& phrase,
+                                 const ImageLimits& limits = {}) {
+    const Result<TextureImage> texture = decode_texture(bytes_of(file), {.limits = limits, .name = "the-name"});
+    if (texture) return testing::AssertionFailure() << "it decoded";
+    const Error& error = texture.error();
+    const bool right = error.code == code && error.message.starts_with("the-name: ") &&
+                       error.message.find(phrase) != std::string::npos;
+    return testing::AssertionResult(right) << error.message;
+}
+
+std::string png_of(spng_ihdr header, Bytes samples, int filters = SPNG_FILTER_CHOICE_ALL) {
+    spng_ctx* context = spng_ctx_new(SPNG_CTX_ENCODER);
+    spng_set_option(context, SPNG_ENCODE_TO_BUFFER, 1);
+    spng_set_option(context, SPNG_FILTER_CHOICE, filters);
+    spng_set_ihdr(context, &header);
+    int status = spng_encode_image(context, samples.data(), samples.size(), SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE);
+    size_t length = 0;
+    void* buffer = spng_get_png_buffer(context, &length, &status);
+    std::string file(static_cast<char*>(buffer), length);
+    std::free(buffer);
+    spng_ctx_free(context);
+    return file;
+}
+
+std::string jpeg_of(const Octets& pixels, int layout, int flags) {
+    tjhandle codec = tjInitCompress();
+    unsigned char* buffer = nullptr;
+    unsigned long length = 0;
+    tjCompress2(codec, pixels.data(), ramp_size.width, 0, ramp_size.height, layout, &buffer, &length, TJSAMP_444, 100,
+                flags);
+    std::string file(buffer, buffer + length);
+    tjFree(buffer);
+    tjDestroy(codec);
+    return file;
+}
+
+std::string webp_of(const Octets& pixels) {
+    uint8_t* buffer = nullptr;
+    const size_t length =
+        WebPEncodeLosslessRGBA(pixels.data(), ramp_size.width, ramp_size.height, ramp_size.width * 4, &buffer);
+    std::string file(buffer, buffer + length);
+    WebPFree(buffer);
+    return file;
+}
+
+struct Ktx2 {
+    uint32_t format = 37, width = 2, height = 2, depth = 0, layers = 0, faces = 1, scheme = 0;
+    std::vector<Octets> levels;
+    std::string metadata;
+
+    std::string file() const {
+        const auto count = uint32_t(levels.size()), index_end = 80 + 24 * count;
+        std::string entry = metadata.empty() ? "" : text_of(bytes_of(uint32_t(metadata.size()))) + metadata;
+        const std::array<uint32_t, 17> fields{
+            format, 1, width, height, depth, layers, faces, count, scheme, 0, 0, index_end, uint32_t(entry.size())};
+        std::string head = "\xabKTX 20\xbb\r\n\x1a\n" + text_of(bytes_of(fields)), tail = entry;
+        for (const Octets& level : levels) {
+            std::string stored = text_of(bytes_of(level));
+            if (scheme == 2) {
+                stored.resize(ZSTD_compressBound(level.size()));
+                stored.resize(ZSTD_compress(stored.data(), stored.size(), level.data(), level.size(), 1));
+            }
+            head += text_of(bytes_of(std::array<uint64_t, 3>{index_end + tail.size(), stored.size(), level.size()}));
+            tail += stored;
+        }
+        return head + tail;
+    }
+};
+
+/// Eight pixels a line: a run and then literals in red, and runs in the rest.
+const std::string hdr_line = "\2\2\0\x08"s + "\x85\x80\3\1\2\3" + "\x88\x40" + "\x88\0"s + "\x88\x81";
+const std::string hdr_file = "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 8\n" + hdr_line + hdr_line;
+
+TEST(Png, KeepsEveryByteAtAnyWidth) {
+    for (uint32_t width : {1, 2, 15, 64, 257}) {
+        Octets pixels = noise(width * 9 * 4, width);
+        for (size_t i = 0; i < pixels.size() / 2; ++i) pixels[i] = pixels[i] % 4 * 85; // Predictors tie often.
+        const auto file =
+            encode_image({{width, 9}, Format::rgba8, bytes_of(pixels)}, FileType::png, {.alpha = Alpha::straight});
+        spng_ctx* context = spng_ctx_new(0);
+        spng_set_png_buffer(context, file.value().data(), file->size());
+        Octets decoded(pixels.size());
+        EXPECT_EQ(spng_decode_image(context, decoded.data(), decoded.size(), SPNG_FMT_RGBA8, 0), 0);
+        EXPECT_EQ(spng_decode_chunks(context), 0);
+        spng_ctx_free(context);
+        EXPECT_EQ(decoded, pixels);
+    }
+}
+
+TEST(Png, UndoesEachFilterForEachColorType) {
+    for (const auto& [type, channels] : {std::pair<uint8_t, size_t>{0, 1}, {4, 2}, {2, 3}, {6, 4}}) {
+        for (uint32_t width : {1, 2, 5, 33}) {
+            for (int filters : {0x08, 0x10, 0x20, 0x40, 0x80, 0xf8}) { // Each alone, and then the best for each row.
+                const uint32_t height = width % 7 + 8;
+                Octets samples = noise(width * height * channels, width + filters), expected;
+                for (size_t i = 0; i < samples.size() / 2; ++i) samples[i] = samples[i] % 4 * 85;
+                for (size_t i = 0; i < samples.size(); i += channels) {
+                    for (size_t c = 0; c < 3; ++c) expected.push_back(samples[i + (channels > 2 ? c : 0)]);
+                    expected.push_back(channels % 2 == 0 ? samples[i + channels - 1] : 255);
+                }
+                ASSERT_EQ(pixels_in(png_of({width, height, 8, type}, bytes_of(samples), filters)), expected)
+                    << channels << " channels, filters " << filters;
+            }
+        }
+    }
+}
+
+TEST(Png, HoldsStraightAlpha) {
+    const Octets premultiplied{0, 32, 64, 128};
+    EXPECT_EQ(pixels_in(text_of(encode_image({{1, 1}, Format::bgra8, bytes_of(premultiplied)}, FileType::png).value())),
+              (Octets{128, 64, 0, 128}));
+}
+
+TEST(Png, RoundsDeepSamplesAndWidensGray) {
+    const std::vector<uint16_t> samples{0x00ff, 0xff00, 0x8000, 0x0080};
+    const spng_ihdr header{.width = 2, .height = 1, .bit_depth = 16, .color_type = SPNG_COLOR_TYPE_GRAYSCALE_ALPHA};
+    EXPECT_EQ(pixels_in(png_of(header, bytes_of(samples))), (Octets{1, 1, 1, 254, 128, 128, 128, 0}));
+}
+
+TEST(Jpeg, ReadsBaselineProgressiveAndInks) {
+    EXPECT_LE(largest_difference(pixels_in(ramp_as(FileType::jpeg)), ramp()), 6);
+    EXPECT_LE(largest_difference(pixels_in(jpeg_of(ramp(), TJPF_RGBA, TJFLAG_PROGRESSIVE)), ramp()), 3);
+    EXPECT_LE(largest_difference(pixels_in(jpeg_of(ramp(), TJPF_CMYK, 0)), ramp()), 3);
+}
+
+TEST(Jpeg, ToleratesPaddingBetweenAndAfterItsParts) {
+    const std::string clean = ramp_as(FileType::jpeg);
+    std::string padded = clean + "trailing";
+    EXPECT_EQ(pixels_in(padded), pixels_in(clean));
+    padded.insert(padded.find("\xff\xdb"), "abc");
+    EXPECT_EQ(pixels_in(padded), pixels_in(clean));
+    EXPECT_TRUE(refuses(padded.substr(0, padded.size() - 100), ErrorCode::bad_file, "cut short"));
+}
+
+TEST(WebP, ReadsLossless) { EXPECT_EQ(pixels_in(webp_of(ramp())), ramp()); }
+
+TEST(Exr, KeepsFloatsAcrossBands) {
+    std::vector<float> floats(3 * 600 * 4);
+    std::iota(floats.begin(), floats.end(), 1e5f);
+    const auto file = encode_image({{3, 600}, Format::rgba32f, bytes_of(floats)}, FileType::exr).value();
+    EXPECT_EQ(values_of<float>(decode_image(file).value().bytes), floats);
+}
+
+TEST(Exr, HoldsLinearPremultipliedLight) {
+    const Octets pixel{255, 188, 0, 51};
+    const auto file =
+        encode_image({{1, 1}, Format::rgba8_srgb, bytes_of(pixel)}, FileType::exr, {.alpha = Alpha::straight});
+    const std::vector<float> floats = values_of<float>(decode_image(file.value()).value().bytes);
+    EXPECT_NEAR(floats[0], 0.2, 1e-3);
+    EXPECT_NEAR(floats[1], 0.1, 1e-3);
+    EXPECT_NEAR(floats[3], 0.2, 1e-3);
+}
+
+TEST(Npy, DescribesItsArray) {
+    const std::vector<float> floats{1, 2, 3, 4, 5, 6, 7, 8};
+    const auto file =
+        encode_image({{2, 1}, Format::rgba32f, bytes_of(floats)}, FileType::npy, {.npy_channels = 3}).value();
+    EXPECT_TRUE(
+        text_of(file).starts_with("\x93NUMPY\1\0\x76\0{'descr': '<f4', 'fortran_order': False, 'shape': (1, 2, 3)}"s));
+    EXPECT_EQ(values_of<float>(Bytes(file).subspan(128)), (std::vector<float>{1, 2, 3, 5, 6, 7}));
+    const std::string ids = text_of(encode_image({{4, 2}, Format::r32ui, bytes_of(floats)}, FileType::npy).value());
+    EXPECT_NE(ids.find("'<u4', 'fortran_order': False, 'shape': (2, 4)}"), std::string::npos);
+}
+
+TEST(Hdr, ReadsRunsAndLiterals) {
+    const std::vector<float> floats = values_of<float>(decode_image(bytes_of(hdr_file)).value().bytes);
+    ASSERT_EQ(floats.size(), 64);
+    EXPECT_EQ(std::vector(floats.begin(), floats.begin() + 4), (std::vector<float>{1, 0.5, 0, 1}));
+    EXPECT_EQ(floats[60], 3.0f / 128);
+}
+
+TEST(Hdr, ReadsEveryOrientationAndWindowsLineEnds) {
+    const auto reds = [](const std::string& size) {
+        const std::string file =
+            "#?RGBE\r\n\r\n" + size + "\r\n" + "\1\0\0\x88\2\0\0\x88\1\1\1\1\4\0\0\x88\5\0\0\x88\6\0\0\x88"s;
+        const std::vector<float> floats = values_of<float>(decode_image(bytes_of(file)).value().bytes);
+        std::string digits;
+        for (size_t i = 0; i < floats.size(); i += 4) digits += char('0' + int(floats[i]));
+        return digits;
+    };
+    EXPECT_EQ(reds("-Y 2 +X 3"), "122456");
+    EXPECT_EQ(reds("+Y 2 +X 3"), "456122");
+    EXPECT_EQ(reds("-Y 2 -X 3"), "221654");
+    EXPECT_EQ(reds("+X 2 -Y 3"), "142526");
+    EXPECT_EQ(reds("-X 2 +Y 3"), "625241");
+}
+
+TEST(Ktx2, KeepsFacesAndLevelsWithOrWithoutZstandard) {
+    for (uint32_t scheme : {0, 2}) {
+        const Ktx2 source{.faces = 6, .scheme = scheme, .levels = {noise(96, 1), noise(24, 2)}};
+        const TextureImage cube = decode_texture(bytes_of(source.file())).value();
+        EXPECT_TRUE(cube.type == TextureType::cube && cube.layers == 6 && cube.levels == 2);
+        EXPECT_TRUE(std::ranges::equal(cube.view(0, 5).bytes, bytes_of(source.levels[0]).subspan(80)));
+        EXPECT_TRUE(std::ranges::equal(cube.view(1, 1).bytes, bytes_of(source.levels[1]).subspan(4, 4)));
+    }
+}
+
+TEST(Ktx2, ReworksWhatDevicesLack) {
+    Ktx2 rgb{.format = 23, .width = 1, .levels = {{1, 2, 3, 4, 5, 6}}};
+    EXPECT_EQ(pixels_in(rgb.file()), (Octets{1, 2, 3, 255, 4, 5, 6, 255}));
+    rgb.metadata = "KTXorientation\0ru\0"s;
+    EXPECT_EQ(pixels_in(rgb.file()), (Octets{4, 5, 6, 255, 1, 2, 3, 255}));
+    const Ktx2 gray{.format = 9, .height = 1, .levels = {{7, 9}}, .metadata = "KTXswizzle\0rrr1\0"s};
+    EXPECT_EQ(pixels_in(gray.file()), (Octets{7, 7, 7, 255, 9, 9, 9, 255}));
+    Ktx2 hole{.format = 133, .width = 1, .height = 1, .levels = {{0, 0, 0, 0, 3, 0, 0, 0}}};
+    EXPECT_EQ(pixels_in(hole.file()), (Octets{0, 0, 0, 0}));
+    hole.format = 131;
+    EXPECT_EQ(pixels_in(hole.file()), (Octets{0, 0, 0, 255}));
+}
+
+TEST(Ktx2, RefusalsSayWhy) {
+    const std::vector<Octets> one{Octets(16)};
+    EXPECT_TRUE(refuses(Ktx2{.format = 0, .levels = one}.file(), ErrorCode::bad_file, "Basis Universal (UASTC)"));
+    EXPECT_TRUE(
+        refuses(Ktx2{.format = 0, .scheme = 1, .levels = one}.file(), ErrorCode::bad_file, "Basis Universal (ETC1S)"));
+    EXPECT_TRUE(refuses(Ktx2{.format = 126, .levels = one}.file(), ErrorCode::bad_file, "VkFormat 126"));
+    EXPECT_TRUE(refuses(Ktx2{.width = 3, .levels = one}.file(), ErrorCode::bad_file, "level 0"));
+    EXPECT_TRUE(refuses(Ktx2{.layers = 1 << 20, .levels = one}.file(), ErrorCode::limit_exceeded, "2048"));
+    EXPECT_TRUE(refuses(Ktx2{.width = 4096, .height = 4096, .layers = 99, .levels = one}.file(),
+                        ErrorCode::limit_exceeded, "bytes"));
+}
+
+std::vector<std::string> one_of_each() {
+    return {ramp_as(FileType::png),
+            ramp_as(FileType::jpeg),
+            ramp_as(FileType::exr),
+            webp_of(ramp()),
+            hdr_file,
+            Ktx2{.width = 8, .levels = {noise(64, 1)}}.file()};
+}
+
+TEST(Decode, RefusesFilesThatAreCutShortOrTooLarge) {
+    for (const std::string& file : one_of_each()) {
+        EXPECT_TRUE(refuses(file.substr(0, file.size() - 20), ErrorCode::bad_file, "cut short"));
+        EXPECT_TRUE(refuses(file, ErrorCode::limit_exceeded, "7 pixels a side", {.side = 7}));
+        EXPECT_TRUE(refuses(file, ErrorCode::limit_exceeded, "limit of 63", {.decoded_bytes = 63}));
+    }
+    EXPECT_TRUE(refuses("", ErrorCode::bad_file, "empty"));
+    EXPECT_TRUE(refuses("GIF89a", ErrorCode::bad_file, "not a PNG"));
+    EXPECT_TRUE(refuses("version https://git-lfs.github.com/spec/v1\n", ErrorCode::bad_file, "Git LFS"));
+    EXPECT_TRUE(refuses("#?RADIANCE\n\n-Y 8000 +X 16000\n", ErrorCode::bad_file, "scanline 1 of"));
+}
+
+/// Set VERSO_FUZZ_ROUNDS for a longer run.
+int fuzz_rounds() {
+    const char* rounds = std::getenv("VERSO_FUZZ_ROUNDS");
+    return rounds ? std::stoi(rounds) : 3000;
+}
+
+TEST(Fuzz, DamagedFilesGiveAWholeTextureOrAnError) {
+    const std::vector<std::string> seeds{
+        ramp_as(FileType::png),
+        hdr_file,
+        "#?\n\n+X 2 -Y 3\n\1\0\0\x88\1\1\1\2\4\0\0\x88\5\0\0\x88\6\0\0\x88"s,
+        Ktx2{.faces = 6, .scheme = 2, .levels = {noise(96, 1), noise(24, 2)}}.file(),
+        Ktx2{.format = 29, .depth = 2, .levels = {noise(24, 3), noise(3, 4)}, .metadata = "KTXorientation\0lu\0"s}
+            .file(),
+        Ktx2{.format = 145, .width = 5, .layers = 2, .levels = {noise(64, 5)}, .metadata = "KTXswizzle\0bg01\0"s}
+            .file()};
+    std::mt19937 random(6);
+    int decoded = 0;
+    for (int round = 0; round < fuzz_rounds(); ++round) {
+        for (std::string file : seeds) {
+            for (uint32_t i = 0; i <= round % 3u; ++i)
+                file[random() % file.size()] = char(random() % 2 ? random() : random() % 9);
+            const Octets exact(file.begin(), file.end() - (round % 7 == 0 ? ptrdiff_t(random() % file.size()) : 0));
+            const Result<TextureImage> texture =
+                decode_texture(bytes_of(exact), {.limits = {.decoded_bytes = 1 << 20}});
+            decoded += texture.has_value();
+            if (texture)
+                ASSERT_EQ(texture->bytes.size(), texture->offset_of(texture->levels));
+            else
+                ASSERT_EQ(kind_of(texture.error().code), ErrorKind::refusal) << texture.error().message;
+        }
+    }
+    EXPECT_GT(decoded, fuzz_rounds() / 2);
+}
+
+TEST(Fuzz, RandomBlocksAreClippedToTheirPicture) {
+    for (const FormatInfo& info : all_formats()) {
+        if (!info.is_compressed() || info.encoding == Encoding::srgb) continue;
+        const Size whole{3u * info.block_width, uint32_t(fuzz_rounds() / 30) * info.block_height},
+            part{whole.width - 3, whole.height - 1};
+        const Octets blocks = noise(image_bytes(info.format, whole), info.vulkan);
+        Image expected = decode_blocks({whole, info.format, bytes_of(blocks)});
+        const size_t stride = row_bytes(info.decoded, whole.width), kept = row_bytes(info.decoded, part.width);
+        for (size_t y = 0; y < whole.height; ++y) {
+            const size_t first = y < part.height ? kept : 0;
+            std::memset(&expected.bytes[y * stride + first], 0xaa, stride - first);
+        }
+        std::vector<std::byte> clipped(expected.bytes.size(), std::byte{0xaa});
+        decode_blocks(info.format, bytes_of(blocks), 3 * info.block_bytes, part, clipped.data(), stride);
+        EXPECT_EQ(std::memcmp(clipped.data(), expected.bytes.data(), clipped.size()), 0) << info.name;
+    }
+}
+
+} // namespace
+} // namespace verso
