@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
+#include <cstdlib>
 #include <deque>
 #include <mutex>
 #include <thread>
@@ -15,12 +16,20 @@ namespace verso::soft {
 namespace {
 
 using namespace jit;
-using namespace std::chrono_literals;
+using namespace std::literals;
 using std::chrono::nanoseconds;
 
 /// Roughly what the best tier takes to compile, from the size of the quick one. Waiting until a routine has run for as
 /// long never costs more than twice the best choice in hindsight.
-nanoseconds cost_of_best_tier(const MachineCode& quick) { return 5ms + 10us * quick.image.size(); }
+nanoseconds cost_of_best_tier(const MachineCode& quick) { return 2ms + 5us * quick.image.size(); }
+
+/// VERSO_JIT=quick or best keeps to one tier, for tests and measurements.
+std::optional<Tier> only_tier() {
+    const char* chosen = std::getenv("VERSO_JIT");
+    if (chosen && chosen == "quick"sv) return Tier::quick;
+    if (chosen && chosen == "best"sv) return Tier::best;
+    return std::nullopt;
+}
 
 class TieredRoutine;
 
@@ -48,9 +57,11 @@ private:
 
 class TieredRoutine final : public Routine, public std::enable_shared_from_this<TieredRoutine> {
 public:
-    TieredRoutine(Source source, const Digest& key, const DiskCache& cache, Workers& workers)
+    TieredRoutine(Source source, const Digest& key, std::optional<Tier> only_tier, const DiskCache& cache,
+                  Workers& workers)
         : source_(std::move(source)),
           key_(key),
+          only_tier_(only_tier),
           program_(prepare(source_)),
           interface_(program_ ? interface_of(*program_) : Interface{}),
           cache_(cache),
@@ -80,19 +91,20 @@ public:
             compiled = compile_and_install(tier);
         else
             std::call_once(started_, [&] { compiled = start(); }); // Whoever comes second waits here.
-        if (compiled) cache_.store(key_, tier, *compiled);
+        if (compiled) cache_.store(key_, only_tier_.value_or(tier), *compiled);
     }
 
 private:
     /// Returns the code if it is new.
     std::optional<MachineCode> start() {
         for (const Tier tier : {Tier::best, Tier::quick}) {
+            if (only_tier_.value_or(tier) != tier) continue;
             if (const auto cached = cache_.load(key_, tier)) {
                 install(*cached, tier);
                 return std::nullopt;
             }
         }
-        return compile_and_install(Tier::quick);
+        return compile_and_install(only_tier_.value_or(Tier::quick));
     }
 
     std::optional<MachineCode> compile_and_install(Tier tier) {
@@ -108,7 +120,7 @@ private:
     void install(const MachineCode& code, Tier tier) {
         Result<Executable> executable = Executable::load(code);
         if (!executable) return note_failure(executable.error());
-        if (tier == Tier::quick) time_until_best_ = cost_of_best_tier(code);
+        if (tier == Tier::quick && !only_tier_) time_until_best_ = cost_of_best_tier(code);
         scratch_bytes_ = code.scratch_bytes;
         function_.store(executables_[size_t(tier)].emplace(std::move(*executable)).function(),
                         std::memory_order_release);
@@ -121,6 +133,7 @@ private:
 
     const Source source_;
     const Digest key_;
+    const std::optional<Tier> only_tier_;
     const Result<Program> program_;
     const Interface interface_;
     const DiskCache& cache_;
@@ -195,7 +208,8 @@ public:
         const Digest key = digest_of(source);
         std::shared_ptr<TieredRoutine> routine = routines_[key].lock();
         if (!routine) {
-            routines_[key] = routine = std::make_shared<TieredRoutine>(std::move(source), key, cache_, workers_);
+            routines_[key] = routine =
+                std::make_shared<TieredRoutine>(std::move(source), key, only_tier_, cache_, workers_);
             workers_.enqueue(routine, Tier::quick);
         }
         return routine;
@@ -203,6 +217,7 @@ public:
 
 private:
     const InstructionSet instruction_set_;
+    const std::optional<Tier> only_tier_ = only_tier();
     const DiskCache cache_;
     std::map<Digest, std::weak_ptr<TieredRoutine>> routines_;
     size_t sweep_at_ = 0;

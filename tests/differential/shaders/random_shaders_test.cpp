@@ -1,0 +1,119 @@
+// Runs random shaders on the software back end and on independent implementations, and shrinks any that they disagree
+// on. VERSO_SHADER_SEEDS=FIRST:LAST runs more than the few that CI does.
+#include "differential/shaders/random_shader.h"
+#include "differential/shaders/rig.h"
+
+#include <verso/compiler/compile.h>
+
+#include <gtest/gtest.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace verso::test {
+namespace {
+
+constexpr const char* seeds_in_ci = "0:9";
+
+struct Rival {
+    std::string name;
+    Backend backend;
+    std::string adapter;
+    std::vector<std::pair<const char*, const char*>> environment;
+};
+
+void PrintTo(const Rival& rival, std::ostream* out) { *out << rival.name; }
+
+Result<Device> open(const Rival& rival) {
+    setenv("VERSO_CACHE_DIR", "", true);
+    setenv("VK_ADD_DRIVER_FILES", "/usr/lib/chromium/vk_swiftshader_icd.json", false);
+    for (const auto& [name, value] : rival.environment) setenv(name, value, true);
+    Result<Device> device = open_device({.backend = rival.backend, .adapter = rival.adapter, .threads = 1});
+    for (const auto& [name, value] : rival.environment) unsetenv(name);
+    return device;
+}
+
+Result<Shader> compile(const RandomShader& shader) {
+    return compile_glsl(shader.source(), shader.stage, "tests/differential/shaders/random");
+}
+
+struct Sample {
+    RandomShader random;
+    Shader shader;
+    Outcome in_software;
+};
+
+Rig software_rig() { return Rig(open({"soft", Backend::soft, "", {{"VERSO_JIT", "quick"}}}).value()); }
+
+/// Made once for all the rivals.
+const std::vector<Sample>& samples() {
+    static const std::vector<Sample> all = [] {
+        uint32_t first = 0, last = 0;
+        const char* seeds = std::getenv("VERSO_SHADER_SEEDS");
+        EXPECT_EQ(std::sscanf(seeds ? seeds : seeds_in_ci, "%u:%u", &first, &last), 2) << seeds;
+        Rig software = software_rig();
+        std::vector<Sample> made;
+        for (uint32_t seed = first; seed <= last; ++seed) {
+            const RandomShader random(seed);
+            const Result<Shader> shader = compile(random);
+            if (shader)
+                made.push_back({random, *shader, software.run(*shader, seed)});
+            else
+                ADD_FAILURE() << "Seed " << seed << ": " << shader.error().message << "\n" << random.source();
+        }
+        return made;
+    }();
+    return all;
+}
+
+class RandomShaders : public testing::TestWithParam<Rival> {
+protected:
+    /// The software back end must match itself to the bit.
+    std::string disagreement(Rig& rival, const Shader& shader, uint32_t seed, const Outcome& expected) {
+        try {
+            const Outcome outcome = rival.run(shader, seed);
+            const std::string found = difference(expected, outcome);
+            return found.empty() && GetParam().backend == Backend::soft && outcome != expected ? "the bits differ"
+                                                                                               : found;
+        } catch (const Exception& refusal) {
+            return refusal.what();
+        }
+    }
+};
+
+TEST_P(RandomShaders, GiveWhatTheSoftwareBackEndGives) {
+    Result<Device> device = open(GetParam());
+    if (!device) GTEST_SKIP() << device.error().message;
+    Rig rival(std::move(*device)), software = software_rig();
+
+    for (const Sample& sample : samples()) {
+        std::string found = disagreement(rival, sample.shader, sample.random.seed, sample.in_software);
+        if (found.empty()) continue;
+        RandomShader smallest = sample.random;
+        smallest.shrink([&](const RandomShader& candidate) {
+            const Result<Shader> shader = compile(candidate);
+            const std::string again =
+                shader ? disagreement(rival, *shader, candidate.seed, software.run(*shader, candidate.seed)) : "";
+            if (!again.empty()) found = again;
+            return !again.empty();
+        });
+        FAIL() << "Seed " << smallest.seed << ": " << found << "\n" << smallest.source();
+    }
+}
+
+const std::vector<Rival> rivals{
+    {"lavapipe", Backend::vulkan, "llvmpipe"},
+    {"swiftshader", Backend::vulkan, "SwiftShader"},
+    {"gles", Backend::gles},
+    {"webgpu", Backend::webgpu},
+    {"soft_best", Backend::soft, "", {{"VERSO_JIT", "best"}}},
+#ifdef __x86_64__
+    {"soft_avx2", Backend::soft, "", {{"VERSO_JIT", "best"}, {"VERSO_SIMD", "avx2"}}},
+    {"soft_sse4", Backend::soft, "", {{"VERSO_JIT", "quick"}, {"VERSO_SIMD", "sse4"}}},
+#endif
+};
+
+INSTANTIATE_TEST_SUITE_P(, RandomShaders, testing::ValuesIn(rivals), testing::PrintToStringParamName());
+
+} // namespace
+} // namespace verso::test
