@@ -89,6 +89,8 @@ struct TileScratch {
     Padded<Coverage, 4 * stamps_at_once> loose_coverage;
 };
 
+using TexelIndices = std::array<int32_t, batch_lanes>;
+
 /// Where each lane's four bilinear taps are, and what they weigh.
 struct Footprint {
     /// Of one vector's taps.
@@ -99,8 +101,8 @@ struct Footprint {
     };
     static constexpr int32_t weight_bits = 14, full_weight = 1 << weight_bits;
 
-    alignas(64) std::array<std::array<int32_t, batch_lanes>, 4> texels; ///< Top left, top right, bottom left and right.
-    std::array<std::array<int32_t, batch_lanes>, 2> weights;            ///< Top and bottom; the left is the low half.
+    alignas(64) std::array<TexelIndices, 4> texels;          ///< Top left, top right, bottom left and right.
+    std::array<std::array<int32_t, batch_lanes>, 2> weights; ///< Top and bottom; the left is the low half.
     std::array<Shape, batch_lanes / 4> shapes;
 };
 

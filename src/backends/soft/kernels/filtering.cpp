@@ -29,8 +29,9 @@ void filter_footprints(const Lookup& lookup, const SamplerScratch& scratch, Texe
             if (shape == Shape::none) continue;
             for (uint32_t row = 0; row < 2; ++row) {
                 const int32_t *left = &footprint.texels[2 * row][lane], *right = &footprint.texels[2 * row + 1][lane];
-                sum.add(shape == Shape::pairs ? load_pairs<Sum::bytes>(texels, bytes, left)
-                                              : TapRow{load_texels(texels, bytes, left), load_texels(texels, bytes, right)},
+                sum.add(shape == Shape::pairs
+                            ? load_pairs<Sum::bytes>(texels, bytes, left)
+                            : TapRow{load_texels(texels, bytes, left), load_texels(texels, bytes, right)},
                         load(&footprint.weights[row][lane]));
             }
         }
@@ -43,7 +44,10 @@ template <class Sum>
 class InteriorFilter {
 public:
     HWY_INLINE InteriorFilter(const Lookup& lookup, Texels& result)
-        : lookup_(lookup), result_(result), layout_(lookup.image.layout), width_(lookup.image.shape.width),
+        : lookup_(lookup),
+          result_(result),
+          layout_(lookup.image.layout),
+          width_(lookup.image.shape.width),
           texels_(lookup.image.store->data() + size_t(lookup.image.shape.level_starts[0]) * layout_.bytes) {}
 
     /// Does `Count` vectors, or none if any lane comes near an edge.
@@ -51,13 +55,16 @@ public:
     HWY_INLINE bool filter(uint32_t first_lane) const {
         const int32_t height = lookup_.image.shape.height;
         const auto across = positions<Count>(0, width_, first_lane), down = positions<Count>(1, height, first_lane);
-        if (!all(each<Count>([&](uint32_t k) { return is_interior(across[k], width_) & is_interior(down[k], height); }))) return false;
+        if (!all(
+                each<Count>([&](uint32_t k) { return is_interior(across[k], width_) & is_interior(down[k], height); })))
+            return false;
 
         const auto x = each<Count>([&](uint32_t k) { return taps_at(to_int(across[k])); });
         const auto y = each<Count>([&](uint32_t k) { return taps_at(to_int(down[k])); });
         const auto top_left = each<Count>([&](uint32_t k) { return y[k].first * splat(width_) + x[k].first; });
         const auto windows = each<Count>([&](uint32_t k) { return Window(top_left[k], width_); });
-        const auto weights = each<Count>([&](uint32_t k) { return bilinear_weights(splat(Footprint::full_weight), x[k], y[k]); });
+        const auto weights =
+            each<Count>([&](uint32_t k) { return bilinear_weights(splat(Footprint::full_weight), x[k], y[k]); });
 
         const auto finish = [&](uint32_t k, const TapRow& top, const TapRow& bottom) {
             Sum sum(lookup_, first_lane + k * lanes);
@@ -67,14 +74,17 @@ public:
         };
         if (Sum::bytes != 0 && all(each<Count>([&](uint32_t k) { return windows[k].holds(); }))) {
             VERSO_UNROLL
-            for (uint32_t k = 0; k < Count; ++k) finish(k, windows[k].template load_row<Sum::bytes>(texels_, 0), windows[k].template load_row<Sum::bytes>(texels_, 1));
+            for (uint32_t k = 0; k < Count; ++k)
+                finish(k, windows[k].template load_row<Sum::bytes>(texels_, 0),
+                       windows[k].template load_row<Sum::bytes>(texels_, 1));
             return true;
         }
         std::array<std::array<int32_t, lanes>, Count> spilled;
         const auto indices = each<Count>([&](uint32_t k) { return in_memory(top_left[k], spilled[k]); });
         const std::byte* next_row = texels_ + size_t(width_) * layout_.bytes;
         for (uint32_t k = 0; k < Count; ++k)
-            finish(k, load_pairs<Sum::bytes>(texels_, layout_.bytes, indices[k]), load_pairs<Sum::bytes>(next_row, layout_.bytes, indices[k]));
+            finish(k, load_pairs<Sum::bytes>(texels_, layout_.bytes, indices[k]),
+                   load_pairs<Sum::bytes>(next_row, layout_.bytes, indices[k]));
         return true;
     }
 
@@ -83,7 +93,8 @@ private:
     template <uint32_t Count>
     HWY_INLINE std::array<Float, Count> positions(uint32_t axis, int32_t size, uint32_t first_lane) const {
         auto at = each<Count>([&](uint32_t k) { return load(lookup_.coordinates[axis], first_lane + k * lanes); });
-        if (lookup_.sampler.wrap(axis) == Wrap::repeat) at = each<Count>([&](uint32_t k) { return at[k] - hn::Floor(at[k]); });
+        if (lookup_.sampler.wrap(axis) == Wrap::repeat)
+            at = each<Count>([&](uint32_t k) { return at[k] - hn::Floor(at[k]); });
         return each<Count>([&](uint32_t k) { return position_of(at[k], splat(size)); });
     }
 
@@ -104,7 +115,8 @@ template <class Sum>
     const InteriorFilter<Sum> interior(lookup, result);
     uint64_t left_over = 0;
     for (uint32_t lane = 0, end = lookup.end_lane; lane < end;) {
-        const bool together = lane % (interleaved * lanes) == 0 && lane + interleaved * lanes <= end && interior.template filter<interleaved>(lane);
+        const bool together = lane % (interleaved * lanes) == 0 && lane + interleaved * lanes <= end &&
+                              interior.template filter<interleaved>(lane);
         if (!together && !interior.template filter<1>(lane)) left_over |= uint64_t(1) << lane;
         lane += together ? interleaved * lanes : lanes;
     }
@@ -112,11 +124,7 @@ template <class Sum>
 }
 
 void take_nearest(const Lookup& lookup, const SamplerScratch& scratch, Texels& result) {
-    for (uint32_t lane = lookup.first_lane; lane < lookup.end_lane; lane += lanes) {
-        Float4 channels;
-        read_texels(lookup.image, &scratch.footprints[0].texels[0][lane], channels);
-        store_channels(channels, result, lane);
-    }
+    read_texels(lookup.image, scratch.footprints[0].texels[0], lookup.end_lane, result);
 }
 
 template <class Sum>
@@ -129,7 +137,8 @@ Filters filters_for(const Lookup& lookup) {
     const TexelLayout layout = lookup.image.layout;
     const uint32_t channels = lookup.instruction.channels;
     if (lookup.instruction.compare) return filters_with<ComparisonSum>;
-    if (sampler.magnify == Filter::nearest && sampler.minify == Filter::nearest && (sampler.mip == Filter::nearest || lookup.image.shape.levels == 1))
+    if (sampler.magnify == Filter::nearest && sampler.minify == Filter::nearest &&
+        (sampler.mip == Filter::nearest || lookup.image.shape.levels == 1))
         return {take_nearest, nullptr};
 
     switch (layout.packing) {
@@ -141,14 +150,30 @@ Filters filters_for(const Lookup& lookup) {
     case Packing::unorm10: return filters_with<FloatSum<Packing::unorm10, 4, 4>>;
     case Packing::float11: return filters_with<FloatSum<Packing::float11, 4, 3>>;
     case Packing::half:
-        if (layout.bytes < 8) return layout.bytes == 4 ? filters_with<FloatSum<Packing::half, 4, 2>> : filters_with<FloatSum<Packing::half, 0, 1>>;
-        return channels <= 0b0111 ? filters_with<FloatSum<Packing::half, 8, 3>> : filters_with<FloatSum<Packing::half, 8, 4>>;
-    default: return layout.bytes == 4 ? filters_with<FloatSum<Packing::float32, 4, 1>> : filters_with<FloatSum<Packing::float32, 0, 4>>;
+        if (layout.bytes < 8)
+            return layout.bytes == 4 ? filters_with<FloatSum<Packing::half, 4, 2>>
+                                     : filters_with<FloatSum<Packing::half, 0, 1>>;
+        return channels <= 0b0111 ? filters_with<FloatSum<Packing::half, 8, 3>>
+                                  : filters_with<FloatSum<Packing::half, 8, 4>>;
+    default:
+        return layout.bytes == 4 ? filters_with<FloatSum<Packing::float32, 4, 1>>
+                                 : filters_with<FloatSum<Packing::float32, 0, 4>>;
     }
 }
 
-void read_texels(const BoundImage& image, const int32_t* indices, Float4& channels) {
-    unpack(image.layout.packing, load_texels(image.store->data(), image.layout.bytes, indices), channels);
+void read_texels(const BoundImage& image, const TexelIndices& indices, uint32_t end_lane, Texels& result) {
+    const std::byte* texels = image.store->data();
+    const uint32_t bytes = image.layout.bytes;
+    const int32_t width = image.shape.width;
+    const auto words_at = [&](uint32_t lane) {
+        const Window window(load(&indices[lane]), width, 1);
+        if (bytes == 4 && all(window.holds())) return window.load_row<4>(texels, 0).left;
+        if (bytes == 8 && all(window.holds())) return window.load_row<8>(texels, 0).left;
+        return load_texels(texels, bytes, &indices[lane]);
+    };
+    with_packing(image.layout.packing, [&]<Packing P>() __attribute__((flatten)) {
+        for (uint32_t lane = 0; lane < end_lane; lane += lanes) store_channels(unpack<P>(words_at(lane)), result, lane);
+    });
 }
 
 void complete_channels(const TexelLayout& layout, Texels& texels, uint32_t end_lane) {
@@ -165,16 +190,22 @@ void gather(const Lookup& lookup, const Footprint& footprint, Texels& result) {
     constexpr std::array<uint32_t, 4> tap_order{2, 3, 1, 0};
     const TexelLayout layout = lookup.image.layout;
     const uint32_t channel = layout.swizzled(lookup.instruction.gather_channel);
-    for (uint32_t lane = lookup.first_lane; lane < lookup.end_lane; lane += lanes)
-        for (uint32_t k = 0; k < 4; ++k) {
-            const uint32_t tap = tap_order[k], follows = footprint.shapes[lane / lanes] == Shape::scattered ? 0 : tap % 2;
-            std::array<int32_t, lanes> indices;
-            store(load(&footprint.texels[tap - follows][lane]) + splat(follows), indices.data());
-            Float4 channels;
-            read_texels(lookup.image, indices.data(), channels);
-            const Float value = channel < layout.channels ? channels[channel] : missing_channel(layout, channel);
-            store(lookup.instruction.compare ? only(ComparisonSum(lookup, lane).passes(channels[0]), splat(1.0f)) : value, result[k], lane);
+    for (uint32_t k = 0; k < 4; ++k) {
+        alignas(64) TexelIndices indices;
+        for (uint32_t lane = 0; lane < lookup.end_lane; lane += lanes) {
+            const uint32_t tap = tap_order[k],
+                           follows = footprint.shapes[lane / lanes] == Shape::scattered ? 0 : tap % 2;
+            store(load(&footprint.texels[tap - follows][lane]) + splat(follows), &indices[lane]);
         }
+        Texels taps;
+        read_texels(lookup.image, indices, lookup.end_lane, taps);
+        for (uint32_t lane = 0; lane < lookup.end_lane; lane += lanes) {
+            const Float value =
+                channel < layout.channels ? load(taps[channel], lane) : missing_channel(layout, channel);
+            store(lookup.instruction.compare ? only(ComparisonSum(lookup, lane).passes(value), splat(1.0f)) : value,
+                  result[k], lane);
+        }
+    }
 }
 
 VERSO_END_KERNELS

@@ -41,7 +41,7 @@ struct Square {
 };
 
 HWY_INLINE void place_across_edges(const Square& square, const SamplerState& sampler, Footprint& footprint,
-                                     uint32_t lane) {
+                                   uint32_t lane) {
     const auto column = [&](int32_t step) {
         return wrapped(square.x.first + splat(step), square.level.width, sampler.wrap_u);
     };
@@ -115,8 +115,7 @@ public:
 
         const Int whole = splat(Footprint::full_weight);
         if constexpr (!Mipped) {
-            in_level({splat(shape_.width), splat(shape_.height), splat(shape_.layers), splat(shape_.level_starts[0])},
-                     whole, footprints_);
+            in_level(first_level_of(shape_), whole, footprints_);
         } else {
             const Float level = clamp(detail, 0, float(shape_.levels - 1));
             const Int position =
@@ -181,8 +180,7 @@ private:
         store_weights(bilinear_weights(weight, x, y), footprint, lane_);
         if (!all(is_within(x.first, level.width - splat(1)) & is_within(y.first, level.height - splat(1))))
             [[unlikely]] {
-            if constexpr (Type == TextureType::cube)
-                return place_across_seams(square, nearest_, footprint, lane_);
+            if constexpr (Type == TextureType::cube) return place_across_seams(square, nearest_, footprint, lane_);
             return place_across_edges(square, sampler_, footprint, lane_);
         }
         const Int top_left = Type == TextureType::flat ? level.start + y.first * level.width + x.first

@@ -24,9 +24,11 @@ bool repeats_last(const Lookup& lookup, SamplerScratch::Question& last) {
     }
     // Compared by hand, since `==` would call memcmp.
     const ImageShape& shape = lookup.image.shape;
-    for (uint32_t level = 0; level < max_levels; level += lanes) differences |= load(&shape.level_starts[level]) ^ load(&last.shape.level_starts[level]);
-    const bool same = all(differences == splat(0)) && last.lanes == lookup.end_lane && shape.width == last.shape.width &&
-                      shape.height == last.shape.height && shape.levels == last.shape.levels && last.sampler == lookup.sampler;
+    for (uint32_t level = 0; level < max_levels; level += lanes)
+        differences |= load(&shape.level_starts[level]) ^ load(&last.shape.level_starts[level]);
+    const bool same = all(differences == splat(0)) && last.lanes == lookup.end_lane &&
+                      shape.width == last.shape.width && shape.height == last.shape.height &&
+                      shape.levels == last.shape.levels && last.sampler == lookup.sampler;
     last.lanes = lookup.end_lane;
     if (!same) last.sampler = lookup.sampler, last.shape = shape;
     return same;
@@ -36,7 +38,8 @@ void sample(Lookup& lookup, SamplerScratch& scratch, Texels& result) {
     const Filters filters = filters_for(lookup);
     const ImageShape& shape = lookup.image.shape;
     const bool level_matters = shape.levels > 1 || lookup.sampler.magnify != lookup.sampler.minify;
-    if (!level_matters && lookup.sampler.magnify == Filter::linear && shape.type == TextureType::flat && !lookup.has_offset()) {
+    if (!level_matters && lookup.sampler.magnify == Filter::linear && shape.type == TextureType::flat &&
+        !lookup.has_offset()) {
         for (uint64_t left_over = filters.interior(lookup, result); left_over != 0; left_over &= left_over - 1) {
             lookup.first_lane = uint32_t(std::countr_zero(left_over)), lookup.end_lane = lookup.first_lane + lanes;
             scratch.last.lanes = 0;
@@ -95,48 +98,53 @@ void sample_anisotropically(Lookup lookup, SamplerScratch& scratch, Texels& resu
     }
 }
 
-struct Located {
-    std::array<int32_t, lanes> indices; ///< 0 outside.
-    Mask inside;
-};
-
-HWY_INLINE Located locate(const ImageShape& shape, const ImageCall& call, ImageInstruction instruction, Int level_index,
-                          uint32_t lane) {
-    const auto coordinate = [&](uint32_t axis) {
-        return as_int(load(call.coordinates[axis], lane)) + splat(int32_t(instruction.offset[axis]));
-    };
-    const Int x = coordinate(0), y = coordinate(1), layer = shape.type == TextureType::flat ? splat(0) : coordinate(2);
-    const Mask real_level = is_within(level_index, splat(shape.levels));
-    const Level level = level_of(shape, only(real_level, level_index));
-    Located located{.inside = real_level & is_within(x, level.width) & is_within(y, level.height) &
-                              is_within(layer, level.layers)};
-    store(only(located.inside, texel_index(level, x, y, layer)), located.indices.data());
-    return located;
+/// Finds the texels at integer coordinates, and returns a bit for each lane that has one. Others get index 0.
+uint64_t locate(const ImageShape& shape, const ImageCall& call, ImageInstruction instruction, uint32_t end,
+                TexelIndices& indices) {
+    const bool has_levels = instruction.op == ImageOp::fetch;
+    uint64_t found = 0;
+    for (uint32_t lane = 0; lane < end; lane += lanes) {
+        const auto coordinate = [&](uint32_t axis) {
+            return as_int(load(call.coordinates[axis], lane)) + splat(int32_t(instruction.offset[axis]));
+        };
+        const Int x = coordinate(0), y = coordinate(1),
+                  layer = shape.type == TextureType::flat ? splat(0) : coordinate(2);
+        const Int level_index = has_levels ? as_int(load(call.level, lane)) : splat(0);
+        const Mask real_level = is_within(level_index, splat(shape.levels));
+        const Level level = shape.levels == 1 ? first_level_of(shape) : level_of(shape, only(real_level, level_index));
+        const Mask inside =
+            real_level & is_within(x, level.width) & is_within(y, level.height) & is_within(layer, level.layers);
+        store(only(inside, texel_index(level, x, y, layer)), &indices[lane]);
+        found |= uint64_t(bits_of(inside)) << lane;
+    }
+    return found;
 }
 
 void fetch(const BoundImage& image, ImageCall& call, ImageInstruction instruction, uint32_t end) {
-    for (uint32_t lane = 0; lane < end; lane += lanes) {
-        const Located located = locate(image.shape, call, instruction, as_int(load(call.level, lane)), lane);
-        Float4 channels;
-        read_texels(image, located.indices.data(), channels);
-        for (uint32_t k = 0; k < 4; ++k) store(only(located.inside, channels[k]), call.texel[k], lane);
-    }
+    alignas(64) TexelIndices indices;
+    const uint64_t found = locate(image.shape, call, instruction, end, indices);
+    read_texels(image, indices, end, call.texel);
     if (!image.layout.is_rgba()) complete_channels(image.layout, call.texel, end);
+    if (uint32_t(std::popcount(found)) == end) return;
+    for (Lanes& channel : call.texel)
+        for (uint32_t lane = 0; lane < end; lane += lanes)
+            store(only(mask_of(found >> lane), load(channel, lane)), channel, lane);
 }
 
 void store_texels(const BoundImage& image, const ImageCall& call, ImageInstruction instruction, uint32_t end) {
     std::byte* texels = image.store->rows(0, 0).texels;
     const TexelLayout layout = image.layout;
+    alignas(64) TexelIndices indices;
+    const uint64_t stored_lanes = locate(image.shape, call, instruction, end, indices) & call.store_mask;
     for (uint32_t lane = 0; lane < end; lane += lanes) {
-        const Located located = locate(image.shape, call, instruction, splat(0), lane);
         const auto channel = [&](uint32_t k) { return load(call.texel[layout.swizzled(k)], lane); };
         Int4 texel;
         pack(layout.packing, {channel(0), channel(1), channel(2), channel(3)}, texel);
 
-        const uint32_t written = bits_of(located.inside) & uint32_t(call.store_mask >> lane);
-        const auto address_of = [&](uint32_t k) { return texels + size_t(located.indices[k]) * layout.bytes; };
+        const uint32_t written = stored_lanes >> lane & all_lanes;
+        const auto address_of = [&](uint32_t k) { return texels + size_t(indices[lane + k]) * layout.bytes; };
         if (layout.bytes == 4 && written == all_lanes &&
-            all(load(located.indices.data()) == lane_numbers() + splat(located.indices[0]))) {
+            all(load(&indices[lane]) == lane_numbers() + splat(indices[lane]))) {
             store(texel[0], reinterpret_cast<int32_t*>(address_of(0)));
             continue;
         }

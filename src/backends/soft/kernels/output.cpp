@@ -70,11 +70,20 @@ public:
           red_(target.layout.swizzled(0)) {}
 
     HWY_INLINE void overwrite(std::span<const Group> groups) const {
+        if (samples_ == 1)
+            overwrite<1>(groups);
+        else
+            overwrite<4>(groups);
+    }
+
+    template <uint32_t Samples>
+    HWY_INLINE void overwrite(std::span<const Group> groups) const {
         for (uint32_t lane = 0; lane < groups.size() * group_lanes; lane += lanes) {
             const Group& group = groups[lane / group_lanes];
             const Place place(group, lane % group_lanes);
             const Int4 texel = pack<P>(shaded(lane));
-            for (uint32_t sample = 0; sample < samples_; ++sample) write(place, sample, texel, group, lane % group_lanes);
+            for (uint32_t sample = 0; sample < Samples; ++sample)
+                write(place, sample, texel, group, lane % group_lanes);
         }
     }
 
@@ -84,7 +93,9 @@ public:
         for (const Group& group : groups) {
             for_each_update(group, samples_, [&](uint32_t sample, uint32_t lane, uint32_t covered) {
                 const Place place(group, lane);
-                write(place, sample, pack<P>(equation(in_range(shaded(first_lane + lane)), unpack<P>(words_at(place, sample)))), mask_of(covered));
+                write(place, sample,
+                      pack<P>(equation(in_range(shaded(first_lane + lane)), unpack<P>(words_at(place, sample)))),
+                      mask_of(covered));
             });
             first_lane += group_lanes;
         }
@@ -96,12 +107,16 @@ public:
         for (uint32_t sample = 0; sample < samples_; ++sample)
             for (uint32_t first = 0; first < batch_lanes; first += interleaved * lanes) {
                 const auto lane = [&](uint32_t k) { return first + k * lanes; };
-                const auto place = [&](uint32_t k) { return Place(groups[lane(k) / group_lanes], lane(k) % group_lanes); };
+                const auto place = [&](uint32_t k) {
+                    return Place(groups[lane(k) / group_lanes], lane(k) % group_lanes);
+                };
                 const auto words = each<interleaved>([&](uint32_t k) { return words_at(place(k), sample); });
-                const auto blended = each<interleaved>([&](uint32_t k) { return equation(in_range(shaded(lane(k))), unpack<P>(words[k])); });
+                const auto blended = each<interleaved>(
+                    [&](uint32_t k) { return equation(in_range(shaded(lane(k))), unpack<P>(words[k])); });
                 const auto texels = each<interleaved>([&](uint32_t k) { return pack<P>(blended[k]); });
                 VERSO_UNROLL
-                for (uint32_t k = 0; k < interleaved; ++k) write(place(k), sample, texels[k], groups[lane(k) / group_lanes], lane(k) % group_lanes);
+                for (uint32_t k = 0; k < interleaved; ++k)
+                    write(place(k), sample, texels[k], groups[lane(k) / group_lanes], lane(k) % group_lanes);
             }
     }
 
@@ -125,7 +140,8 @@ private:
         return texel;
     }
 
-    HWY_INLINE void write(const Place& place, uint32_t sample, const Int4& texel, const Group& group, uint32_t lane) const {
+    HWY_INLINE void write(const Place& place, uint32_t sample, const Int4& texel, const Group& group,
+                          uint32_t lane) const {
         write(place, sample, texel, mask_of(group.coverage >> (group_lanes * sample + lane)));
     }
 
@@ -147,24 +163,29 @@ private:
 };
 
 template <Packing P>
-[[gnu::noinline, gnu::flatten]] void overwrite_target(const Tile& tile, const TargetState& target, std::span<const Group> groups) {
+[[gnu::noinline, gnu::flatten]] void overwrite_target(const Tile& tile, const TargetState& target,
+                                                      std::span<const Group> groups) {
     TargetWriter<P>(tile, target).overwrite(groups);
 }
 
 template <Packing P>
-[[gnu::noinline, gnu::flatten]] void composite_target(const Tile& tile, const TargetState& target, std::span<const Group> groups) {
+[[gnu::noinline, gnu::flatten]] void composite_target(const Tile& tile, const TargetState& target,
+                                                      std::span<const Group> groups) {
     const Compositing color(target.blend->color), alpha(target.blend->alpha);
     const auto equation = [&](const Float4& source, const Float4& stored) {
         return Float4{color(source[0], source[3], stored[0]), color(source[1], source[3], stored[1]),
                       color(source[2], source[3], stored[2]), alpha(source[3], source[3], stored[3])};
     };
     const TargetWriter<P> writer(tile, target);
-    if (is_full_of_one_triangle(groups)) writer.blend_together(groups.data(), equation);
-    else writer.blend(groups, equation);
+    if (is_full_of_one_triangle(groups))
+        writer.blend_together(groups.data(), equation);
+    else
+        writer.blend(groups, equation);
 }
 
 template <Packing P>
-[[gnu::noinline, gnu::flatten]] void blend_target(const Tile& tile, const DrawState& state, const TargetState& target, std::span<const Group> groups) {
+[[gnu::noinline, gnu::flatten]] void blend_target(const Tile& tile, const DrawState& state, const TargetState& target,
+                                                  std::span<const Group> groups) {
     const TargetWriter<P> writer(tile, target);
     const auto constant = [&](uint32_t k) { return splat(state.blend_constant[target.layout.swizzled(k)]); };
     const Float4 constants = writer.in_range({constant(0), constant(1), constant(2), constant(3)});
@@ -194,8 +215,7 @@ void write_groups(Tile& tile, const DrawState& state, std::span<Group> groups) {
     for (const TargetState& target : pipeline.targets)
         with_packing(target.layout.packing, [&]<Packing P>() {
             if constexpr (!TexelLayout{P}.is_integer()) {
-                if (target.composites)
-                    return composite_target<P>(tile, target, groups);
+                if (target.composites) return composite_target<P>(tile, target, groups);
                 if (target.blend) return blend_target<P>(tile, state, target, groups);
             }
             overwrite_target<P>(tile, target, groups);

@@ -52,9 +52,10 @@ struct Filters {
 Filters filters_for(const Lookup& lookup);
 void gather(const Lookup& lookup, const Footprint& footprint, Texels& result);
 
-void read_texels(const BoundImage& image, const int32_t* indices, Float4& channels);
+void read_texels(const BoundImage& image, const TexelIndices& indices, uint32_t end_lane, Texels& result);
 
-/// Filters and `read_texels` give channels as they are stored. This puts them in order, and adds those that are missing.
+/// Filters and `read_texels` give channels as they are stored. This puts them in order, and adds those that are
+/// missing.
 void complete_channels(const TexelLayout& layout, Texels& texels, uint32_t end_lane);
 
 void call_image(Batch& batch, const BoundImage* image, const SamplerState* sampler, ImageInstruction instruction);
@@ -63,6 +64,10 @@ void call_image(Batch& batch, const BoundImage* image, const SamplerState* sampl
 struct Level {
     Int width, height, layers, start;
 };
+
+HWY_INLINE Level first_level_of(const ImageShape& shape) {
+    return {splat(shape.width), splat(shape.height), splat(shape.layers), splat(shape.level_starts[0])};
+}
 
 HWY_INLINE Level level_of(const ImageShape& shape, Int level) {
     const auto halved = [&](int32_t side) { return hn::Max(splat(side) >> level, splat(1)); };

@@ -24,15 +24,22 @@ std::span<const Stamp> visible_stamps(Tile& tile) {
 /// pooled. That reorders them, which matters only where a draw's own triangles can overlap.
 class DrawShader {
 public:
-    DrawShader(Tile& tile, uint32_t draw)
-        : tile_(tile), scratch_(tile.scratch), state_(tile.pass.state_of(draw)), draw_(draw) {
+    /// Of the draw whose first triangle with a stamp is `first`.
+    DrawShader(Tile& tile, uint32_t first, uint32_t last_in_tile)
+        : tile_(tile),
+          scratch_(tile.scratch),
+          state_(tile.pass.state_of(scratch_.triangles[first].draw)),
+          end_triangle_(first + 1) {
+        const uint32_t draw = scratch_.triangles[first].draw;
+        while (end_triangle_ <= last_in_tile && scratch_.triangles[end_triangle_].draw == draw) ++end_triangle_;
         tile.worker.bind(state_, tile.pass.draws[draw]);
     }
 
     /// Takes the stamps at the front that are this draw's, and returns the others.
     std::span<const Stamp> shade(std::span<const Stamp> stamps) {
-        while (!stamps.empty() && scratch_.triangles[stamps.front().triangle].draw == draw_) {
-            const auto [full, partial] = sort(stamps.first(std::min<size_t>(stamps.size(), TileScratch::stamps_at_once)));
+        while (!stamps.empty() && stamps.front().triangle < end_triangle_) {
+            const auto [full, partial] =
+                sort(stamps.first(std::min<size_t>(stamps.size(), TileScratch::stamps_at_once)));
             add_loose_quads(break_into_quads(partial));
             add_full_stamps(full);
             stamps = stamps.subspan(full + partial);
@@ -43,28 +50,24 @@ public:
 
 private:
     struct Sorted {
-        uint32_t full = 0, partial = 0;
+        uint32_t full, partial;
     };
 
     /// Stops where a later triangle could come out before an earlier one that it overlaps.
     Sorted sort(std::span<const Stamp> stamps) const {
-        const bool may_overlap = stamps.front().role != Stamp::hiding;
-        TileScratch& scratch = scratch_;
-        const uint32_t draw = draw_;
-        Sorted sorted;
-        uint32_t triangle = stamps.front().triangle;
+        const Stamp **full = scratch_.full_stamps.data(), **partial = scratch_.partial_stamps.data();
+        const uint32_t leeway = stamps.front().role == Stamp::hiding ? TileScratch::max_triangles : 1;
+        uint32_t end_triangle = end_triangle_;
         for (const Stamp& stamp : stamps) {
-            const uint32_t barred = may_overlap && sorted.full != 0 ? stamp.triangle ^ triangle : 0;
-            if (((scratch.triangles[stamp.triangle].draw ^ draw) | barred) != 0) break;
-            triangle = stamp.triangle;
-
+            if (stamp.triangle >= end_triangle) break;
             const uint32_t touched = lanes_of(stamp.coverage);
-            const bool full = ((touched - 0x1111) & ~touched & 0x8888) == 0; // No nibble is zero.
-            scratch.full_stamps[sorted.full] = scratch.partial_stamps[sorted.partial] = &stamp;
-            sorted.full += full;
-            sorted.partial += !full;
+            const uint32_t empty_quads = (touched - 0x1111) & ~touched & 0x8888; // Zero only if no nibble is.
+            end_triangle = std::min(end_triangle, stamp.triangle + leeway + (empty_quads << 16));
+            *full = *partial = &stamp;
+            full += empty_quads == 0;
+            partial += empty_quads != 0;
         }
-        return sorted;
+        return {uint32_t(full - scratch_.full_stamps.data()), uint32_t(partial - scratch_.partial_stamps.data())};
     }
 
     uint32_t break_into_quads(uint32_t partial_count) const {
@@ -92,25 +95,26 @@ private:
         }
         for (uint32_t at = 0; at < count; at += 4) {
             const Coverage* quads = &scratch_.loose_coverage[at];
-            Group& group = groups_[group_count_];
-            group.coverage = quads[0] | quads[1] << 4 | quads[2] << 8 | quads[3] << 12;
-            std::memcpy(&group.quads, &scratch_.loose_quads[at], sizeof group.quads);
-            std::memcpy(&group.triangles, &scratch_.loose_triangles[at], sizeof group.triangles);
-            group.is_strip = false;
-            if (++group_count_ == groups_.size()) run_batch();
+            add_group(quads[0] | quads[1] << 4 | quads[2] << 8 | quads[3] << 12, &scratch_.loose_quads[at],
+                      &scratch_.loose_triangles[at], false);
         }
     }
 
     void add_full_stamps(uint32_t count) {
-        using Four = std::array<uint16_t, 4>;
         for (const Stamp* stamp : std::span(scratch_.full_stamps).first(count)) {
-            Group& group = groups_[group_count_];
-            group.coverage = stamp->coverage;
-            group.quads = std::bit_cast<Four>(in_all_samples(4 * stamp->strip) + 0x0003'0002'0001'0000);
-            group.triangles = std::bit_cast<Four>(in_all_samples(stamp->triangle));
-            group.is_strip = true;
-            if (++group_count_ == groups_.size()) run_batch();
+            const uint64_t quads = four_times(4 * stamp->strip) + 0x0003'0002'0001'0000,
+                           triangles = four_times(stamp->triangle);
+            add_group(stamp->coverage, &quads, &triangles, true);
         }
+    }
+
+    HWY_INLINE void add_group(Coverage coverage, const void* quads, const void* triangles, bool is_strip) {
+        Group& group = groups_[group_count_];
+        group.coverage = coverage;
+        std::memcpy(&group.quads, quads, sizeof group.quads);
+        std::memcpy(&group.triangles, triangles, sizeof group.triangles);
+        group.is_strip = is_strip;
+        if (++group_count_ == groups_.size()) run_batch();
     }
 
     void run_batch() {
@@ -123,7 +127,7 @@ private:
     Tile& tile_;
     TileScratch& scratch_;
     const DrawState& state_;
-    uint32_t draw_;
+    uint32_t end_triangle_;
     std::array<Group, batch_lanes / group_lanes> groups_;
     uint32_t group_count_ = 0;
 };
@@ -133,7 +137,7 @@ private:
 void shade_stamps(Tile& tile) {
     if (tile.stamp_count == 0) return;
     for (std::span<const Stamp> stamps = visible_stamps(tile); !stamps.empty();)
-        stamps = DrawShader(tile, tile.scratch.triangles[stamps.front().triangle].draw).shade(stamps);
+        stamps = DrawShader(tile, stamps.front().triangle, stamps.back().triangle).shade(stamps);
     tile.stamp_count = 0;
     tile.has_hiding_stamps = false;
 }

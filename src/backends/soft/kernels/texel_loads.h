@@ -33,16 +33,18 @@ HWY_INLINE TapRow load_pairs(const std::byte* texels, size_t bytes, const int32_
     }
 }
 
-/// Lanes that run along an image's rows, at about its own size or more, reach only a vector's worth of texels in each of
-/// three rows. Those are loaded whole, and each lane's taps are chosen from them.
+/// Lanes that run along an image's rows, at about its own size or more, reach only a vector's worth of texels in each
+/// of three rows. Those are loaded whole, and each lane's taps are chosen from them.
 class Window {
 public:
-    HWY_INLINE Window(Int top_left, int32_t width) : width_(width) {
+    /// `taps_across` is 2 to filter, or 1 to fetch.
+    HWY_INLINE Window(Int top_left, int32_t width, uint32_t taps_across = 2) : width_(width) {
+        const Int room = splat(lanes + 1 - taps_across);
         start_ = hn::GetLane(hn::Min(top_left, hn::Shuffle1032(top_left)));
         const Int in_first_row = top_left - splat(start_), in_second_row = in_first_row - splat(width);
-        const Mask first = is_within(in_first_row, splat(lanes - 1));
+        const Mask first = is_within(in_first_row, room);
         places_ = pick(first, in_first_row, in_second_row + splat(lanes));
-        holds_ = first | is_within(in_second_row, splat(lanes - 1));
+        holds_ = first | is_within(in_second_row, room);
     }
 
     /// The lanes whose taps are all in the window.
@@ -51,13 +53,12 @@ public:
     template <uint32_t Bytes>
     HWY_INLINE TapRow load_row(const std::byte* texels, uint32_t row) const {
         const Int4 upper = words_of<Bytes>(texels, row), lower = words_of<Bytes>(texels, row + 1);
-        TapRow taps{};
-        VERSO_UNROLL
-        for (uint32_t word = 0; word < Bytes / 4; ++word) {
-            taps.left[word] = choose(upper[word], lower[word], places_);
-            taps.right[word] = choose(upper[word], lower[word], places_ + splat(1));
-        }
-        return taps;
+        __builtin_prefetch(texels + (size_t(start_) + (row + 1) * width_ + 2 * lanes) * Bytes); // Strips run rightward.
+        const auto taps = [&](Int places) {
+            return Int4{choose(upper[0], lower[0], places), Bytes == 8 ? choose(upper[1], lower[1], places) : splat(0),
+                        splat(0), splat(0)};
+        };
+        return {taps(places_), taps(places_ + splat(1))};
     }
 
 private:
@@ -65,7 +66,8 @@ private:
     HWY_INLINE Int4 words_of(const std::byte* texels, uint32_t row) const {
         const auto* first = reinterpret_cast<const int32_t*>(texels + (size_t(start_) + row * width_) * Bytes);
         if constexpr (Bytes == 4) return {load(first)};
-        return {hn::ConcatEven(ints, load(first + lanes), load(first)), hn::ConcatOdd(ints, load(first + lanes), load(first))};
+        return {hn::ConcatEven(ints, load(first + lanes), load(first)),
+                hn::ConcatOdd(ints, load(first + lanes), load(first))};
     }
 
     /// Places below `lanes` are in `first`, and the next as many in `second`.

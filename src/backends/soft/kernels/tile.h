@@ -27,8 +27,9 @@ struct Tile {
 /// The standard 4x pattern, in pixels from the center.
 constexpr std::array<float, 4> sample_x{-0.125f, 0.375f, -0.375f, 0.125f}, sample_y{-0.375f, -0.125f, 0.125f, 0.375f};
 
-/// One sample's share of a Coverage, repeated for all four.
-constexpr Coverage in_all_samples(uint64_t lane_bits) { return lane_bits * 0x0001'0001'0001'0001; }
+/// A 16-bit value in each quarter of a word.
+constexpr uint64_t four_times(uint64_t value) { return value * 0x0001'0001'0001'0001; }
+constexpr Coverage in_all_samples(uint64_t lane_bits) { return four_times(lane_bits); }
 /// The lanes with any sample.
 constexpr uint32_t lanes_of(Coverage coverage) {
     coverage |= coverage >> 32;
@@ -61,7 +62,7 @@ HWY_INLINE Point pixels_from(uint32_t quad) {
 HWY_INLINE bool is_full_of_one_triangle(std::span<const Group> groups) {
     if (groups.size() * group_lanes != batch_lanes) return false;
     const auto triangles = [&](size_t index) { return std::bit_cast<uint64_t>(groups[index].triangles); };
-    const uint64_t one = in_all_samples(groups[0].triangles[0]);
+    const uint64_t one = four_times(groups[0].triangles[0]);
     return ((triangles(0) ^ one) | (triangles(1) ^ one) | (triangles(2) ^ one) | (triangles(3) ^ one)) == 0;
 }
 
@@ -78,19 +79,19 @@ public:
     }
 
     HWY_INLINE Int read(const int32_t* plane) const {
-        return is_strip_ ? load(plane + 4 * quads_[0])
-                         : load_pieces<16>([&](uint32_t k) { return plane + 4 * quads_[k]; });
+        return is_strip_ ? load(plane + size_t(4) * quads_[0])
+                         : load_pieces<16>([&](uint32_t k) { return plane + size_t(4) * quads_[k]; });
     }
 
     /// Changes only the set bits of `chosen`. Quads are written in turn, since a group may hold one twice.
     HWY_INLINE void write(int32_t* plane, Int value, Int chosen) const {
-        if (is_strip_) return merge(ints, plane + 4 * quads_[0], value, chosen);
+        if (is_strip_) return merge(ints, plane + size_t(4) * quads_[0], value, chosen);
         const hn::Full128<int32_t> quad;
         alignas(64) std::array<int32_t, lanes> values, choices;
         store(value, values.data()), store(chosen, choices.data());
         VERSO_UNROLL
         for (uint32_t k = 0; k < lanes / 4; ++k)
-            merge(quad, plane + 4 * quads_[k], hn::Load(quad, &values[4 * k]), hn::Load(quad, &choices[4 * k]));
+            merge(quad, plane + size_t(4) * quads_[k], hn::Load(quad, &values[4 * k]), hn::Load(quad, &choices[4 * k]));
     }
     HWY_INLINE void write(int32_t* plane, Int value, Mask chosen) const {
         write(plane, value, hn::VecFromMask(ints, chosen));
