@@ -1,5 +1,6 @@
 #include "core/attachments.h"
 
+#include "core/copies.h"
 #include "core/device_state.h"
 #include "core/format_rules.h"
 #include "core/textures.h"
@@ -96,9 +97,21 @@ Result<void> Attachments::take_color(DeviceState& device, const Subject& pass, c
         if (color.resolve.format != color.target.format || is_volume(color.resolve))
             return refuse(ErrorCode::invalid_argument, resolved, "to resolve {} it must be {}, and not a volume",
                           describe(texture), info_of(color.target.format).name);
+        // lavapipe 22 resolves into layer 0, whichever was asked for.
+        if (color.resolve.layer != 0 && device.adapter.type == AdapterType::cpu)
+            VERSO_TRY(detour(device, color.resolve));
     }
     formats_.color[begin_.color.size()] = color.target.format;
     begin_.color.push_back(color);
+    return {};
+}
+
+Result<void> Attachments::detour(DeviceState& device, Target& resolve) {
+    VERSO_TRY(device.check_usable());
+    VERSO_TRY_ASSIGN(Ref<TextureResource> scratch, make_scratch_texture(device, size(), resolve.format, Usage::target));
+    detours_.push_back({{scratch.get(), resolve.format}, resolve});
+    resolve = detours_.back().scratch;
+    held_.push_back(std::move(scratch));
     return {};
 }
 
@@ -133,10 +146,12 @@ command::BeginPass Attachments::open(DeviceState& device) {
         }
         device.tracker.use(area_of(depth.target), Access::attachment, true);
     }
+    for (const Detour& detour : detours_) device.tracker.use(area_of(detour.wanted), Access::attachment, true);
     return begin;
 }
 
 void Attachments::close(DeviceState& device) {
+    for (const Detour& detour : detours_) copy(device, area_of(detour.scratch), area_of(detour.wanted));
     for (const command::BeginPass::ColorTarget& color : begin_.color)
         if (!color.keep) device.tracker.discard(area_of(color.target), device.queue.commands());
     if (!begin_.depth.keep) device.tracker.discard(area_of(begin_.depth.target), device.queue.commands());
