@@ -27,7 +27,8 @@ foreach(set ${VERSO_INSTRUCTION_SETS})
     target_compile_features(verso_kernels_${set} PRIVATE cxx_std_20)
     target_compile_definitions(verso_kernels_${set} PRIVATE
         HWY_BASELINE_TARGETS=HWY_${set} HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES HWY_IS_DEBUG_BUILD=0)
-    target_compile_options(verso_kernels_${set} PRIVATE -fno-semantic-interposition)
+    target_compile_options(verso_kernels_${set} PRIVATE -fno-semantic-interposition
+        $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=4096>) # Keeps arrays of vectors in registers.
     target_link_libraries(verso_kernels_${set} PRIVATE verso::base verso_options)
     target_include_directories(verso_kernels_${set} SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
     set_property(SOURCE instruction_set.cpp APPEND PROPERTY COMPILE_DEFINITIONS VERSO_HAS_${set})

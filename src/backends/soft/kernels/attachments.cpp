@@ -43,7 +43,7 @@ HWY_INLINE void interleave_words(const Int4& texel, int32_t* to) {
 template <uint32_t WordCount>
 HWY_INLINE Int4 separate_words(const int32_t* from) {
     if constexpr (WordCount == 4) return load_rows([&](uint32_t lane) { return from + 4 * lane; });
-    Int4 texel{load(from)};
+    Int4 texel = padded(load(from));
     if constexpr (WordCount == 2) hn::LoadInterleaved2(ints, from, texel[0], texel[1]);
     return texel;
 }
@@ -148,8 +148,8 @@ void resolve(const Tile& tile, const Attachment& attachment) {
         const Mask uniform = differences == splat(0);
         if (all(uniform)) continue;
 
-        Int4 texel{};
-        Float4 channels, mean{};
+        Int4 texel = padded(splat(0));
+        Float4 channels, mean = padded(splat(0.0f));
         for (uint32_t sample = 0; sample < 4; ++sample) {
             for (uint32_t word = 0; word < layout.words(); ++word) texel[word] = load(word_of(sample, word));
             unpack(layout.packing, texel, channels);

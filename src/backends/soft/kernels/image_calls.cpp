@@ -81,7 +81,7 @@ void sample_anisotropically(Lookup lookup, SamplerScratch& scratch, Texels& resu
         store(lookup.instruction.op == ImageOp::sample_biased ? level + load(call.level, lane) : level, scratch.levels,
               lane);
 
-        Float4 sums{};
+        Float4 sums = padded(splat(0.0f));
         for (Float step = splat(0.5f); !none(where(step < probes)); step += splat(1.0f)) {
             const Mask active = where(step < probes);
             const Float along = only(active, fused(step, share, splat(-0.5f)));

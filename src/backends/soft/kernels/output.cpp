@@ -133,11 +133,11 @@ private:
     }
 
     HWY_INLINE Int4 words_at(const Place& place, uint32_t sample) const {
-        Int4 texel{};
-        VERSO_UNROLL
-        for (uint32_t word = 0; word < most_words; ++word)
-            if (word < words_) texel[word] = place.read(planes_[sample * words_ + word].data());
-        return texel;
+        return each<4>([&](uint32_t word) {
+            return word < most_words && (word == 0 || word < words_)
+                       ? place.read(planes_[sample * words_ + word].data())
+                       : splat(0);
+        });
     }
 
     HWY_INLINE void write(const Place& place, uint32_t sample, const Int4& texel, const Group& group,

@@ -23,6 +23,19 @@
 /// Unrolls a short loop over an array of vectors, so that they stay in registers.
 #define VERSO_UNROLL _Pragma("GCC unroll 4")
 
+namespace verso::soft {
+
+/// For each set of up to eight lanes, their numbers side by side.
+inline constexpr auto lanes_of_sets = [] {
+    std::array<std::array<uint8_t, 8>, 256> table{};
+    for (uint32_t set = 0; set < table.size(); ++set)
+        for (uint32_t rest = set, place = 0; rest != 0; rest &= rest - 1)
+            table[set][place++] = uint8_t(std::countr_zero(rest));
+    return table;
+}();
+
+} // namespace verso::soft
+
 VERSO_BEGIN_KERNELS
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -97,15 +110,24 @@ HWY_INLINE Int field(Int value) {
         return shifted & splat((1 << Bits) - 1);
 }
 
-/// A processor looks only about a hundred vector instructions ahead, which is too few to overlap long chains of them. So
-/// the hottest kernels take this many vectors through each step together.
+/// A processor looks only about a hundred vector instructions ahead, which is too few to overlap long chains of them.
+/// So the hottest kernels take this many vectors through each step together.
 constexpr uint32_t interleaved = lanes == 16 ? 4 : 2;
 
 /// `{step(0), step(1), ...}`
-template <uint32_t Count, class Step>
-HWY_INLINE auto each(const Step& step) {
-    return [&]<uint32_t... Index>(std::integer_sequence<uint32_t, Index...>) { return std::array<decltype(step(0)), Count>{step(Index)...}; }(
-               std::make_integer_sequence<uint32_t, Count>());
+template <uint32_t Count, class Step, uint32_t... Index>
+[[gnu::flatten]] HWY_INLINE auto each(const Step& step) {
+    if constexpr (sizeof...(Index) < Count)
+        return each<Count, Step, Index..., sizeof...(Index)>(step);
+    else
+        return std::array<decltype(step(0)), Count>{step(Index)...};
+}
+
+/// Four vectors, of which only the first ones matter. Compilers would clear the rest of an `Int4{first}` through
+/// memory.
+template <class Vector>
+HWY_INLINE std::array<Vector, 4> padded(Vector first, Vector second = hn::Zero(hn::DFromV<Vector>())) {
+    return {first, second, hn::Zero(hn::DFromV<Vector>()), hn::Zero(hn::DFromV<Vector>())};
 }
 
 // Masks.
@@ -150,7 +172,13 @@ HWY_INLINE Mask mask_of(uint64_t bits) { return hn::LoadMaskBits(ints, reinterpr
 /// Stores the chosen lanes side by side, and may overwrite the rest of a vector.
 template <class T>
 HWY_INLINE void store_chosen(Int value, Mask chosen, T* to) {
+#if HWY_TARGET == HWY_AVX3
     store(hn::Compress(value, chosen), to);
+#else // Highway 1.0 would copy its own table to the stack each time.
+    const Int order = hn::PromoteTo(
+        ints, hn::LoadU(hn::Rebind<uint8_t, hn::ScalableTag<int32_t>>(), lanes_of_sets[bits_of(chosen)].data()));
+    store(hn::TableLookupLanes(value, hn::IndicesFromVec(ints, order)), to);
+#endif
 }
 
 // Arithmetic.

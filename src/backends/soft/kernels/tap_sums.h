@@ -18,7 +18,8 @@ public:
     HWY_INLINE void add(const TapRow& taps, Int weights) {
         const Int left = taps.left[0], right = taps.right[0];
         add_two_channels(0, hn::OddEven(halves(shift_up<16>(right)), halves(left)), weights);
-        if constexpr (Channels > 2) add_two_channels(2, hn::OddEven(halves(right), halves(shift_down<16>(left))), weights);
+        if constexpr (Channels > 2)
+            add_two_channels(2, hn::OddEven(halves(right), halves(shift_down<16>(left))), weights);
     }
 
     HWY_INLINE Float4 total() const {
@@ -39,11 +40,12 @@ private:
     static HWY_INLINE Int weighted(Halves values, Int weights) {
         const hn::ScalableTag<int16_t> shorts;
         Int odd = splat(0);
-        const Int even = hn::ReorderWidenMulAccumulate(ints, hn::BitCast(shorts, values), hn::BitCast(shorts, weights), splat(0), odd);
+        const Int even = hn::ReorderWidenMulAccumulate(ints, hn::BitCast(shorts, values), hn::BitCast(shorts, weights),
+                                                       splat(0), odd);
         return hn::RearrangeToOddPlusEven(even, odd);
     }
 
-    Int4 sums_{};
+    Int4 sums_ = padded(splat(0));
 };
 
 /// Every other format is decoded first.
@@ -70,7 +72,7 @@ private:
         for (uint32_t k = 0; k < Channels; ++k) sums_[k] = pick(counts, fused(channels[k], share, sums_[k]), sums_[k]);
     }
 
-    Float4 sums_{};
+    Float4 sums_ = padded(splat(0.0f));
 };
 
 /// The share of the taps that pass a shadow sampler's comparison.
@@ -86,10 +88,11 @@ public:
     HWY_INLINE Mask passes(Float depth) const { return compare(how_, reference_, depth); }
 
     HWY_INLINE void add(const TapRow& taps, Int weights) {
-        sum_ += only(passes(as_float(taps.left[0])), field<0, 16>(weights)) + only(passes(as_float(taps.right[0])), field<16, 16>(weights));
+        sum_ += only(passes(as_float(taps.left[0])), field<0, 16>(weights)) +
+                only(passes(as_float(taps.right[0])), field<16, 16>(weights));
     }
 
-    HWY_INLINE Float4 total() const { return {to_float(sum_) * splat(1.0f / Footprint::full_weight)}; }
+    HWY_INLINE Float4 total() const { return padded(to_float(sum_) * splat(1.0f / Footprint::full_weight)); }
 
 private:
     Float reference_;

@@ -144,37 +144,33 @@ HWY_INLINE Float4 unpack(const Int4& texel) {
 template <Packing P>
 HWY_INLINE Int4 pack(const Float4& channels) {
     const auto& [r, g, b, a] = channels;
-    const Int zero = splat(0);
     if constexpr (P == Packing::unorm8) {
-        return {join_bytes(encode_unorm<8>(r), encode_unorm<8>(g), encode_unorm<8>(b), encode_unorm<8>(a)), zero, zero,
-                zero};
+        return padded(join_bytes(encode_unorm<8>(r), encode_unorm<8>(g), encode_unorm<8>(b), encode_unorm<8>(a)));
     } else if constexpr (P == Packing::srgb8) {
         return pack<Packing::unorm8>({linear_to_srgb(r), linear_to_srgb(g), linear_to_srgb(b), a});
     } else if constexpr (P == Packing::unorm10) {
-        return {field<0, 10>(encode_unorm<10>(r)) | shift_up<10>(encode_unorm<10>(g)) |
-                    shift_up<20>(encode_unorm<10>(b)) | shift_up<30>(encode_unorm<2>(a)),
-                zero, zero, zero};
+        return padded(field<0, 10>(encode_unorm<10>(r)) | shift_up<10>(encode_unorm<10>(g)) |
+                      shift_up<20>(encode_unorm<10>(b)) | shift_up<30>(encode_unorm<2>(a)));
     } else if constexpr (P == Packing::float11) {
         // Finite values stay finite, and negative ones become zero.
         const auto in_range = [](Float value, float largest) {
             const Mask special = where(hn::IsNaN(value)) | where(value == hn::Inf(floats));
             return pick(special, value, clamp(value, 0, largest));
         };
-        return {encode_small_float<6>(in_range(r, 65024)) | shift_up<11>(encode_small_float<6>(in_range(g, 65024))) |
-                    shift_up<22>(encode_small_float<5>(in_range(b, 64512))),
-                zero, zero, zero};
+        return padded(encode_small_float<6>(in_range(r, 65024)) |
+                      shift_up<11>(encode_small_float<6>(in_range(g, 65024))) |
+                      shift_up<22>(encode_small_float<5>(in_range(b, 64512))));
     } else if constexpr (P == Packing::half) {
-        return {encode_half(r) | shift_up<16>(encode_half(g)), encode_half(b) | shift_up<16>(encode_half(a)), zero,
-                zero};
+        return padded(encode_half(r) | shift_up<16>(encode_half(g)), encode_half(b) | shift_up<16>(encode_half(a)));
     } else if constexpr (P == Packing::float32) {
         return {as_int(with_plain_nan(r)), as_int(with_plain_nan(g)), as_int(with_plain_nan(b)),
                 as_int(with_plain_nan(a))};
     } else if constexpr (P == Packing::bits8) {
         const auto low = [](Float value) { return field<0, 8>(as_int(value)); };
-        return {join_bytes(low(r), low(g), low(b), low(a)), zero, zero, zero};
+        return padded(join_bytes(low(r), low(g), low(b), low(a)));
     } else if constexpr (P == Packing::bits16) {
-        return {field<0, 16>(as_int(r)) | shift_up<16>(as_int(g)), field<0, 16>(as_int(b)) | shift_up<16>(as_int(a)),
-                zero, zero};
+        return padded(field<0, 16>(as_int(r)) | shift_up<16>(as_int(g)),
+                      field<0, 16>(as_int(b)) | shift_up<16>(as_int(a)));
     } else {
         return {as_int(r), as_int(g), as_int(b), as_int(a)};
     }

@@ -10,7 +10,7 @@ HWY_INLINE Int4 load_texels(const std::byte* texels, size_t bytes, const int32_t
     const auto address_of = [&](uint32_t lane) { return texels + uint32_t(indices[lane]) * bytes; };
     if (bytes == 16) return load_rows(address_of);
     const Int front = load_pieces<8>(address_of), back = load_pieces<8>(address_of, lanes / 2);
-    return {hn::ConcatEven(ints, back, front), hn::ConcatOdd(ints, back, front), splat(0), splat(0)};
+    return padded(hn::ConcatEven(ints, back, front), hn::ConcatOdd(ints, back, front));
 }
 
 /// The left and right taps of one row of a footprint.
@@ -24,10 +24,10 @@ HWY_INLINE TapRow load_pairs(const std::byte* texels, size_t bytes, const int32_
     const auto address_of = [&](uint32_t lane) { return texels + size_t(uint32_t(left[lane])) * Bytes; };
     if constexpr (Bytes == 4) {
         const Int front = load_pieces<8>(address_of), back = load_pieces<8>(address_of, lanes / 2);
-        return {{hn::ConcatEven(ints, back, front)}, {hn::ConcatOdd(ints, back, front)}};
+        return {padded(hn::ConcatEven(ints, back, front)), padded(hn::ConcatOdd(ints, back, front))};
     } else if constexpr (Bytes == 8) {
         const Int4 pair = load_rows(address_of);
-        return {{pair[0], pair[1]}, {pair[2], pair[3]}};
+        return {padded(pair[0], pair[1]), padded(pair[2], pair[3])};
     } else {
         return {load_texels(texels, bytes, left), load_texels(texels + bytes, bytes, left)};
     }
@@ -55,8 +55,8 @@ public:
         const Int4 upper = words_of<Bytes>(texels, row), lower = words_of<Bytes>(texels, row + 1);
         __builtin_prefetch(texels + (size_t(start_) + (row + 1) * width_ + 2 * lanes) * Bytes); // Strips run rightward.
         const auto taps = [&](Int places) {
-            return Int4{choose(upper[0], lower[0], places), Bytes == 8 ? choose(upper[1], lower[1], places) : splat(0),
-                        splat(0), splat(0)};
+            return padded(choose(upper[0], lower[0], places),
+                          Bytes == 8 ? choose(upper[1], lower[1], places) : splat(0));
         };
         return {taps(places_), taps(places_ + splat(1))};
     }
@@ -65,9 +65,9 @@ private:
     template <uint32_t Bytes>
     HWY_INLINE Int4 words_of(const std::byte* texels, uint32_t row) const {
         const auto* first = reinterpret_cast<const int32_t*>(texels + (size_t(start_) + row * width_) * Bytes);
-        if constexpr (Bytes == 4) return {load(first)};
-        return {hn::ConcatEven(ints, load(first + lanes), load(first)),
-                hn::ConcatOdd(ints, load(first + lanes), load(first))};
+        if constexpr (Bytes == 4) return padded(load(first));
+        return padded(hn::ConcatEven(ints, load(first + lanes), load(first)),
+                      hn::ConcatOdd(ints, load(first + lanes), load(first)));
     }
 
     /// Places below `lanes` are in `first`, and the next as many in `second`.
