@@ -1,1 +1,35 @@
-verso_add_program(run-checks run_checks.cpp LINK verso::conformance)
+include(VersoTestDrivers)
+
+function(add_conformance_test name backend icd)
+    verso_add_driver_test(conform-${name} BACKEND ${backend} ICD ${icd} SUITE conformance
+                          COMMAND verso conform --backend ${backend} --validate ${ARGN})
+endfunction()
+
+# docs/contract.md lists this fault of Debian 12's lavapipe, with the evidence.
+set(on_lavapipe --adapter llvmpipe --except multisampling.the_scissor_keeps_whole_pixels)
+
+add_conformance_test(soft soft "")
+add_conformance_test(lavapipe vulkan LAVAPIPE ${on_lavapipe})
+add_conformance_test(lavapipe-single-queue vulkan LAVAPIPE ${on_lavapipe} --single-queue)
+add_conformance_test(swiftshader vulkan SWIFTSHADER)
+add_conformance_test(gles gles "" --adapter llvmpipe)
+add_conformance_test(gles-as-webgl2 gles "" --adapter llvmpipe
+                     --without compute,texture_views,indirect_draws,timestamp_queries,stencil_reads)
+add_conformance_test(webgpu webgpu LAVAPIPE ${on_lavapipe})
+
+if(TARGET verso::soft)
+    add_library(faulty_driver STATIC faulty_driver.cpp)
+    target_link_libraries(faulty_driver PUBLIC verso::verso PRIVATE verso::soft verso_options)
+    target_compile_options(faulty_driver PRIVATE -O0)
+
+    verso_add_test(suite suite_test.cpp soft_safety_test.cpp SUITE conformance
+                   LINK faulty_driver verso::conformance verso::compiler)
+    add_test(NAME conform-command COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/command_test.sh $<TARGET_FILE:verso>)
+    set_tests_properties(conform-command PROPERTIES LABELS conformance)
+endif()
+
+verso_add_program(test-endurance endurance_test.cpp LINK verso::verso GTest::gtest_main)
+foreach(backend soft vulkan gles webgpu)
+    verso_add_driver_test(endurance-${backend} BACKEND ${backend} ICD LAVAPIPE SUITE soak
+                          COMMAND test-endurance --gtest_filter=*/${backend})
+endforeach()
