@@ -47,9 +47,11 @@ protected:
     }
 
 private:
-    /// In 255ths. BC1 to BC5 leave their rounding open, and ASTC has more bits than we keep.
-    static float steps_allowed(const FormatInfo& info) {
-        if (info.format <= Format::bc5) return 2.01f;
+    /// In 255ths. ASTC has more bits than we keep. BC1 to BC5 leave their arithmetic open, and an
+    /// NVIDIA H100 is up to 7 away.
+    float steps_allowed(const FormatInfo& info) {
+        if (info.format <= Format::bc5) return device().adapter().type == AdapterType::cpu ? 2.01f : 8;
+        if (info.name.starts_with("eac")) return 255.0f / 2047; // SwiftShader widens the 11 bits with zeros.
         return info.compression == Compression::astc ? 1.01f : 0.01f;
     }
 
