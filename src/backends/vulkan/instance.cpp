@@ -21,7 +21,7 @@ Result<PFN_vkGetInstanceProcAddr> open_loader() {
 }
 
 /// True once: the process's first instance is never destroyed. The loader would unload the drivers with the last one,
-/// and NVIDIA's uses up static thread-local storage each time it is loaded, until it cannot be, after some 45 times.
+/// and NVIDIA's no longer loads once that has happened some 45 times.
 bool keeps_drivers_loaded() {
     static std::atomic_flag taken;
     return !taken.test_and_set();
