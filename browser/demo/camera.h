@@ -30,14 +30,14 @@ struct Camera {
     }
 
     verso::Matrix4 clip_from_world() const {
-        const auto [forward, right, up, intensity] = view();
+        const verso::SkyView axes = view();
         const float half_width = half_height * aspect;
         verso::Matrix4 matrix{};
         for (size_t axis = 0; axis < 3; ++axis) {
-            matrix[4 * axis] = right[axis] / (half_width * half_width);
-            matrix[4 * axis + 1] = up[axis] / (half_height * half_height);
-            matrix[4 * axis + 2] = forward[axis] * depth_scale;
-            matrix[4 * axis + 3] = forward[axis];
+            matrix[4 * axis] = axes.right[axis] / (half_width * half_width);
+            matrix[4 * axis + 1] = axes.up[axis] / (half_height * half_height);
+            matrix[4 * axis + 2] = axes.forward[axis] * depth_scale;
+            matrix[4 * axis + 3] = axes.forward[axis];
         }
         matrix[14] = (distance - near) * depth_scale;
         matrix[15] = distance;
@@ -45,16 +45,16 @@ struct Camera {
     }
 
     verso::Matrix4 world_from_clip() const {
-        const auto [forward, right, up, intensity] = view();
+        const verso::SkyView axes = view();
         const Vector3 from = eye();
         verso::Matrix4 matrix{};
         matrix[11] = -1 / (near * depth_scale);
         matrix[15] = 1 / near;
         for (size_t axis = 0; axis < 3; ++axis) {
-            matrix[axis] = right[axis];
-            matrix[4 + axis] = up[axis];
+            matrix[axis] = axes.right[axis];
+            matrix[4 + axis] = axes.up[axis];
             matrix[8 + axis] = from[axis] * matrix[11];
-            matrix[12 + axis] = from[axis] * matrix[15] + forward[axis];
+            matrix[12 + axis] = from[axis] * matrix[15] + axes.forward[axis];
         }
         return matrix;
     }

@@ -42,8 +42,11 @@ Size canvas_size() {
 class Demo {
 public:
     explicit Demo(Device device)
-        : device_(std::move(device)), surface_(device_.create_surface({.window = window}).value()), renderer_(device_),
-          meter_(ExposureMeter::create(device_).value()), picker_(device_) {
+        : device_(std::move(device)),
+          surface_(device_.create_surface({.window = window}).value()),
+          renderer_(device_),
+          meter_(ExposureMeter::create(device_).value()),
+          picker_(device_) {
         show("backend", device_.adapter().backend == Backend::webgpu ? "WebGPU" : "WebGL2");
     }
 

@@ -67,7 +67,8 @@ Frame::Frame(Device& device, Size size) {
 }
 
 Renderer::Renderer(Device& device)
-    : device_(device), environment_(create_environment(device, make_sunset()).value()),
+    : device_(device),
+      environment_(create_environment(device, make_sunset()).value()),
       sky_(Sky::create(device, environment_, {.depth = Format::depth32f, .samples = sample_count}).value()) {
     const auto sampled = [&](uint32_t slot, const Texture& texture) {
         return Binding{.slot = slot, .texture = texture, .sampler = environment_.sampler};

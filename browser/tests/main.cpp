@@ -4,6 +4,7 @@
 #include <verso/conformance/suite.h>
 
 #include <emscripten/eventloop.h>
+#include <fmt/core.h>
 
 #include <cstdio>
 
@@ -20,10 +21,11 @@ struct NextTurn : std::suspend_always {
 
 Task<> run_conformance(Backend backend, std::vector<std::string> filters) {
     const auto print = [](const conformance::Outcome& outcome) {
-        std::printf("%s %s %s\n", name_of(outcome.verdict).data(), outcome.name.c_str(), outcome.reason.c_str());
+        std::puts(fmt::format("{} {} {}", name_of(outcome.verdict), outcome.name, outcome.reason).c_str());
     };
-    conformance::Runner runner(
-        {.device = {.backend = backend, .driver_validation = true}, .filters = std::move(filters), .on_outcome = print});
+    conformance::Runner runner({.device = {.backend = backend, .driver_validation = true},
+                                .checks = {.only = std::move(filters)},
+                                .on_outcome = print});
     while (runner.step()) co_await NextTurn();
 }
 

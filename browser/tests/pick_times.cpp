@@ -81,8 +81,8 @@ Task<> time_picks(Backend backend) {
             blocking.push_back(co_await time_read_pixels(peer, peer_load, number, steps));
         }
         const double ours_took = median_of(picker), peer_took = median_of(blocking);
-        std::printf("| %s | %u | %.2f ms | %.2f ms | %.1fx |\n", name_of(backend).data(), steps, ours_took, peer_took,
-                    peer_took / ours_took);
+        std::printf("| %s | %u | %.2f ms | %.2f ms | %.1fx |\n", backend == Backend::gles ? "WebGL2" : "WebGPU", steps,
+                    ours_took, peer_took, peer_took / ours_took);
     }
 }
 

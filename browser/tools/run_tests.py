@@ -43,7 +43,9 @@ def screen_color(page: Page, x: int, y: int) -> list[int]:
         context.drawImage(image, 0, 0);
         return [...context.getImageData(0, 0, 1, 1).data];
     }})"""
-    return list(page.call("Runtime.evaluate", expression=script, awaitPromise=True, returnByValue=True)["result"]["value"])
+    return list(
+        page.call("Runtime.evaluate", expression=script, awaitPromise=True, returnByValue=True)["result"]["value"]
+    )
 
 
 def screenshot(page: Page, **options: object) -> str:

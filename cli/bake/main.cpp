@@ -82,7 +82,8 @@ Result<void> bake(Arguments arguments) {
         if (std::error_code absent; std::filesystem::equivalent(source, arguments.output, absent))
             return fail(ErrorCode::invalid_argument, "{} is a shader's source. Name another output.", source);
 
-    const std::vector<std::byte> bytes = arguments.for_browser ? save_for_browsers(shaders) : ShaderBundle(shaders).save();
+    const std::vector<std::byte> bytes =
+        arguments.for_browser ? save_for_browsers(shaders) : ShaderBundle(shaders).save();
     const std::string bundle(reinterpret_cast<const char*>(bytes.data()), bytes.size());
     if (!arguments.depfile.empty()) VERSO_TRY(write_whole(arguments.depfile, make_rule(arguments.output, sources)));
     return write_whole(arguments.output, arguments.function.empty() ? bundle : source_for(arguments.function, bundle));

@@ -40,7 +40,8 @@ int main() {
     const GLuint framebuffer = start_renderer();
 
     verso::Device device = verso::adopt_gl_context().value();
-    const verso::Texture frame = verso::wrap_gl_framebuffer(device, {.name = framebuffer, .size = {side, side}}).value();
+    const verso::Texture frame =
+        verso::wrap_gl_framebuffer(device, {.name = framebuffer, .size = {side, side}}).value();
 
     draw_frame(1, 0);
     const verso::Readback ticket = device.readback(frame).value(); // Returns at once.

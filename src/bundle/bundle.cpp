@@ -2,6 +2,7 @@
 // little-endian, enums and flags are a byte, and a string or list follows its 32-bit length. One `transfer` for each
 // type serves both directions, so the reader and the writer cannot disagree.
 #include "base/fail.h"
+#include "bundle/limits.h"
 #include "bundle/shader_code.h"
 
 #include <algorithm>
@@ -71,8 +72,6 @@ private:
     bool sound_ = true;
 };
 
-constexpr uint32_t sets = 3, slots = 32, locations = 16;
-
 void transfer(auto& archive, uint32_t& value, uint32_t most = UINT32_MAX) {
     archive.raw(mutable_bytes_of(value));
     archive.require(value <= most);
@@ -100,7 +99,7 @@ void transfer_run(auto& archive, auto& run) {
 
 void transfer(auto& archive, Variable& variable) {
     transfer_run(archive, variable.name);
-    transfer(archive, variable.location, locations - 1);
+    transfer(archive, variable.location, location_count - 1);
     transfer(archive, variable.components, 4);
     archive.require(variable.components != 0);
     transfer(archive, variable.type, ScalarType::unsigned_integer);
@@ -119,8 +118,8 @@ void transfer_storage_format(auto& archive, Format& format) {
 
 void transfer(auto& archive, NamedBinding& binding) {
     transfer_run(archive, binding.name);
-    transfer(archive, binding.set, sets - 1);
-    transfer(archive, binding.slot, slots - 1);
+    transfer(archive, binding.set, set_count - 1);
+    transfer(archive, binding.slot, slot_count - 1);
     transfer(archive, binding.kind, BindingKind::storage_image);
     transfer(archive, binding.min_bytes);
     transfer(archive, binding.texture_type, TextureType::cube);
@@ -130,10 +129,10 @@ void transfer(auto& archive, NamedBinding& binding) {
 }
 
 void transfer(auto& archive, SamplerPair& pair) {
-    transfer(archive, pair.texture_set, sets - 1);
-    transfer(archive, pair.texture_slot, slots - 1);
-    transfer(archive, pair.sampler_set, sets - 1);
-    transfer(archive, pair.sampler_slot, slots - 1);
+    transfer(archive, pair.texture_set, set_count - 1);
+    transfer(archive, pair.texture_slot, slot_count - 1);
+    transfer(archive, pair.sampler_set, set_count - 1);
+    transfer(archive, pair.sampler_slot, slot_count - 1);
 }
 
 void transfer(auto& archive, SpecializationConstant& constant) {
@@ -155,7 +154,7 @@ void transfer(auto& archive, Reflection& reflection) {
     transfer_list(archive, reflection.bindings);
     transfer_list(archive, reflection.sampler_pairs);
     transfer_list(archive, reflection.specialization);
-    transfer(archive, reflection.constants_bytes, 128);
+    transfer(archive, reflection.constants_bytes, constants_capacity);
     for (uint32_t& side : reflection.workgroup_size) transfer(archive, side);
     transfer(archive, reflection.shared_memory_bytes);
     transfer_flags(archive, reflection.reads_frag_coord, reflection.reads_front_facing, reflection.takes_derivatives,
@@ -211,7 +210,7 @@ Result<ShaderBundle> ShaderBundle::load(Bytes bytes) {
         shaders.emplace_back(std::move(code));
     }
     if (!reader.read_whole()) return bundle::damaged("a field is out of range");
-    #ifndef __EMSCRIPTEN__
+#ifndef __EMSCRIPTEN__
     if (std::ranges::any_of(shaders, [](const Shader& shader) { return shader.code().spirv.empty(); }))
         return fail(ErrorCode::bad_file, "The shader bundle is for browsers. Bake it again without --for-browser.");
 #endif

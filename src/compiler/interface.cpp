@@ -2,6 +2,8 @@
 // wrapper around the entry point. The optimizer then dissolves the wrapper and the copies.
 #include "compiler/interface.h"
 
+#include "bundle/limits.h"
+
 #include <bit>
 
 namespace verso::compiler {
@@ -14,14 +16,14 @@ public:
     explicit LeafFinder(const Module& module) : module_(module) {}
 
     void visit(Leaf leaf, Subject subject) {
-        if (leaves.size() > max_locations || module_.decoration(subject, spv::DecorationBuiltIn)) return;
+        if (leaves.size() > bundle::location_count || module_.decoration(subject, spv::DecorationBuiltIn)) return;
         next_location_ = module_.decoration(subject, spv::DecorationLocation).value_or(next_location_);
         if (module_.decoration(subject, spv::DecorationCentroid) && leaf.variable.interpolation != Interpolation::flat)
             leaf.variable.interpolation = Interpolation::centroid;
         if (module_.decoration(subject, spv::DecorationFlat)) leaf.variable.interpolation = Interpolation::flat;
 
         const Instruction& type = module_[leaf.type];
-        const std::vector<Id> parts = module_.parts(leaf.type, max_locations + 1);
+        const std::vector<Id> parts = module_.parts(leaf.type, bundle::location_count + 1);
         for (uint32_t index = 0; index < parts.size(); ++index) {
             const bool is_member = type.op == spv::OpTypeStruct;
             Leaf part = leaf;

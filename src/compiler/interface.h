@@ -6,8 +6,6 @@
 
 namespace verso::compiler {
 
-constexpr uint32_t max_locations = 16;
-
 /// A scalar or vector within an input or output variable.
 struct Leaf {
     bundle::Variable variable;
@@ -15,7 +13,7 @@ struct Leaf {
     Words path; ///< The indices that lead to it.
 };
 
-/// None for a built-in. It stops soon after there are more than `max_locations`.
+/// None for a built-in. It stops soon after there are more than a stage may have.
 std::vector<Leaf> leaves_of(const Module& module, Id variable);
 
 bundle::ScalarType scalar_type_of(const Module& module, Id scalar_or_vector);

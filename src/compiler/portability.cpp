@@ -1,11 +1,9 @@
 #include "compiler/portability.h"
 
 #include "base/fail.h"
+#include "bundle/limits.h"
 #include "compiler/interface.h"
 #include "compiler/reflect.h"
-
-#include <verso/core/group.h>
-#include <verso/core/pipeline.h>
 
 #include <spirv/unified1/GLSL.std.450.h>
 
@@ -14,8 +12,6 @@
 
 namespace verso::compiler {
 namespace {
-
-constexpr int max_varyings = 15; // WebGL2's guarantee.
 
 /// What is wrong, as the subject of a sentence, or empty.
 using Fault = std::string;
@@ -164,7 +160,7 @@ private:
         case spv::StorageClassOutput: return location_fault(variable, output_locations_);
         case spv::StorageClassPushConstant: {
             const uint32_t size = module_.byte_size(module_.pointee(variable.id));
-            if (size <= max_constants_bytes) return {};
+            if (size <= bundle::constants_capacity) return {};
             return "a push-constant block of " + std::to_string(size) + " bytes, where the limit is 128,";
         }
         case spv::StorageClassUniform:
@@ -177,14 +173,16 @@ private:
     Fault location_fault(const Instruction& variable, uint32_t& taken) const {
         const bool is_output = variable[0] == spv::StorageClassOutput;
         const bool is_varying = is_output == (module_.model() == spv::ExecutionModelVertex);
-        const uint32_t limit = is_output && !is_varying ? max_color_targets : max_locations;
+        const uint32_t limit = is_output && !is_varying ? bundle::color_output_count : bundle::location_count;
         for (const Leaf& leaf : leaves_of(module_, variable.id)) {
             if (leaf.variable.location >= limit)
                 return "location " + std::to_string(leaf.variable.location) + ", where the last is " +
                        std::to_string(limit - 1) + ",";
             taken |= 1u << leaf.variable.location;
         }
-        return is_varying && std::popcount(taken) > max_varyings ? "passing more than 15 locations between stages" : "";
+        return is_varying && uint32_t(std::popcount(taken)) > bundle::varying_count
+                   ? "passing more than 15 locations between stages"
+                   : "";
     }
 
     Fault binding_fault(Id variable) {
@@ -193,8 +191,8 @@ private:
             return "an array of textures, samplers or buffers (use an array texture)";
         const uint32_t set = module_.decoration(variable, spv::DecorationDescriptorSet).value_or(0);
         const uint32_t slot = module_.decoration(variable, spv::DecorationBinding).value_or(0);
-        if (set >= max_groups) return "set " + std::to_string(set) + ", where the last is 2,";
-        if (slot >= max_slots) return "binding " + std::to_string(slot) + ", where the last is 31,";
+        if (set >= bundle::set_count) return "set " + std::to_string(set) + ", where the last is 2,";
+        if (slot >= bundle::slot_count) return "binding " + std::to_string(slot) + ", where the last is 31,";
         if (std::exchange(slot_taken_[set][slot], true))
             return "a second resource at set " + std::to_string(set) + ", binding " + std::to_string(slot);
         return {};
@@ -203,7 +201,7 @@ private:
     const Module& module_;
     std::string_view path_;
     uint32_t input_locations_ = 0, output_locations_ = 0;
-    std::array<std::array<bool, max_slots>, max_groups> slot_taken_{};
+    std::array<std::array<bool, bundle::slot_count>, bundle::set_count> slot_taken_{};
 };
 
 } // namespace

@@ -1,7 +1,9 @@
 #include "baked_shaders.h"
+#include "bundle/limits.h"
 #include "bundle/shader_code.h"
 
 #include <verso/compiler/compile.h>
+#include <verso/core/pass.h>
 
 #include <gtest/gtest.h>
 
@@ -9,6 +11,10 @@ namespace verso::test {
 namespace {
 
 using bundle::BindingKind;
+
+static_assert(bundle::set_count == max_groups && bundle::slot_count == max_slots &&
+              bundle::location_count == max_vertex_attributes && bundle::color_output_count == max_color_targets &&
+              bundle::constants_capacity == max_constants_bytes);
 
 const bundle::ShaderCode& baked(std::string_view name) { return baked_shaders().shader(name).value().code(); }
 

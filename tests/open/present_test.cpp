@@ -38,8 +38,8 @@ protected:
     /// Red and green code each pixel's place.
     static Texture make_picture(Device& device, Size size, Format format, uint8_t blue) {
         std::vector<std::array<uint8_t, 4>> pixels;
-        for (uint8_t y = 0; y < size.height; ++y) {
-            for (uint8_t x = 0; x < size.width; ++x) {
+        for (uint32_t y = 0; y < size.height; ++y) {
+            for (uint32_t x = 0; x < size.width; ++x) {
                 pixels.push_back({uint8_t(x * 7), uint8_t(y * 9), blue, 255});
                 if (info_of(format).blue_first) std::swap(pixels.back()[0], pixels.back()[2]);
             }

@@ -45,13 +45,24 @@ class Source:
         return seen
 
 
+def implied_flags(compiler: Path) -> list[str]:
+    """What Emscripten's wrapper tells Clang, for the sources that only the browser build compiles."""
+    if compiler.name != "em++":
+        return []
+    sysroot = compiler.parent / "cache/sysroot"
+    target = ["--target=wasm32-unknown-emscripten", "-fthreadsafe-statics"]
+    return [*target, f"--sysroot={sysroot}", f"-isystem{sysroot}/include/compat"]
+
+
 def compiled_sources(build: Path) -> dict[Path, Source]:
     """A source that is built for several instruction sets is taken with the flags of the first."""
     sources = {PLUGIN_SOURCE: Source(PLUGIN_SOURCE, PLUGIN_FLAGS)}
-    for entry in json.loads((build / "compile_commands.json").read_text()):
-        path, words = Path(entry["file"]).resolve(), shlex.split(entry["command"])
-        if not path.is_relative_to(build):
-            sources.setdefault(path, Source(path, words[1 : words.index("-o")]))
+    for database in filter(Path.exists, [folder / "compile_commands.json" for folder in (build, build / "../browser")]):
+        for entry in json.loads(database.read_text()):
+            path, words = Path(entry["file"]).resolve(), shlex.split(entry["command"])
+            if path.exists() and not path.is_relative_to(build.parent):
+                flags = [*implied_flags(Path(words[0])), *words[1 : words.index("-o")]]
+                sources.setdefault(path, Source(path, flags))
     return sources
 
 

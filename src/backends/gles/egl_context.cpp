@@ -71,7 +71,8 @@ private:
 
 class EglWindow final : public Window {
 public:
-    EglWindow(const Egl& egl, EGLDisplay display, EGLContext context) : egl_(egl), display_(display), context_(context) {}
+    EglWindow(const Egl& egl, EGLDisplay display, EGLContext context)
+        : egl_(egl), display_(display), context_(context) {}
     ~EglWindow() override {
         if (!surface_) return;
         egl_.MakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_);
@@ -102,7 +103,8 @@ public:
 
 private:
     std::vector<EGLConfig> opaque_configs() const {
-        constexpr std::array wanted{EGL_SURFACE_TYPE, EGL_WINDOW_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_ES3_BIT, EGL_NONE};
+        constexpr std::array wanted{EGL_SURFACE_TYPE, EGL_WINDOW_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_ES3_BIT,
+                                    EGL_NONE};
         std::vector<EGLConfig> configs(256);
         EGLint count = 0;
         egl_.ChooseConfig(display_, wanted.data(), configs.data(), EGLint(configs.size()), &count);
@@ -129,7 +131,10 @@ private:
 class EglContext final : public Context {
 public:
     EglContext(const Egl& egl, const Platform& platform, std::shared_ptr<Display> display)
-        : Context(Owner::verso, egl.loader()), egl_(egl), platform_(platform), display_(std::move(display)),
+        : Context(Owner::verso, egl.loader()),
+          egl_(egl),
+          platform_(platform),
+          display_(std::move(display)),
           thread_(collect) {
         known = platform.adapter;
     }

@@ -50,7 +50,9 @@ private:
 /// As GL gives a rectangle to a blit. Swapping `top` and `bottom` on one side flips the picture.
 struct Edges {
     Edges(const Region& region)
-        : left(GLint(region.x)), top(GLint(region.y)), right(GLint(region.x + region.width)),
+        : left(GLint(region.x)),
+          top(GLint(region.y)),
+          right(GLint(region.x + region.width)),
           bottom(GLint(region.y + region.height)) {}
     Edges flipped() const {
         Edges edges = *this;

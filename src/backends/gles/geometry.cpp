@@ -51,7 +51,8 @@ void Geometry::draw(const command::Draw& draw) {
     const Bases bases{draw.indexed ? draw.base_vertex : 0, GLint(draw.first_instance)};
     if (bases[0] < 0 && !can_offset_by(bases)) return draw_with_rewritten_indices(draw);
     set_bases(bases);
-    if (!draw.indexed) return gl_.DrawArraysInstanced(mode, GLint(draw.first), GLsizei(draw.count), GLsizei(draw.instances));
+    if (!draw.indexed)
+        return gl_.DrawArraysInstanced(mode, GLint(draw.first), GLsizei(draw.count), GLsizei(draw.instances));
 
     bind_indices(object_of<Buffer>(indices_.buffer));
     gl_.DrawElementsInstanced(mode, GLsizei(draw.count), gl_type(indices_.format),

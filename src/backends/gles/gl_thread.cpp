@@ -60,7 +60,8 @@ void GlThread::work() {
 void GlThread::wait_for_jobs() {
     const auto start = steady_clock::now();
     const auto patience = [&] { return std::min<nanoseconds>((steady_clock::now() - start) / 16, milliseconds(1)); };
-    while (!has_jobs_ && collect_ && collect_(patience())) {}
+    while (!has_jobs_ && collect_ && collect_(patience())) {
+    }
 
     const auto ready = [&] { return has_jobs_.load(); };
     if (spin_until(ready)) return;

@@ -48,6 +48,7 @@ void Passes::operator()(const command::BeginPass& pass) {
 }
 
 void Passes::operator()(const command::EndPass& /*end*/) {
+    gl_.UseProgram(0); // NVIDIA checks a program left in use against whatever is bound at the next clear.
     gl_.Disable(GL_SCISSOR_TEST);
     gl_.ColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE); // Some drivers mask blits.
     resolve(*pass_);
@@ -177,6 +178,7 @@ void Passes::operator()(const command::Dispatch& dispatch) {
     bindings_.forget();
     apply_bindings();
     gl_.DispatchCompute(dispatch.x, dispatch.y, dispatch.z);
+    gl_.UseProgram(0);
 }
 
 } // namespace verso::gles

@@ -109,8 +109,7 @@ Result<void> Program::link(const core::PipelineRecord& pipeline) {
         gl.CompileShader(shader);
         gl.AttachShader(name, shader);
     };
-    for (const ShaderCode* code : stages)
-        attach(code->stage, specialization_macros(pipeline, *code) + code->essl);
+    for (const ShaderCode* code : stages) attach(code->stage, specialization_macros(pipeline, *code) + code->essl);
     if (!pipeline.compute && !pipeline.desc.fragment) attach(Stage::fragment, "void main() {}\n");
     gl.LinkProgram(name);
 
@@ -132,6 +131,7 @@ Result<void> Program::link(const core::PipelineRecord& pipeline) {
     constants = gl.GetUniformLocation(name, names::constants);
     base_indices = gl.GetUniformLocation(name, names::base_indices);
     if (cuts_itself) scissor = gl.GetUniformLocation(name, "scissor");
+    gl.UseProgram(0);
     return {};
 }
 

@@ -68,7 +68,8 @@ void Queue::check() {
         progress_.fail(fail(ErrorCode::device_lost, "The GL driver ran out of memory."));
     else if (error != GL_NO_ERROR)
         progress_.fail(fail(ErrorCode::device_lost,
-                            "The GL driver refused a call with error {:#x}. Set driver_validation to see which.", error));
+                            "The GL driver refused a call with error {:#x}. Set driver_validation to see which.",
+                            error));
 }
 
 bool Queue::collect(std::chrono::nanoseconds timeout) {

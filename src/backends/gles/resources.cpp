@@ -103,7 +103,8 @@ void DownloadStaging::fetch(uint64_t size) {
     }
     if (!gl.BufferStorage) {
         gl.BindBuffer(GL_PIXEL_PACK_BUFFER, name_);
-        mapping_ = static_cast<std::byte*>(gl.MapBufferRange(GL_PIXEL_PACK_BUFFER, 0, GLsizeiptr(size), GL_MAP_READ_BIT));
+        mapping_ =
+            static_cast<std::byte*>(gl.MapBufferRange(GL_PIXEL_PACK_BUFFER, 0, GLsizeiptr(size), GL_MAP_READ_BIT));
     }
     bytes_ = mapping_;
 }

@@ -32,7 +32,8 @@ void reset_transfer_state(const Gl& gl) {
 bool reads_as_stored(Gpu& gpu, Format format) {
     const FormatInfo& info = info_of(format);
     if (info.is_depth() || info.is_compressed()) return false;
-    const bool is_mandatory = info.channels == 4 && (info.block_bytes == 16 || (info.block_bytes == 4 && !info.is_integer()));
+    const bool is_mandatory =
+        info.channels == 4 && (info.block_bytes == 16 || (info.block_bytes == 4 && !info.is_integer()));
     if (is_mandatory || gpu.is_desktop) return true;
     if (gpu.at_webgl2_level) return false;
 
@@ -45,7 +46,9 @@ bool reads_as_stored(Gpu& gpu, Format format) {
 }
 
 Transfers::Area::Area(const core::TextureArea& area)
-    : texture(object_of<Texture>(area.texture)), plane(texture.plane(area.level, area.layer)), region(area.region),
+    : texture(object_of<Texture>(area.texture)),
+      plane(texture.plane(area.level, area.layer)),
+      region(area.region),
       aspect(area.aspect) {}
 
 Transfers::Area::Area(Texture& texture)
@@ -105,12 +108,14 @@ void Transfers::operator()(const command::CopyTextureToBuffer& copy) {
     const uint64_t row = row_bytes(copy.from.texture->info.format, region.width);
     scratch_.reserve(row * region.height);
     read(copy.from, scratch_, 0, 0);
-    for (uint64_t y = 0; y < region.height; ++y) buffer.copy_from(scratch_, y * row, copy.offset + y * copy.row_stride, row);
+    for (uint64_t y = 0; y < region.height; ++y)
+        buffer.copy_from(scratch_, y * row, copy.offset + y * copy.row_stride, row);
 }
 
 void Transfers::operator()(const command::DownloadBuffer& download) {
     const Buffer& source = object_of<Buffer>(download.buffer);
-    object_of<DownloadStaging>(download.to.staging).copy_from(source, download.offset, download.to.offset, download.size);
+    object_of<DownloadStaging>(download.to.staging)
+        .copy_from(source, download.offset, download.to.offset, download.size);
 }
 
 void Transfers::operator()(const command::DownloadTexture& download) {

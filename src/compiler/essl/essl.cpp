@@ -4,13 +4,12 @@
 
 #include "base/fail.h"
 #include "bundle/essl_names.h"
+#include "bundle/limits.h"
 
 #include <spirv_glsl.hpp> // Before SPIR-V's own header, to ask it for the parts that SPIRV-Cross needs.
 
 #include "compiler/essl/lower.h"
 #include "compiler/optimize.h"
-
-#include <verso/core/group.h>
 
 namespace verso::compiler {
 namespace {
@@ -22,7 +21,7 @@ bool is_storage(const bundle::BindingUse& binding) {
 }
 
 /// Stands in the text for a storage binding's macro, until that replaces it.
-uint32_t placeholder_for(uint32_t set, uint32_t slot) { return 1000 + set * max_slots + slot; }
+uint32_t placeholder_for(uint32_t set, uint32_t slot) { return 1000 + set * bundle::slot_count + slot; }
 
 class Writer : public spirv_cross::CompilerGLSL {
 public:

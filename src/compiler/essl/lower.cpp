@@ -1,8 +1,7 @@
 #include "compiler/essl/lower.h"
 
 #include "base/ranges.h"
-
-#include <verso/core/pipeline.h>
+#include "bundle/limits.h"
 
 #include <algorithm>
 
@@ -15,7 +14,7 @@ class ConstantsUnpacker {
 public:
     explicit ConstantsUnpacker(Module& module) : module_(module) {
         const Id row = module.declare(spv::OpTypeVector, 0, {module.uint_type(), 4});
-        const Id length = module.uint_constant(max_constants_bytes / row_bytes);
+        const Id length = module.uint_constant(bundle::constants_capacity / row_bytes);
         const Id rows = module.add_global(spv::OpTypeArray, 0, {row, length});
         const Id block = module.add_global(spv::OpTypeStruct, 0, {rows});
         module.decorate(rows, spv::DecorationArrayStride, {row_bytes});
@@ -28,7 +27,7 @@ public:
     Id value_at(uint32_t offset, Id type_id, Subject member) {
         const Instruction& type = module_[type_id];
         if (type.op == spv::OpTypeVector) return vector_at(offset, type, 4);
-        const std::vector<Id> part_types = module_.parts(type_id, max_constants_bytes);
+        const std::vector<Id> part_types = module_.parts(type_id, bundle::constants_capacity);
         if (part_types.empty()) return scalar_at(offset, type_id);
 
         Words parts;

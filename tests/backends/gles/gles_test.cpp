@@ -21,10 +21,11 @@ constexpr std::string_view cover = "void main() { gl_Position = vec4(gl_VertexIn
 class Gles : public testing::TestWithParam<bool> {
 protected:
     void SetUp() override {
-        Result<Device> opened = open_device({.backend = Backend::gles,
-                                             .disabled_features = at_webgl2_level() ? beyond_webgl2 : Features{},
-                                             .driver_validation = true,
-                                             .on_driver_message = [](std::string_view text) { ADD_FAILURE() << text; }});
+        Result<Device> opened =
+            open_device({.backend = Backend::gles,
+                         .disabled_features = at_webgl2_level() ? beyond_webgl2 : Features{},
+                         .driver_validation = true,
+                         .on_driver_message = [](std::string_view text) { ADD_FAILURE() << text; }});
         if (!opened) GTEST_SKIP() << opened.error().message;
         device = std::move(*opened);
     }
@@ -85,12 +86,14 @@ TEST_P(Gles, WideArithmeticAndPackingGiveGlslsAnswers) {
                        "result.zw = uvec2(h, l);",
                        operands),
               (Words{product >> 32, uint32_t(product), signed_product >> 32, uint32_t(signed_product)}));
-    EXPECT_EQ(evaluate("result.x = uaddCarry(u.x, u.y, result.y); result.z = usubBorrow(u.y, u.x, result.w);", operands),
-              (Words{operands[0] + operands[1], 1, operands[1] - operands[0], 1}));
-    EXPECT_EQ(evaluate("int e; float m = frexp(uintBitsToFloat(u.w), e); result = uvec4(packUnorm4x8(unpackUnorm4x8(u.z)"
-                       ".wzyx), packSnorm4x8(-unpackSnorm4x8(u.z)), floatBitsToUint(ldexp(m, e - 3)), e);",
-                       operands),
-              (Words{0x7f01ff80, 0x7f01ff81, std::bit_cast<uint32_t>(-1.5f), 4}));
+    EXPECT_EQ(
+        evaluate("result.x = uaddCarry(u.x, u.y, result.y); result.z = usubBorrow(u.y, u.x, result.w);", operands),
+        (Words{operands[0] + operands[1], 1, operands[1] - operands[0], 1}));
+    EXPECT_EQ(
+        evaluate("int e; float m = frexp(uintBitsToFloat(u.w), e); result = uvec4(packUnorm4x8(unpackUnorm4x8(u.z)"
+                 ".wzyx), packSnorm4x8(-unpackSnorm4x8(u.z)), floatBitsToUint(ldexp(m, e - 3)), e);",
+                 operands),
+        (Words{0x7f01ff80, 0x7f01ff81, std::bit_cast<uint32_t>(-1.5f), 4}));
 }
 
 TEST_P(Gles, BlocksKeepTheirOffsetsAndPacking) {
@@ -160,8 +163,8 @@ TEST_P(Gles, LargeUploadsArriveThroughMappedStaging) {
 
 TEST_P(Gles, AShaderBeyondTheDevicesEsslIsRefusedWithTheReason) {
     const auto error_for = [&](const std::string& expression) {
-        const Result<Pipeline> pipeline =
-            pipeline_for("layout(binding = 0) uniform sampler2D t; void main() { result = uvec4(" + expression + "); }");
+        const Result<Pipeline> pipeline = pipeline_for(
+            "layout(binding = 0) uniform sampler2D t; void main() { result = uvec4(" + expression + "); }");
         return pipeline ? "no error" : pipeline.error().message;
     };
     EXPECT_PRED_FORMAT2(testing::IsSubstring, at_webgl2_level() ? "needs OpenGL ES 3.1" : "no error",

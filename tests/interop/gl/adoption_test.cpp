@@ -52,8 +52,8 @@ protected:
         eglInitialize(display_, nullptr, nullptr);
         eglBindAPI(GetParam());
         const bool desktop = GetParam() == EGL_OPENGL_API;
-        const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, desktop ? 4 : 3, EGL_CONTEXT_MINOR_VERSION, desktop ? 3 : 2,
-                                  EGL_NONE};
+        const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, desktop ? 4 : 3, EGL_CONTEXT_MINOR_VERSION,
+                                  desktop ? 3 : 2, EGL_NONE};
         context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, version);
         ASSERT_TRUE(eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_));
     }
