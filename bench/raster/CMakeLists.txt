@@ -4,7 +4,7 @@ file(GLOB general_shaders CONFIGURE_DEPENDS general/shaders/*.vert general/shade
 add_library(bench_raster_harness STATIC harness.cpp scenes.cpp)
 target_include_directories(bench_raster_harness PUBLIC .)
 target_compile_features(bench_raster_harness PUBLIC cxx_std_20)
-target_link_libraries(bench_raster_harness PRIVATE verso_options)
+target_link_libraries(bench_raster_harness PRIVATE verso::base verso_options)
 
 add_library(bench_raster_verso STATIC verso_program.cpp verso_renderer.cpp)
 target_link_libraries(bench_raster_verso PUBLIC bench_raster_harness verso::verso PRIVATE verso_options)

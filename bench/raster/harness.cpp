@@ -34,7 +34,7 @@ struct Options {
     std::vector<std::string> scenes;
     std::string shader_dir, save_dir, count;
     double seconds = 1;
-    bool read_back = true;
+    bool read_back = true, once = false;
     std::optional<Times> started;
 };
 
@@ -43,6 +43,7 @@ std::vector<Flag> flags_for(Options& options) {
     return {
         {"seconds", "S", "time each scene this long, and for at least 3 frames",
          [&](Text value) { options.seconds = std::stod(value); }},
+        {"once", nullptr, "draw one frame with no warm-up, for its checksum", [&](Text) { options.once = true; }},
         {"save", "DIR", "write DIR/SCENE.ppm", [&](Text value) { options.save_dir = value; }},
         {"no-readback", nullptr, "wait for each frame, but do not read it", [&](Text) { options.read_back = false; }},
         {"shaders", "DIR", "take shaders from DIR", [&](Text value) { options.shader_dir = value; }},
@@ -122,14 +123,14 @@ void report(const std::string& name, const Renderer& renderer, const std::vector
 }
 
 void time_frames(const std::string& name, Renderer& renderer, const Options& options) {
-    for (int warm_up = 0; warm_up < 2; ++warm_up) renderer.frame(true);
+    for (int warm_up = 0; warm_up < 2 && !options.once; ++warm_up) renderer.frame(true);
     std::vector<Times> frames;
     const Times start = now();
-    while (frames.size() < 3 || (now() - start).wall < options.seconds * 1e3) {
+    do {
         const Times before = now();
-        renderer.frame(options.read_back);
+        renderer.frame(options.read_back || options.once);
         frames.push_back(now() - before);
-    }
+    } while (!options.once && (frames.size() < 3 || (now() - start).wall < options.seconds * 1e3));
     report(name, renderer, frames, options);
 }
 

@@ -3,6 +3,8 @@
 
 #include "scene_data.h"
 
+#include <verso/base/exact_math.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -11,6 +13,10 @@ namespace bench {
 
 constexpr float pi = std::numbers::pi_v<float>;
 constexpr float eye_distance = 20; // the camera looks down -z; the plane z = 0 shows y in -5..5
+
+// The C library's differ from one machine to the next, and the scenes must not.
+inline float sine(float angle) { return float(verso::exact::sin(angle)); }
+inline float cosine(float angle) { return float(verso::exact::cos(angle)); }
 
 struct Vec3 {
     float x, y, z;
@@ -34,15 +40,15 @@ public:
     Vec4 color() { return {(*this)(0.3f), (*this)(0.3f), (*this)(0.3f), 1}; }
     Vec4 rotation() {
         const Vec3 axis = unit({(*this)(-1), (*this)(-1), (*this)(-1)});
-        const float half = (*this)(0, pi), s = std::sin(half);
-        return {axis.x * s, axis.y * s, axis.z * s, std::cos(half)};
+        const float half = (*this)(0, pi), s = sine(half);
+        return {axis.x * s, axis.y * s, axis.z * s, cosine(half)};
     }
 
 private:
     uint64_t state_ = 1;
 };
 
-inline float wave(float t, float periods) { return std::sin(2 * pi * periods * t); }
+inline float wave(float t, float periods) { return sine(2 * pi * periods * t); }
 inline bool checker(float u, float v, float cells) { return (int(u * cells) + int(v * cells)) & 1; }
 
 inline uint8_t to_byte(float value) { return uint8_t(std::floor(std::clamp(value, 0.f, 1.f) * 255 + 0.5f)); }

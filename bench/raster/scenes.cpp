@@ -16,7 +16,8 @@ Texture test_card() {
 // 4x4 soft discs of 64x64 texels, premultiplied.
 Texture sprite_atlas() {
     return make_texture(256, 1, false, [](float u, float v, int) {
-        const float radius = 2 * std::hypot(std::fmod(u * 4, 1.f) - 0.5f, std::fmod(v * 4, 1.f) - 0.5f);
+        const float x = std::fmod(u * 4, 1.f) - 0.5f, y = std::fmod(v * 4, 1.f) - 0.5f;
+        const float radius = 2 * std::sqrt(x * x + y * y);
         const float alpha = 0.8f * std::clamp((1 - radius) * 5, 0.f, 1.f);
         return Vec4{u * alpha, v * alpha, (1 - radius * u) * alpha, alpha};
     });
@@ -86,8 +87,8 @@ void mesh(Scene& scene) {
         const Vec3 center{(column - 3.5f) * 2.1f, (row - 2) * 1.85f, random(-1, 1)};
         const Vec4 rotation = random.rotation();
         add_surface(scene, 200, i % 2 ? 62 : 63, [=](float u, float v) {
-            const float tube = 0.42f + 0.04f * wave(u, 12) * wave(v, 4), ring = 0.85f + tube * std::cos(2 * pi * v);
-            return center + rotate(rotation, {ring * std::cos(2 * pi * u), ring * wave(u, 1), tube * wave(v, 1)});
+            const float tube = 0.42f + 0.04f * wave(u, 12) * wave(v, 4), ring = 0.85f + tube * cosine(2 * pi * v);
+            return center + rotate(rotation, {ring * cosine(2 * pi * u), ring * wave(u, 1), tube * wave(v, 1)});
         });
     }
     Draw draw = all_geometry(scene);
@@ -119,8 +120,8 @@ void cubes(Scene& scene) {
 // 100 spheres of 1,000 triangles in no order of depth, with a back wall drawn halfway through.
 void pbr(Scene& scene, int samples) {
     Draw sphere = add_surface(scene, 25, 20, [](float u, float v) {
-        const float ring = std::sin(pi * v);
-        return Vec3{ring * wave(u, 1), -std::cos(pi * v), ring * std::cos(2 * pi * u)};
+        const float ring = sine(pi * v);
+        return Vec3{ring * wave(u, 1), -cosine(pi * v), ring * cosine(2 * pi * u)};
     });
     Draw wall = add_surface(scene, 16, 8, [](float u, float v) { return Vec3{24 * u - 12, 14 * v - 7, -5}; });
     sphere.uniforms = wall.uniforms = camera(scene);

@@ -1,4 +1,4 @@
-# The peers drive their APIs directly, and link nothing of Verso's.
+# The peers drive their APIs directly, and share only the harness and the scenes with Verso.
 find_library(VERSO_EGL_LIBRARY EGL)
 find_library(VERSO_GLES_LIBRARY GLESv2)
 find_library(VERSO_VULKAN_LIBRARY vulkan)
