@@ -67,8 +67,10 @@ Result<OutputFile> OutputFile::create(const std::string& path) {
     } else if (!exists || access(path.c_str(), W_OK) == 0) {
         std::error_code error;
         if (fs::is_symlink(path, error)) file.path_ = fs::weakly_canonical(path, error);
-        file.descriptor_ = open(folder_of(file.path_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
-        if (file.descriptor_ < 0 && errno == EOPNOTSUPP) { // Network file systems have no nameless files.
+        // Network file systems have no nameless files, and naming one takes /proc.
+        const bool can_link = access("/proc/self/fd", F_OK) == 0;
+        if (can_link) file.descriptor_ = open(folder_of(file.path_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+        if (file.descriptor_ < 0) {
             file.temporary_path_ = temporary_path_beside(file.path_);
             file.descriptor_ = open(file.temporary_path_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
         }

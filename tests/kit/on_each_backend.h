@@ -45,8 +45,8 @@ protected:
     }
 
     template <class T>
-    std::vector<T> download(const TextureHandle& texture) {
-        const Readback ticket = device().read_texels(texture).value();
+    std::vector<T> download(const TextureHandle& texture, const TexturePart& part = {}) {
+        const Readback ticket = device().read_texels(texture, part).value();
         ticket.wait();
         std::vector<T> texels(ticket.bytes().value().size() / sizeof(T));
         ticket.copy_to(mutable_bytes_of(texels)).value();

@@ -120,6 +120,54 @@ TEST_P(Sampling, TheSkyShowsWhereItLooksAndOnlyWhereDepthIsClear) {
     EXPECT_EQ(draw(0.99f), std::vector<uint8_t>(9));
 }
 
+TEST_P(Sampling, FaceCamerasDrawTheCubeThatTheHostWouldBuild) {
+    // Each wall is four tiles, which wind counter-clockwise from inside. The eye is off center, so it sees a little of
+    // the neighboring walls and every face differs.
+    const Vector3 eye{0.11f, -0.36f, 0.07f};
+    const auto tile_at = [](const CubePoint& point) { return 1 + point.face * 4 + (point.u > 0) + 2 * (point.v > 0); };
+    const Texture cube =
+        device()
+            .create_texture(
+                {.size = {4, 4}, .format = Format::r32ui, .type = TextureType::cube, .usage = Usage::target})
+            .value();
+    const Pipeline pipeline = device()
+                                  .create_pipeline({.vertex = shader("quad.vert"),
+                                                    .fragment = shader("id.frag"),
+                                                    .topology = Topology::triangle_strip,
+                                                    .cull = Cull::back,
+                                                    .front = Winding::clockwise,
+                                                    .color = {{.format = Format::r32ui}}})
+                                  .value();
+    for (uint32_t face = 0; face < 6; ++face) {
+        const Matrix4 camera = cube_face_camera(face, eye, 0.1f, 10);
+        RenderPass pass = device().begin_pass({.color = {{.texture = cube, .layer = face}}});
+        for (uint32_t tile = 0; tile < 24; ++tile) {
+            const CubePoint center{tile / 4, float(tile & 1) - 0.5f, float(tile >> 1 & 1) - 0.5f};
+            const auto to_clip = [&](float right, float down) {
+                const Vector3 world = cube_direction(center.face, center.u + right, center.v + down);
+                std::array<float, 4> clip{camera[12], camera[13], camera[14], camera[15]};
+                for (size_t i = 0; i < 12; ++i) clip[i % 4] += camera[i] * world[i / 4];
+                return clip;
+            };
+            Quad quad{to_clip(0, 0), to_clip(0.5f, 0), to_clip(0, 0.5f), tile_at(center)};
+            for (size_t i = 0; i < 4; ++i) quad.right[i] -= quad.center[i], quad.down[i] -= quad.center[i];
+            pass.draw({.pipeline = pipeline, .constants = bytes_of(quad), .mesh = {.count = 4}});
+        }
+        device().submit(std::move(pass)).value();
+
+        std::vector<uint32_t> expected;
+        for (uint32_t i = 0; i < 16; ++i) {
+            const Vector3 ray = cube_direction(face, cube_coordinate(i % 4, 4), cube_coordinate(i / 4, 4));
+            float reach = INFINITY;
+            for (size_t axis = 0; axis < 3; ++axis)
+                reach = std::min(reach, (std::copysign(1.0f, ray[axis]) - eye[axis]) / ray[axis]);
+            expected.push_back(
+                tile_at(cube_point({eye[0] + ray[0] * reach, eye[1] + ray[1] * reach, eye[2] + ray[2] * reach})));
+        }
+        EXPECT_EQ(download<uint32_t>(cube, {.layer = face}), expected) << face;
+    }
+}
+
 INSTANTIATE_TEST_SUITE_P(, Sampling, OnEachBackend::backends(), OnEachBackend::name);
 
 } // namespace
