@@ -1,6 +1,7 @@
 #include "command.h"
 
 #include <csignal>
+#include <cstdlib>
 
 namespace verso::cli {
 
@@ -15,6 +16,8 @@ std::unique_ptr<Command> conform_command();
 int main(int count, char** words) {
     using namespace verso::cli;
     std::signal(SIGPIPE, SIG_IGN); // A closed pipe is then an error to report.
+    // Verso chooses the adapter itself, and Mesa's layer for that complains where there is no display.
+    setenv("NODEVICE_SELECT", "1", 0);
     const Subcommand subcommands[] = {
         {"render", "Draws glTF models to pictures, sequences or video", render_command()},
         {"devices", "Lists adapters with their features and limits, and why any is passed over", devices_command()},

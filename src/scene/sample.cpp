@@ -13,15 +13,15 @@ namespace verso::scene {
 namespace {
 
 constexpr double turn = 2 * std::numbers::pi;
-constexpr double strand_radius = 0.125, braid_radius = 0.15, pearl_radius = 0.27, plinth_top = -1.5;
+constexpr double strand_radius = 0.105, braid_radius = 0.135, pearl_radius = 0.22, plinth_top = -1.52;
 constexpr int strands = 3;
 
 glm::dvec2 on_circle(double turns) { return {exact::cos(turns * turn), exact::sin(turns * turn)}; }
 
 /// `t` runs from 0 to 1, here and below.
 glm::dvec3 trefoil(double t) {
-    const glm::dvec2 lobe = on_circle(3 * t), around = on_circle(2 * t) * (0.92 + 0.4 * lobe.x);
-    return {around.y, -around.x + 0.15, 0.42 * lobe.y};
+    const glm::dvec2 lobe = on_circle(3 * t), around = on_circle(2 * t) * (1.0 + 0.38 * lobe.x);
+    return {around.y, -around.x + 0.15, 0.4 * lobe.y};
 }
 
 /// A point of the tube around a curve. No curve here runs along Z, so that axis can hold the tube from twisting.
@@ -32,7 +32,10 @@ glm::dvec3 on_tube(const std::function<glm::dvec3(double)>& curve, double t, dou
     return curve(t) + side * offset.x + glm::cross(along, side) * offset.y;
 }
 
-glm::dvec3 strand(int index, double t) { return on_tube(trefoil, t, 6 * t + double(index) / strands, braid_radius); }
+glm::dvec3 strand(int index, double t) {
+    const double length_so_far = t + 0.28 * on_circle(3 * t).y / (3 * turn); // The knot runs faster on its lobes.
+    return on_tube(trefoil, t, 9 * length_so_far + double(index) / strands, braid_radius);
+}
 
 struct Ball {
     glm::vec3 center;
@@ -123,7 +126,7 @@ Model sample_model() {
 
     Workshop shop;
     for (int index = 0; index < strands; ++index)
-        shop.add(braid[index], 420, 24, true, [&](double u, double v) {
+        shop.add(braid[index], 480, 20, true, [&](double u, double v) {
             return on_tube([&](double t) { return strand(index, t); }, u, v, strand_radius);
         });
     shop.add(lacquer("Pearl", {0.75, 0.04, 0.03}, 0.6f, 0.25f), 40, 64, false, [](double u, double v) {

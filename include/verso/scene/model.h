@@ -77,7 +77,7 @@ enum class Map : uint8_t {
     clearcoat_roughness,
     clearcoat_normal,
     sheen_color,
-    sheen_roughness,
+    sheen_roughness, ///< Left out where there is a thickness map too.
     specular,
     specular_color,
     transmission,

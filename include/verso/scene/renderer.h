@@ -11,7 +11,7 @@ namespace verso::scene {
 
 enum class Tonemap : uint8_t {
     neutral, ///< Khronos PBR Neutral, which keeps base colors as they were authored.
-    aces,    ///< Hill's fit of the ACES film curve, after dividing by 0.6.
+    aces,    ///< Hill's fit of the ACES film curve, after dividing by 0.6, and then a gamma of 2.2.
     none,    ///< Only clamps.
 };
 
@@ -21,6 +21,9 @@ enum class Background : uint8_t { transparent, sky, color };
 /// is. They count translucent surfaces as solid, but not holes in an alpha mask or where alpha is 0.
 struct Outputs {
     bool color = true, depth = false, ids = false, normals = false;
+    /// With color, for `Renderer::draw`. Samples and blends are then mixed in linear light, and not nearer to how they
+    /// are seen, which leaves the edges of highlights harder.
+    bool radiance = false;
 };
 
 struct View {
@@ -70,7 +73,7 @@ private:
 /// A view's pictures on the device, until the renderer's next call.
 struct DrawnView {
     TextureHandle color;    ///< As `Frame::color`.
-    TextureHandle radiance; ///< Linear light before exposure, for an ExposureMeter.
+    TextureHandle radiance; ///< Linear light before exposure, for an ExposureMeter, if the view asks for it.
     PickFrame pick;         ///< For a Picker, if the view asks for ids.
 };
 

@@ -33,6 +33,9 @@ public:
         read_core(json, material);
         read_surface_layers(json, material);
         read_interior(json, material);
+        if (material.map(Map::sheen_roughness) && material.map(Map::thickness))
+            pass_over(fmt::format("{} has both a thickness and a sheen roughness texture; the latter is left out",
+                                  json.path()));
         return material;
     }
 

@@ -1,44 +1,11 @@
 #include "scene/render/lighting.h"
 
-#include <verso/pixels/convert.h>
-
 #include "base/fail.h"
 
 #include <glm/geometric.hpp>
 
-#include <cmath>
-
 namespace verso::scene {
 namespace {
-
-/// Irradiance is smooth enough for nine spherical harmonics (Ramamoorthi and Hanrahan 2001), which spare each pixel a
-/// sample of the cube.
-Harmonics project(const TextureImage& cube) {
-    const uint32_t side = cube.size.width;
-    std::array<glm::dvec3, 9> sums{};
-    std::array<double, 9> norms{};
-    std::vector<float> texels(size_t(4) * side * side);
-    for (uint32_t face = 0; face < cube_face_count; ++face) {
-        to_floats(cube.format, cube.view(0, face).bytes, texels);
-        for (uint32_t texel = 0; texel < side * side; ++texel) {
-            const Vector3 ray =
-                cube_direction(face, cube_coordinate(texel % side, side), cube_coordinate(texel / side, side));
-            const double length = glm::length(glm::dvec3(ray[0], ray[1], ray[2]));
-            const double x = ray[0] / length, y = ray[1] / length, z = ray[2] / length;
-            const double solid_angle = 1 / (length * length * length);
-            const glm::dvec3 light(texels[4 * texel], texels[4 * texel + 1], texels[4 * texel + 2]);
-            const std::array basis{1.0, x, y, z, x * y, y * z, z * x, x * x - y * y, 3 * z * z - 1};
-            for (size_t i = 0; i < basis.size(); ++i) {
-                sums[i] += light * (basis[i] * solid_angle);
-                norms[i] += basis[i] * basis[i] * solid_angle;
-            }
-        }
-    }
-    Harmonics harmonics{};
-    for (size_t i = 0; i < harmonics.size(); ++i)
-        if (norms[i] > 0) harmonics[i] = {sums[i] / norms[i], 0};
-    return harmonics;
-}
 
 Vector3 to_array(const glm::vec3& vector) { return {vector.x, vector.y, vector.z}; }
 
@@ -49,23 +16,24 @@ Result<Lighting> Lighting::create(Device& device, const EnvironmentMaps& maps, u
     lighting.device_ = &device;
     lighting.samples_ = samples;
     VERSO_TRY_ASSIGN(lighting.environment_, create_environment(device, maps));
-    lighting.irradiance_ = project(maps.irradiance);
     VERSO_TRY_ASSIGN(lighting.view_block_,
                      device.create_buffer({.size = sizeof(ViewBlock), .usage = Usage::uniform, .label = "view"}));
     VERSO_TRY_ASSIGN(
         lighting.light_blocks_,
         device.create_buffer({.size = max_lights * sizeof(LightBlock), .usage = Usage::uniform, .label = "lights"}));
     const Environment& environment = lighting.environment_;
-    VERSO_TRY_ASSIGN(
-        lighting.group_,
-        device.create_group({.bindings = {{.slot = 0, .buffer = lighting.view_block_},
-                                          {.slot = 1, .buffer = lighting.light_blocks_},
-                                          {.slot = 2, .texture = environment.radiance, .sampler = environment.sampler}},
-                             .label = "lighting"}));
+    VERSO_TRY_ASSIGN(lighting.group_,
+                     device.create_group(
+                         {.bindings = {{.slot = 0, .buffer = lighting.view_block_},
+                                       {.slot = 1, .buffer = lighting.light_blocks_},
+                                       {.slot = 2, .texture = environment.radiance, .sampler = environment.sampler},
+                                       {.slot = 3, .texture = environment.irradiance, .sampler = environment.sampler}},
+                          .label = "lighting"}));
     return lighting;
 }
 
-Result<void> Lighting::aim(const Shot& shot, const Window& part, float backdrop_blur_levels) {
+Result<void> Lighting::aim(const Shot& shot, const Window& part, float backdrop_blur_levels, float compression) {
+    compression_ = compression;
     const std::vector<LightBlock> lights = shot.light_blocks();
     if (!lights.empty()) VERSO_TRY(device_->write_buffer(light_blocks_, 0, bytes_of(lights)));
 
@@ -73,13 +41,13 @@ Result<void> Lighting::aim(const Shot& shot, const Window& part, float backdrop_
     constexpr float hidden_sky_roughness = 0.7f;
     const ViewBlock block{.clip_from_stage = shot.clip_from_stage(part),
                           .backdrop_from_stage = shot.clip_from_stage(shot.window),
-                          .irradiance = irradiance_,
                           .forward = glm::normalize(shot.view.camera.forward()),
                           .orthographic = part.orthographic ? 1.0f : 0.0f,
                           .model_units = float(shot.model_units),
                           .radiance_last_level = float(environment_.radiance.info.levels - 1),
                           .backdrop_blur_levels = backdrop_blur_levels,
                           .least_sky_roughness = shot.view.background == Background::sky ? 0 : hidden_sky_roughness,
+                          .compression = compression,
                           .light_count = int32_t(lights.size())};
     return device_->write_buffer(view_block_, 0, bytes_of(block));
 }
@@ -97,7 +65,8 @@ Result<void> Lighting::draw_sky(RenderPass& pass, const View& view, Region part)
     const glm::dmat3 axes(view.camera.to_world);
     sky_->draw(pass, {.forward = to_array(axes * glm::dvec3(middle, -1)),
                       .right = to_array(axes[0] * half.x),
-                      .up = to_array(axes[1] * half.y)});
+                      .up = to_array(axes[1] * half.y),
+                      .compression = compression_});
     return {};
 }
 

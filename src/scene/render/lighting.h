@@ -13,14 +13,14 @@ public:
 
     const GroupHandle& group() const { return group_; }
     /// Fills the group for the passes that follow, which draw `part` of the shot.
-    Result<void> aim(const Shot& shot, const Window& part, float backdrop_blur_levels);
+    Result<void> aim(const Shot& shot, const Window& part, float backdrop_blur_levels, float compression);
     Result<void> draw_sky(RenderPass& pass, const View& view, Region part);
 
 private:
     Device* device_ = nullptr;
     uint32_t samples_ = 1;
+    float compression_ = 0;
     Environment environment_;
-    Harmonics irradiance_{};
     std::optional<Sky> sky_;
     Buffer view_block_, light_blocks_;
     Group group_;

@@ -19,13 +19,20 @@
 namespace verso::scene {
 namespace {
 
-/// A picture that serves both as color and as data is uploaded once for each.
-using TextureKey = std::pair<uint32_t, Format>;
+/// A picture is uploaded once for each way that it is read.
+struct TextureKey {
+    uint32_t picture;
+    Format format;
+    Alpha alpha; ///< `straight` keeps the color of a cutout's invisible texels out of its mips.
+    auto operator<=>(const TextureKey&) const = default;
+};
 
-TextureKey key_of(Map which, const TextureMap& map) {
+TextureKey key_of(const Material& material, Map which) {
     const bool color =
         which == Map::base_color || which == Map::emissive || which == Map::sheen_color || which == Map::specular_color;
-    return {map.picture, color ? Format::rgba8_srgb : Format::rgba8};
+    const bool cutout = which == Map::base_color && material.alpha_mode != AlphaMode::opaque;
+    return {material.map(which)->picture, color ? Format::rgba8_srgb : Format::rgba8,
+            cutout ? Alpha::straight : Alpha::premultiplied};
 }
 
 /// The picture as four bytes a pixel, labeled with the format that the material asks for.
@@ -47,8 +54,8 @@ Result<Image> decode(const Picture& picture, Format format, uint64_t most_bytes)
     return image;
 }
 
-Result<Texture> upload_with_mips(Device& device, Image image, std::string_view label, uint32_t threads) {
-    VERSO_TRY_ASSIGN(MipChain chain, build_mip_chain(image, {.threads = threads}));
+Result<Texture> upload_with_mips(Device& device, Image image, std::string_view label, const MipOptions& options) {
+    VERSO_TRY_ASSIGN(MipChain chain, build_mip_chain(image, options));
     while (std::max(image.size.width, image.size.height) > device.adapter().limits.texture_side) {
         image = std::move(chain.levels.front());
         chain.levels.erase(chain.levels.begin());
@@ -67,21 +74,23 @@ Result<std::map<TextureKey, Texture>> upload_textures(Device& device, const Mode
     std::vector<TextureKey> jobs;
     for (const Material& material : materials)
         for (size_t which = 0; which < map_count; ++which)
-            if (const std::optional<TextureMap>& map = material.maps[which])
-                if (textures.try_emplace(key_of(Map(which), *map)).second) jobs.push_back(key_of(Map(which), *map));
+            if (material.maps[which])
+                if (textures.try_emplace(key_of(material, Map(which))).second)
+                    jobs.push_back(key_of(material, Map(which)));
     // The longest first, so that the threads end together.
     std::ranges::stable_sort(jobs, std::greater(),
-                             [&](TextureKey key) { return model.pictures[key.first].file.size(); });
+                             [&](TextureKey key) { return model.pictures[key.picture].file.size(); });
 
     std::atomic<uint64_t> spent = 0;
     const auto upload = [&](TextureKey key) -> Result<void> {
-        const Picture& picture = model.pictures[key.first];
+        const Picture& picture = model.pictures[key.picture];
         const uint64_t limit = options.max_texture_bytes;
-        VERSO_TRY_ASSIGN(Image image, decode(picture, key.second, limit));
+        VERSO_TRY_ASSIGN(Image image, decode(picture, key.format, limit));
         if ((spent += image.bytes.size()) > limit)
             return fail(ErrorCode::limit_exceeded, "its textures take more than the limit of {} MiB", limit >> 20);
-        VERSO_TRY_ASSIGN(textures.at(key), upload_with_mips(device, std::move(image), picture.name,
-                                                            jobs.size() == 1 ? options.threads : 1));
+        VERSO_TRY_ASSIGN(textures.at(key),
+                         upload_with_mips(device, std::move(image), picture.name,
+                                          {.alpha = key.alpha, .threads = jobs.size() == 1 ? options.threads : 1}));
         return {};
     };
     std::vector<Result<void>> results(jobs.size());
@@ -174,13 +183,15 @@ Result<std::vector<Group>> upload_materials(Device& device, const Model& model, 
     for (const Material& material : materials) {
         GroupDesc desc{.label = "material"};
         for (uint32_t which = 0; which < map_count; ++which) {
-            const std::optional<TextureMap>& map = material.maps[which];
+            // See layers.glsl.
+            const Map bound = Map(which) == Map::thickness && !material.maps[which] ? Map::sheen_roughness : Map(which);
+            const std::optional<TextureMap>& map = material.map(bound);
             const Sampling sampling = map ? map->sampling : Sampling{};
             if (!samplers.contains(sampling)) {
                 VERSO_TRY_ASSIGN(samplers[sampling], device.create_sampler(sampler_desc(sampling)));
             }
             desc.bindings.push_back({.slot = which,
-                                     .texture = map ? textures.at(key_of(Map(which), *map)) : unused,
+                                     .texture = map ? textures.at(key_of(material, bound)) : unused,
                                      .sampler = samplers[sampling]});
         }
         desc.bindings.push_back({.slot = map_count,

@@ -5,6 +5,8 @@
 
 #include "base/fail.h"
 
+#include <glm/common.hpp>
+
 #include <algorithm>
 
 namespace verso::scene {
@@ -20,14 +22,42 @@ Variant variant_of(const SceneState& scene, const Placed& placed) {
     return {part.traits, part.primitive->shape, culled ? Cull::back : Cull::none, placed.mirrored};
 }
 
-/// Nothing sorts the triangles within a blended part, but drawing its back faces first is right for a convex one.
-ShortList<Variant, 2> light_variants(const SceneState& scene, const Placed& placed) {
-    Variant front = variant_of(scene, placed), back = front;
-    if (front.cull != Cull::none || front.shape != Shape::triangles || !front.traits.has(Trait::blended))
-        return {front};
+enum class Phase : uint8_t { solid, blended };
+
+/// The draws that a part makes in one phase of a pass of light.
+ShortList<Variant, 2> light_variants(const SceneState& scene, const Placed& placed, Phase phase, uint32_t samples) {
+    Variant variant = variant_of(scene, placed);
+    Traits& traits = variant.traits;
+    traits.set(Trait::smooth_mask, samples > 1 && traits.has(Trait::masked) && traits.has(Map::base_color));
+    if (traits.has(Trait::smooth_mask)) {
+        traits.set(Trait::blended, phase == Phase::blended);
+        return {variant};
+    }
+    if (traits.has(Trait::blended) != (phase == Phase::blended)) return {};
+    if (phase == Phase::solid || variant.cull != Cull::none || variant.shape != Shape::triangles) return {variant};
+
+    // Nothing sorts the triangles within a part, but drawing its back faces first is right for a convex one.
+    Variant back = variant;
     back.cull = Cull::front;
-    front.cull = Cull::back;
-    return {back, front};
+    variant.cull = Cull::back;
+    return {back, variant};
+}
+
+/// Averaged in linear light, one sample of a highlight turns its whole pixel white, and edges stay jagged. So light
+/// that is bound for a curve is stored as `light / (1 + compression * brightest channel)`, which the tone map undoes
+/// (Karis 2014).
+float compression_of(const View& view) {
+    if (view.linear || view.outputs.radiance || view.tonemap == Tonemap::none) return 0;
+    return float(exact::exp2(view.exposure) / (view.tonemap == Tonemap::aces ? 0.6 : 1));
+}
+
+/// Undoes the encoding that the tone map's shader will apply.
+glm::vec3 decoded_background(const View& view) {
+    glm::vec3 color = glm::clamp(view.background_color, 0.0f, 1.0f);
+    const bool plain_gamma = view.tonemap == Tonemap::aces && !view.linear;
+    for (int channel = 0; channel < 3; ++channel)
+        color[channel] = plain_gamma ? float(exact::pow(color[channel], 2.2)) : linear_from_srgb(color[channel]);
+    return color;
 }
 
 Region cover(Region a, Region b) {
@@ -56,7 +86,9 @@ Result<Lighting*> Passes::lighting() {
 
 Result<void> Passes::prepare(const SceneState& scene) {
     for (const Placed& placed : scene.placed)
-        for (const Variant& variant : light_variants(scene, placed)) VERSO_TRY(pipelines_.mesh(variant));
+        for (Phase phase : {Phase::solid, Phase::blended})
+            for (const Variant& variant : light_variants(scene, placed, phase, samples_))
+                VERSO_TRY(pipelines_.mesh(variant));
     VERSO_TRY(pipelines_.screen("tonemap.frag", Format::rgba8, int32_t(View().tonemap)));
     return {};
 }
@@ -91,23 +123,21 @@ Result<void> Passes::draw_backdrop(const Shot& shot, uint32_t side) {
     const Size full = shot.view.size, size{std::min(full.width, side), std::min(full.height, side)};
     std::optional<Region> needed;
     bool rough = false;
-    for (const auto* list : {&shot.solid, &shot.blended}) {
-        for (const Placed* placed : *list) {
-            if (!transmits(*placed)) continue;
-            const Material& material = shot.scene.materials[placed->part->material];
-            rough = rough || material.roughness > 0;
-            // Clear, thin glass shows only what lies straight behind it.
-            const Region shown =
-                material.roughness > 0 || material.thickness > 0 ? whole(size) : shot.footprint(*placed, size);
-            needed = cover(needed.value_or(shown), shown);
-        }
+    for (const Placed* placed : shot.in_sight) {
+        if (!transmits(*placed)) continue;
+        const Material& material = shot.scene.materials[placed->part->material];
+        rough = rough || material.roughness > 0;
+        // Clear, thin glass shows only what lies straight behind it.
+        const Region shown =
+            material.roughness > 0 || material.thickness > 0 ? whole(size) : shot.footprint(*placed, size);
+        needed = cover(needed.value_or(shown), shown);
     }
     if (!needed || !shot.view.outputs.color) return {};
 
     VERSO_TRY(renew(backdrop_, size, rough ? full_level_count(size) : 1, "backdrop"));
     backdrop_blur_levels_ = float(exact::log2(std::max(size.width, size.height)));
     VERSO_TRY_ASSIGN(Lighting * light, lighting());
-    VERSO_TRY(light->aim(shot, shot.window, 0));
+    VERSO_TRY(light->aim(shot, shot.window, 0, 0));
     VERSO_TRY(draw_light(shot, {whole(full), shot.window, true, needed}, backdrop_attachments_, backdrop_.texture));
     return blur_backdrop();
 }
@@ -127,7 +157,7 @@ Result<void> Passes::blur_backdrop() {
 Result<void> Passes::draw(const Shot& shot, Region part) {
     const Selection selection{part, shot.window.crop(shot.view.size, part)};
     VERSO_TRY_ASSIGN(Lighting * light, lighting());
-    VERSO_TRY(light->aim(shot, selection.window, backdrop_blur_levels_));
+    VERSO_TRY(light->aim(shot, selection.window, backdrop_blur_levels_, compression_of(shot.view)));
     if (shot.view.outputs.color) {
         VERSO_TRY(renew(radiance_, part.size(), 1, "radiance"));
         VERSO_TRY(draw_light(shot, selection, main_attachments_, radiance_.texture));
@@ -156,17 +186,17 @@ Result<void> Passes::draw_light(const Shot& shot, const Selection& selection, At
                                           .depth = {.texture = attachments.depth, .clear = 0, .store = Store::discard},
                                           .label = selection.backdrop ? "backdrop" : "light"});
 
-    const auto draw_all = [&](const std::vector<const Placed*>& list) -> Result<void> {
-        for (const Placed* placed : list) {
+    const auto draw_all = [&](Phase phase) -> Result<void> {
+        for (const Placed* placed : phase == Phase::blended ? shot.see_through : shot.in_sight) {
             if ((selection.backdrop && transmits(*placed)) || !shot.sees(selection.window, *placed)) continue;
-            for (const Variant& variant : light_variants(shot.scene, *placed))
+            for (const Variant& variant : light_variants(shot.scene, *placed, phase, samples_))
                 VERSO_TRY(draw_part(pass, shot, *placed, variant, selection));
         }
         return {};
     };
-    VERSO_TRY(draw_all(shot.solid));
+    VERSO_TRY(draw_all(Phase::solid));
     if (shot.view.background == Background::sky) VERSO_TRY(lighting_->draw_sky(pass, shot.view, selection.part));
-    VERSO_TRY(draw_all(shot.blended));
+    VERSO_TRY(draw_all(Phase::blended));
     return device_.submit(std::move(pass));
 }
 
@@ -199,14 +229,12 @@ Result<void> Passes::draw_labels(const Shot& shot, const Selection& selection) {
     }
 
     RenderPass pass = device_.begin_pass(desc);
-    for (const auto* list : {&shot.solid, &shot.blended}) {
-        for (const Placed* placed : *list) {
-            if (!shot.sees(selection.window, *placed)) continue;
-            Variant variant = variant_of(shot.scene, *placed);
-            variant.traits = label_traits(variant.traits, variant.shape, outputs.normals);
-            variant.label_targets = targets;
-            VERSO_TRY(draw_part(pass, shot, *placed, variant, selection));
-        }
+    for (const Placed* placed : shot.in_sight) {
+        if (!shot.sees(selection.window, *placed)) continue;
+        Variant variant = variant_of(shot.scene, *placed);
+        variant.traits = label_traits(variant.traits, variant.shape, outputs.normals);
+        variant.label_targets = targets;
+        VERSO_TRY(draw_part(pass, shot, *placed, variant, selection));
     }
     return device_.submit(std::move(pass));
 }
@@ -217,9 +245,9 @@ Result<void> Passes::draw_tonemap(const View& view, Size size) {
         renew(color_, {.size = size, .format = format, .usage = Usage::target | Usage::sampled, .label = "color"}));
     VERSO_TRY_ASSIGN(const PipelineHandle pipeline,
                      pipelines_.screen("tonemap.frag", format, view.linear ? linear_curve : int32_t(view.tonemap)));
-    TonemapBlock block{.background = glm::vec4(0), .exposure = float(exact::exp2(view.exposure))};
-    if (const glm::vec3& color = view.background_color; view.background == Background::color)
-        block.background = {linear_from_srgb(color.x), linear_from_srgb(color.y), linear_from_srgb(color.z), 1};
+    TonemapBlock block{
+        .background = glm::vec4(0), .exposure = float(exact::exp2(view.exposure)), .compression = compression_of(view)};
+    if (view.background == Background::color) block.background = {decoded_background(view), 1};
     return draw_screen({.texture = color_, .clear = Color{}},
                        {.pipeline = pipeline, .groups = {radiance_.group}, .constants = bytes_of(block)});
 }

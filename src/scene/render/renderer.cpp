@@ -182,7 +182,8 @@ Result<DrawnView> Renderer::draw(const Scene& scene, const View& view) {
     VERSO_TRY(passes.draw(shot, whole(view.size)));
 
     DrawnView drawn;
-    if (view.outputs.color) drawn = {passes.color(), passes.radiance()};
+    if (view.outputs.color) drawn.color = passes.color();
+    if (view.outputs.color && view.outputs.radiance) drawn.radiance = passes.radiance();
     if (view.outputs.ids) {
         const glm::mat4 world_from_clip = shot.world_from_stage() * glm::inverse(shot.clip_from_stage(shot.window));
         drawn.pick = {passes.labels()[1], passes.label_depth(), std::bit_cast<Matrix4>(world_from_clip)};
@@ -194,7 +195,7 @@ Result<float> Renderer::meter(const Scene& scene, const View& view) {
     VERSO_TRY(validate(view));
     // One small picture of the whole view, so that tiles cannot disagree.
     View small = shrunk(view, 256);
-    small.outputs = {};
+    small.outputs = {.radiance = true};
     small.highlight = 0;
     VERSO_TRY_ASSIGN(const DrawnView drawn, draw(scene, small));
     VERSO_TRY_ASSIGN(ExposureMeter meter, ExposureMeter::create(state_->device, {.weigh_by_alpha = true}));

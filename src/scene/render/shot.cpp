@@ -24,9 +24,11 @@ Shot::Shot(const SceneState& scene, const View& view)
         const glm::dvec2 depths = extent(placed.bounds, camera.forward());
         if (depths.y <= camera.near || (camera.far > 0 && depths.x >= camera.far) || !sees(window, placed)) continue;
         all_depths = {std::min(all_depths.x, depths.x), std::max(all_depths.y, depths.y)};
-        (placed.part->traits.has(Trait::blended) ? blended : solid).push_back(&placed);
+        in_sight.push_back(&placed);
+        if (placed.part->traits.has(Trait::blended) || placed.part->traits.has(Trait::masked))
+            see_through.push_back(&placed);
     }
-    std::ranges::stable_sort(blended, std::greater(),
+    std::ranges::stable_sort(see_through, std::greater(),
                              [&](const Placed* placed) { return glm::dot(placed->bounds.center(), camera.forward()); });
     if (all_depths.y > 0) fit_clipping_planes(all_depths);
 }

@@ -15,9 +15,9 @@ public:
     const SceneState& scene;
     const View& view;
     Window window;
-    double model_units = 1; ///< In one unit of stage space.
-    /// Opaque parts in the model's order, then blended ones from far to near.
-    std::vector<const Placed*> solid, blended;
+    double model_units = 1;                 ///< In one unit of stage space.
+    std::vector<const Placed*> in_sight;    ///< In the model's order.
+    std::vector<const Placed*> see_through; ///< The blended and the masked among them, from far to near.
 
     /// Whether any of it may show through `part`, which lies within `window`.
     bool sees(const Window& part, const Placed& placed) const;

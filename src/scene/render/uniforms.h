@@ -5,17 +5,14 @@
 
 namespace verso::scene {
 
-/// The coefficients of 1, x, y, z, xy, yz, zx, xx - yy and 3zz - 1.
-using Harmonics = std::array<glm::vec4, 9>;
-
 struct alignas(16) ViewBlock {
     glm::mat4 clip_from_stage, backdrop_from_stage;
-    Harmonics irradiance;
     glm::vec3 forward;
     float orthographic;
     float model_units, radiance_last_level, backdrop_blur_levels, least_sky_roughness;
+    float compression;
     int32_t light_count;
-    std::array<float, 3> padding{};
+    std::array<float, 2> padding{};
 };
 
 struct LightBlock {
@@ -59,7 +56,7 @@ struct MaterialBlock {
 
 struct TonemapBlock {
     glm::vec4 background;
-    float exposure;
+    float exposure, compression;
 };
 
 } // namespace verso::scene

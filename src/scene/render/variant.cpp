@@ -43,6 +43,7 @@ Material without_idle_maps(Material material) {
     drop_if(material.clearcoat <= 0, {Map::clearcoat, Map::clearcoat_roughness, Map::clearcoat_normal});
     drop_if(material.sheen_color == glm::vec3(0), {Map::sheen_color, Map::sheen_roughness});
     drop_if(material.transmission <= 0, {Map::transmission, Map::thickness});
+    drop_if(material.map(Map::thickness).has_value(), {Map::sheen_roughness});
     for (size_t map = size_t(Map::base_color) + 1; map < map_count; ++map) drop_if(material.unlit, {Map(map)});
     return material;
 }

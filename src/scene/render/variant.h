@@ -24,6 +24,9 @@ enum class Trait : uint8_t {
     sheen,
     transmission,
     lights,
+    /// The mask is tested at four points of a pixel. One draw takes whole pixels, and a `blended` one the fringe.
+    /// Alpha to coverage would need only one, but leaves the wrong alpha in the picture.
+    smooth_mask,
     writes_normals,
 };
 

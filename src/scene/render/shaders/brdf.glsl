@@ -26,7 +26,7 @@ float sheen_lobe(float roughness, float n_v, float n_l, float n_h) {
 }
 
 // The integrals are least-squares fits, to about 0.01. A table would cost a texture sample, which is dear in software,
-// and a seventeenth texture. Each line of a fit goes with a power of roughness.
+// and one texture too many. Each line of a fit goes with a power of roughness.
 float fitted(mat4 fit, float roughness, float n_v) {
     float g = 1.0 - n_v, g5 = schlick_weight(n_v), r2 = roughness * roughness;
     return dot(vec4(1, g * g, g5, g5 * g5), fit * vec4(1, r2, r2 * roughness, r2 * r2));

@@ -3,7 +3,7 @@
 // Depth, id and normal. Floats travel as their bits, since integer targets need no feature and are never blended.
 #include "surface.glsl"
 
-layout(constant_id = 27) const bool writes_normals = false;
+layout(constant_id = 28) const bool writes_normals = false;
 
 layout(location = 0) out uint depth;
 layout(location = 1) out uint id;

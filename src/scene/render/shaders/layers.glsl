@@ -25,11 +25,12 @@ layout(set = 1, binding = 5) uniform sampler2D clearcoat_map;
 layout(set = 1, binding = 6) uniform sampler2D clearcoat_roughness_map;
 layout(set = 1, binding = 7) uniform sampler2D clearcoat_normal_map;
 layout(set = 1, binding = 8) uniform sampler2D sheen_color_map;
-layout(set = 1, binding = 9) uniform sampler2D sheen_roughness_map;
 layout(set = 1, binding = 10) uniform sampler2D specular_map;
 layout(set = 1, binding = 11) uniform sampler2D specular_color_map;
 layout(set = 1, binding = 12) uniform sampler2D transmission_map;
 layout(set = 1, binding = 13) uniform sampler2D thickness_map;
+// WebGL2 has 16 textures, so the two maps that are least likely to meet take turns at one.
+#define sheen_roughness_map thickness_map
 
 struct Layers {
     vec3 normal, emissive;
@@ -42,7 +43,7 @@ struct Layers {
     float transmission, thickness;
 };
 
-vec3 bend(vec3 normal, vec3 texel, float strength, vec2 uv) {
+vec3 bend(vec3 normal, vec3 bump, float strength, vec2 uv) {
     vec3 tangent = v_tangent.xyz;
     float handedness = v_tangent.w;
     if (!has_tangents) {
@@ -54,25 +55,33 @@ vec3 bend(vec3 normal, vec3 texel, float strength, vec2 uv) {
         handedness = dot(cross(dx, dy), normal) * winding < 0.0 ? 1.0 : -1.0;
     }
     tangent = unit(tangent - normal * dot(normal, tangent));
-    vec3 bent = (texel * 2.0 - 1.0) * vec3(strength, strength, 1);
+    vec3 bent = (bump * 2.0 - 1.0) * vec3(strength, strength, 1);
     return unit(tangent * bent.x + cross(normal, tangent) * (handedness * bent.y) + normal * bent.z);
+}
+
+// Where the normal turns quickly across a pixel, a sharp highlight would sparkle. The spread of normals counts as
+// roughness instead (Tokuyoshi and Kaplanyan 2019).
+float widened(float roughness, vec3 normal) {
+    vec3 dx = dFdx(normal), dy = dFdy(normal);
+    float alpha = roughness * roughness, spread = min(0.15 * (dot(dx, dx) + dot(dy, dy)), 0.2);
+    return sqrt(sqrt(min(alpha * alpha + spread, 1.0)));
 }
 
 Layers layers_of(vec3 base) {
     // The samples stand together: in software, those at one coordinate share their addressing.
-    vec3 orm = has_metallic_roughness_map ? texture(metallic_roughness_map, uv_of(1)).rgb : vec3(1);
-    vec3 bump = has_normal_map ? texture(normal_map, uv_of(2)).rgb : vec3(0);
-    float open = has_occlusion_map ? texture(occlusion_map, uv_of(3)).r : packed_occlusion ? orm.r : 1.0;
-    vec3 emissive = has_emissive_map ? texture(emissive_map, uv_of(4)).rgb : vec3(1);
-    float coat = has_clearcoat_map ? texture(clearcoat_map, uv_of(5)).r : 1.0;
-    float coat_roughness = has_clearcoat_roughness_map ? texture(clearcoat_roughness_map, uv_of(6)).g : 1.0;
-    vec3 coat_bump = has_clearcoat_normal_map ? texture(clearcoat_normal_map, uv_of(7)).rgb : vec3(0);
-    vec3 sheen = has_sheen_color_map ? texture(sheen_color_map, uv_of(8)).rgb : vec3(1);
-    float sheen_roughness = has_sheen_roughness_map ? texture(sheen_roughness_map, uv_of(9)).a : 1.0;
-    float specular = has_specular_map ? texture(specular_map, uv_of(10)).a : 1.0;
-    vec3 specular_color = has_specular_color_map ? texture(specular_color_map, uv_of(11)).rgb : vec3(1);
-    float transmission = has_transmission_map ? texture(transmission_map, uv_of(12)).r : 1.0;
-    float thickness = has_thickness_map ? texture(thickness_map, uv_of(13)).g : 1.0;
+    vec3 orm = has_metallic_roughness_map ? texel(metallic_roughness_map, 1).rgb : vec3(1);
+    vec3 bump = has_normal_map ? texel(normal_map, 2).rgb : vec3(0);
+    float open = has_occlusion_map ? texel(occlusion_map, 3).r : packed_occlusion ? orm.r : 1.0;
+    vec3 emissive = has_emissive_map ? texel(emissive_map, 4).rgb : vec3(1);
+    float coat = has_clearcoat_map ? texel(clearcoat_map, 5).r : 1.0;
+    float coat_roughness = has_clearcoat_roughness_map ? texel(clearcoat_roughness_map, 6).g : 1.0;
+    vec3 coat_bump = has_clearcoat_normal_map ? texel(clearcoat_normal_map, 7).rgb : vec3(0);
+    vec3 sheen = has_sheen_color_map ? texel(sheen_color_map, 8).rgb : vec3(1);
+    float sheen_roughness = has_sheen_roughness_map ? texel(sheen_roughness_map, 9).a : 1.0;
+    float specular = has_specular_map ? texel(specular_map, 10).a : 1.0;
+    vec3 specular_color = has_specular_color_map ? texel(specular_color_map, 11).rgb : vec3(1);
+    float transmission = has_transmission_map ? texel(transmission_map, 12).r : 1.0;
+    float thickness = has_thickness_map ? texel(thickness_map, 13).g : 1.0;
 
     Layers layers;
     vec3 normal = front_normal();
@@ -91,6 +100,10 @@ Layers layers_of(vec3 base) {
     layers.emissive = material.emissive * emissive;
     layers.coat = material.clearcoat * coat;
     layers.coat_roughness = material.clearcoat_roughness * coat_roughness;
+    if (has_normals) {
+        layers.roughness = widened(layers.roughness, normal);
+        layers.coat_roughness = widened(layers.coat_roughness, normal);
+    }
     layers.sheen = material.sheen_color * sheen;
     layers.sheen_roughness = material.sheen_roughness * sheen_roughness;
     layers.transmission = material.transmission * transmission;

@@ -10,6 +10,7 @@ layout(constant_id = 23) const bool has_coat = false;
 layout(constant_id = 24) const bool has_sheen = false;
 layout(constant_id = 25) const bool transmits = false;
 layout(constant_id = 26) const bool has_lights = false;
+layout(constant_id = 27) const bool smooth_mask = false;
 
 struct Light {
     vec3 position;
@@ -22,6 +23,7 @@ struct Light {
 
 layout(set = 0, binding = 1, std140) uniform LightBlock { Light lights[256]; };
 layout(set = 0, binding = 2) uniform samplerCube radiance_map;
+layout(set = 0, binding = 3) uniform samplerCube irradiance_map;
 // All that does not transmit, as seen by this camera, blurrier with each level.
 layout(set = 2, binding = 0) uniform sampler2D backdrop;
 
@@ -42,13 +44,6 @@ vec3 radiance(vec3 direction, float roughness) {
 vec3 reflected(vec3 n, vec3 v, float roughness) {
     float alpha = roughness * roughness;
     return radiance(mix(reflect(-v, n), n, alpha * alpha), roughness);
-}
-
-vec3 irradiance(vec3 n) {
-    vec4 sum = view.irradiance[0] + view.irradiance[1] * n.x + view.irradiance[2] * n.y + view.irradiance[3] * n.z +
-               view.irradiance[4] * (n.x * n.y) + view.irradiance[5] * (n.y * n.z) + view.irradiance[6] * (n.z * n.x) +
-               view.irradiance[7] * (n.x * n.x - n.y * n.y) + view.irradiance[8] * (3.0 * n.z * n.z - 1.0);
-    return max(sum.rgb, vec3(0));
 }
 
 vec3 transmittance(Layers layers) { return exp2(material.absorption * (-layers.thickness * view.model_units)); }
@@ -73,7 +68,7 @@ Response environment_response(Layers layers, vec3 v, float n_v) {
                     (1.0 + layers.f0 * (1.0 / (albedo.x + albedo.y) - 1.0));
     float entering = 1.0 - (max3(layers.dielectric_f0) * albedo.x + layers.specular * albedo.y);
 
-    vec3 ambient = irradiance(layers.normal) * layers.occlusion;
+    vec3 ambient = textureLod(irradiance_map, layers.normal, 0.0).rgb * layers.occlusion;
     vec3 body = transmits ? mix(ambient, light_behind(layers, v), layers.transmission) : ambient;
     vec3 mirrored = reflected(layers.normal, v, layers.roughness) * layers.occlusion;
 
@@ -142,13 +137,29 @@ vec3 lit(vec3 base) {
     return light;
 }
 
+vec4 mask_sample(float x, float y) {
+    vec2 uv = uv_of(0);
+    vec4 base = base_factor() * texture(base_color_map, uv + dFdx(uv) * x + dFdy(uv) * y, sharpening - 1.0);
+    return base.a < material.alpha_cutoff ? vec4(0) : vec4(base.rgb, 1);
+}
+
+// The color of what the mask leaves of a pixel, and its share of the pixel.
+vec4 base_coverage() {
+    vec4 sum = mask_sample(-0.125, -0.375) + mask_sample(0.375, -0.125) + mask_sample(-0.375, 0.125) +
+               mask_sample(0.125, 0.375);
+    return vec4(sum.rgb / max(sum.a, 1.0), sum.a / 4.0);
+}
+
 void main() {
-    vec4 base = base_color();
+    vec4 base = smooth_mask ? base_coverage() : base_color();
     vec3 light = unlit ? base.rgb : lit(base.rgb);
     float alpha = blended ? saturate(base.a) : 1.0;
-    color = vec4(clamp(light + object.glow, 0.0, 65000.0) * alpha, alpha);
+    light = clamp(light + object.glow, 0.0, 65000.0);
+    color = vec4(light * (alpha / (1.0 + view.compression * max3(light))), alpha);
     // Last, so that every derivative is taken with its neighbors alive.
-    if (masked) {
+    if (smooth_mask) {
+        if (base.a == 0.0 || (base.a < 1.0) != blended) discard;
+    } else if (masked) {
         if (base.a < material.alpha_cutoff) discard;
     }
 }

@@ -50,12 +50,13 @@ vec2 uv_of(int map) {
     return material.uv[slot].matrix.xy * uv.x + material.uv[slot].matrix.zw * uv.y + material.uv[slot].offset;
 }
 
-vec4 base_color() {
-    vec4 color = material.base_color;
-    if (has_base_color_map) color *= texture(base_color_map, uv_of(0));
-    if (has_colors) color *= v_color;
-    return color;
-}
+// The mips' box filter and the bilinear tap each blur by about a pixel, where one of them would do.
+const float sharpening = -0.5;
+
+vec4 texel(sampler2D map, int binding) { return texture(map, uv_of(binding), sharpening); }
+
+vec4 base_factor() { return has_colors ? material.base_color * v_color : material.base_color; }
+vec4 base_color() { return has_base_color_map ? base_factor() * texel(base_color_map, 0) : base_factor(); }
 
 vec3 toward_eye() { return view.orthographic > 0.0 ? -view.forward : -unit(v_position); }
 

@@ -5,6 +5,7 @@ layout(set = 0, binding = 0) uniform sampler2D light;
 layout(push_constant) uniform Settings {
     vec4 background; // Linear, and either opaque or all zero.
     float exposure;
+    float compression;
 } settings;
 layout(location = 0) out vec4 color;
 
@@ -30,7 +31,9 @@ vec3 aces(vec3 c) {
     return back * ((c * (c + 0.0245786) - 0.000090537) / (c * (0.983729 * c + 0.4329510) + 0.238081));
 }
 
-vec3 encode_srgb(vec3 c) {
+// ACES goes with a plain gamma, as in the renderers that it is compared with.
+vec3 encode(vec3 c) {
+    if (curve == 1) return pow(max(c, 1e-12), vec3(1.0 / 2.2));
     return mix(1.055 * pow(max(c, 0.003), vec3(1.0 / 2.4)) - 0.055, 12.92 * c, lessThanEqual(c, vec3(0.0031308)));
 }
 
@@ -41,10 +44,12 @@ void main() {
         return;
     }
     // A curve applies to the surface's own color, not to that color dimmed by its coverage.
-    vec3 c = min(drawn.rgb * (settings.exposure / max(drawn.a, 1e-6)), 1e9);
+    float coverage = max(drawn.a, 1e-6);
+    float divisor = max(coverage - settings.compression * max(drawn.r, max(drawn.g, drawn.b)), coverage * 1e-3);
+    vec3 c = min(drawn.rgb * (settings.exposure / divisor), 1e9);
     if (curve == 0) c = neutral(c);
     if (curve == 1) c = aces(c);
     c = clamp(c, 0.0, 1.0);
     bool opaque = settings.background.a > 0.0;
-    color = vec4(encode_srgb(mix(settings.background.rgb, c, opaque ? drawn.a : 1.0)), opaque ? 1.0 : drawn.a);
+    color = vec4(encode(mix(settings.background.rgb, c, opaque ? drawn.a : 1.0)), opaque ? 1.0 : drawn.a);
 }

@@ -6,13 +6,13 @@
 layout(set = 0, binding = 0, std140) uniform ViewBlock {
     mat4 clip_from_stage;
     mat4 backdrop_from_stage;
-    vec4 irradiance[9];
     vec3 forward;
     float orthographic;
     float model_units; // In one unit of stage space.
     float radiance_last_level;
     float backdrop_blur_levels;
     float least_sky_roughness;
+    float compression; // See compression_of, in passes.cpp.
     int light_count;
 } view;
 

@@ -1,0 +1,193 @@
+"""Runs `verso render` and `verso devices` as a user would. The first argument is the program."""
+
+import array
+import ast
+import base64
+import json
+import os
+import resource
+import signal
+import struct
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+VERSO = sys.argv.pop(1)
+NO_DRIVERS = {"VK_ICD_FILENAMES": "/none", "__EGL_VENDOR_LIBRARY_FILENAMES": "/none"}
+FLAT = ["--tonemap", "none", "--eye", "0,0,5", "--target", "0,0,0", "--ortho", "2"]
+
+
+def red_square():
+    """An unlit square from -1 to 1. Its animation moves it by +1 along Z in one second."""
+    numbers = struct.pack("20f", -1, -1, 0, 1, -1, 0, -1, 1, 0, 1, 1, 0, 0, 1, 0, 0, 0, 0, 0, 1)
+    floats = {"bufferView": 0, "componentType": 5126}
+    return {
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0, 1]}],
+        "nodes": [{"camera": 0, "translation": [0, 0, 7]}, {"mesh": 0}],
+        "cameras": [{"name": "Front", "type": "perspective", "perspective": {"yfov": 0.1, "znear": 1}}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": 5, "material": 0}]}],
+        "materials": [
+            {"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]}, "extensions": {"KHR_materials_unlit": {}}}
+        ],
+        "animations": [
+            {
+                "name": "Approach",
+                "samplers": [{"input": 1, "output": 2}],
+                "channels": [{"sampler": 0, "target": {"node": 1, "path": "translation"}}],
+            }
+        ],
+        "accessors": [
+            floats | {"type": "VEC3", "count": 4},
+            floats | {"type": "SCALAR", "count": 2, "byteOffset": 48},
+            floats | {"type": "VEC3", "count": 2, "byteOffset": 56},
+        ],
+        "bufferViews": [{"buffer": 0, "byteLength": 80}],
+        "buffers": [{"byteLength": 80, "uri": "data:;base64," + base64.b64encode(numbers).decode()}],
+    }
+
+
+class Render(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.save("in/square.gltf", red_square())
+
+    def save(self, name, model):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(json.dumps(model))
+
+    def verso(self, *words, status=0, **options):
+        options = {"stdout": subprocess.PIPE, "env": os.environ | NO_DRIVERS} | options
+        done = subprocess.run([VERSO, *words], cwd=self.folder, stderr=subprocess.PIPE, timeout=120, **options)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def render(self, *words, model="in/square.gltf", **options):
+        return self.verso("render", "--size", "8x6", *words, "--", model, **options)
+
+    def written(self, folder="."):
+        return sorted(path.name for path in (self.folder / folder).iterdir() if path.is_file())
+
+    def bytes_of(self, name):
+        return (self.folder / name).read_bytes()
+
+    def npy(self, name):
+        """The shape, the type and the values."""
+        header, values = self.bytes_of(name)[10:].split(b"\n", 1)
+        fields = ast.literal_eval(header.decode())
+        return fields["shape"], fields["descr"], array.array("f" if "f" in fields["descr"] else "I", values)
+
+    def test_with_no_driver_the_sample_is_drawn_in_software(self):
+        self.assertEqual(self.render("-o", "auto.png", model="sample").stderr, b"")
+        self.render("-o", "soft.png", "--backend", "soft", "--threads", "3", model="sample")
+        self.assertEqual(self.bytes_of("auto.png"), self.bytes_of("soft.png"))
+        adapters = json.loads(self.verso("devices", "--json").stdout)["adapters"]
+        self.assertEqual([adapter["backend"] for adapter in adapters if adapter["chosen"]], ["soft"])
+
+    def test_a_failure_says_why_and_leaves_no_file(self):
+        self.assertIn(b"vulkan", self.render("-o", "a.png", "--backend", "vulkan", status=1).stderr.lower())
+        self.save("in/bad.gltf", red_square() | {"scene": 3})
+        self.assertIn(b'bad.gltf": scene is 3', self.render("-o", "a.png", model="in/bad.gltf", status=1).stderr)
+        self.assertIn(b"Approach", self.render("-o", "a.y4m", "--animation", "Run", status=1).stderr)
+        self.assertIn(b"limit", self.render("-o", "a.png", "--size", "99999x9", status=1).stderr)
+        self.assertIn(b"no.hdr", self.render("-o", "a.png", "--env", "no.hdr", status=1).stderr)
+        self.assertEqual(self.written(), [])
+
+    def test_bad_usage_exits_with_2(self):
+        for words in (
+            "",
+            "-o a.gif",
+            "-o a.png --size 0x4",
+            "-o a.png --eye 1,2",
+            "-o a.png --eye 1,2,nan",
+            "-o a.png --fov 180",
+            "-o a.png --fov 30 --ortho 2",
+            "-o a.png --background red",
+            "-o a.png --frames 2",
+            "-o a%d.png --frames 2 --frame-range 1:3",
+            "-o a.png in/square.gltf",
+            "--depth a.npy --ids a.npy",
+        ):
+            with self.subTest(words):
+                self.render(*words.split(), status=2)
+        self.verso(status=2)
+        self.assertEqual(self.written(), [])
+
+    def test_the_extension_picks_the_format(self):
+        for name, signature in {"a.PNG": b"\x89PNG", "a.jpg": b"\xff\xd8", "a.exr": b"v/1\x01"}.items():
+            self.render("-o", name)
+            self.assertTrue(self.bytes_of(name).startswith(signature), name)
+
+    def test_depth_ids_and_normals_are_arrays(self):
+        self.render("--depth", "d.npy", "--ids", "i.npy", "--normals", "n.npy", "--time", "0.25", *FLAT)
+        self.assertEqual(self.npy("i.npy"), ((6, 8), "<u4", array.array("I", [0, 2, 2, 2, 2, 2, 2, 0] * 6)))
+        self.assertAlmostEqual(self.npy("d.npy")[2][1], 4.75, 5)
+        shape, _, normals = self.npy("n.npy")
+        self.assertEqual((shape, [round(value, 5) for value in normals[:6]]), ((6, 8, 3), [0, 0, 0, 0, 0, 1]))
+
+    def test_an_animation_plays_at_the_frame_rate_before_the_models_camera(self):
+        self.render("--depth", "d%02d.npy", "--camera", "Front", "--animation", "0", "--frames", "6", "--fps", "4")
+        depths = [round(self.npy(name)[2][0], 4) for name in self.written()]
+        self.assertEqual(depths, [7, 6.75, 6.5, 6.25, 6, 6.75])
+
+    def test_slices_join_up_to_the_whole(self):
+        turn = ["--size", "32x32", "--frames", "5", "--exposure", "auto"]
+        self.render(*turn, "-o", "whole/", model="sample")
+        for frames in ("3:5", "0:3"):
+            self.render(*turn, "-o", "slices/", "--frame-range", frames, model="sample")
+        names = [f"sample_{frame:04}.png" for frame in range(5)]
+        whole = [self.bytes_of(f"whole/{name}") for name in names]
+        self.assertEqual(whole, [self.bytes_of(f"slices/{name}") for name in names])
+        self.assertEqual(len(set(whole)), 5)
+
+    def test_video_is_limited_range_bt709(self):
+        video = self.render("-o", "-", "--size", "2x2", "--frames", "2", "--animation", "0", "--fps", "12.5", *FLAT)
+        header, frames = video.stdout.split(b"\n", 1)
+        self.assertTrue(header.startswith(b"YUV4MPEG2 W2 H2 F25:2 "), header)
+        self.assertEqual(frames, (b"FRAME\n" + bytes([63, 63, 63, 63, 102, 240])) * 2)
+
+    def test_a_closed_pipe_is_an_error(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        with os.fdopen(writer) as closed:
+            self.assertIn(b"Broken pipe", self.render("-o", "-", "--frames", "9", stdout=closed, status=1).stderr)
+
+    def test_a_full_disk_leaves_the_old_file(self):
+        def shrink_disk():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (70, 70))
+
+        for name, frames in (("a.png", "1"), ("a.y4m", "9")):
+            (self.folder / name).write_text("old")
+            self.render("-o", name, "--frames", frames, preexec_fn=shrink_disk, status=1)
+            self.assertEqual(self.bytes_of(name), b"old")
+        self.assertEqual(self.written(), ["a.png", "a.y4m"])
+
+    def test_an_interrupt_leaves_no_video(self):
+        command = [VERSO, "render", "in/square.gltf", "-o", "a.y4m", "--size", "64x64", "--frames", "9999"]
+        with subprocess.Popen(command, cwd=self.folder, env=os.environ | NO_DRIVERS, stderr=subprocess.PIPE) as process:
+            self.assertIn(b"/9999 frames", process.stderr.readline())
+            process.terminate()
+        self.assertEqual((process.returncode, self.written()), (-signal.SIGTERM, []))
+
+    def test_a_batch_survives_a_bad_file_and_keeps_namesakes_apart(self):
+        for name in ("a/scene.gltf", "b/scene.gltf", "in/[100%d,x].gltf"):
+            self.save(name, red_square())
+        models = ["a/scene.gltf", "gone.glb", "b/scene.gltf", "in/[100%d,x].gltf"]
+        self.assertIn(b"1 of 4 models failed", self.verso("render", *models, "-o", "out", status=1).stderr)
+        self.assertEqual(self.written("out"), ["[100%d,x].png", "a-scene.png", "b-scene.png"])
+
+    def test_a_picture_never_replaces_the_models_texture(self):
+        self.render("-o", "in/square.png")
+        texture = self.bytes_of("in/square.png")
+        model = red_square() | {"textures": [{"source": 0}], "images": [{"uri": "square.png"}]}
+        model["materials"][0]["pbrMetallicRoughness"] = {"baseColorTexture": {"index": 0}}
+        self.save("in/square.gltf", model)
+        self.assertIn(b"would be lost", self.render("-o", "in", status=1).stderr)
+        self.assertEqual(self.bytes_of("in/square.png"), texture)
+
+
+if __name__ == "__main__":
+    unittest.main()
