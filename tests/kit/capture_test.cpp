@@ -206,6 +206,18 @@ TEST_F(CaptureOnFake, ALosslessStreamFitsInASmallStagingBudget) {
     EXPECT_EQ(stream.delivered(), 10);
 }
 
+TEST_F(CaptureOnFake, AFrameAndItsCaptureShareOneSubmit) {
+    const Texture target = device.create_texture({.size = {16, 16}, .usage = Usage::target | Usage::sampled}).value();
+    CaptureStream stream = CaptureStream::create(device, {.format = CaptureFormat::i420}, ignore).value();
+    fake.hold();
+    stream.push(target, 0).value();
+    const uint64_t before = fake.submissions();
+    device.submit(device.begin_pass({.color = {{.texture = target, .clear = Color{}}}})).value();
+    stream.push(target, 1).value();
+    EXPECT_EQ(fake.submissions(), before + 1);
+    fake.release();
+}
+
 TEST_F(CaptureOnFake, MakesNothingInSteadyState) {
     CaptureStream stream =
         CaptureStream::create(device, {.format = CaptureFormat::i420, .flip = true, .sink_thread = false}, ignore)

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 
 namespace verso {
@@ -27,9 +28,11 @@ protected:
     void SetUp() override {
         std::optional<Result<Device>>& opened = devices_[GetParam()];
         const auto fail = [](std::string_view text) { ADD_FAILURE() << text; };
+        const char* threads = std::getenv("VERSO_TEST_THREADS");
         if (!opened)
             opened = open_device({.backend = GetParam().first,
                                   .disabled_features = GetParam().second ? Features{} : Features{Feature::compute},
+                                  .threads = threads ? uint32_t(std::stoul(threads)) : 0,
                                   .driver_validation = true,
                                   .on_driver_message = fail});
         if (!*opened) GTEST_SKIP() << opened->error().message;

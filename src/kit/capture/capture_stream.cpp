@@ -24,13 +24,19 @@ public:
         : device_(device),
           options_(options),
           converter_(options, device.has(Feature::compute)),
-          ring_(options.depth),
-          courier_(std::move(sink), options.depth, can_block && options.sink_thread) {}
+          ring_(options.depth + (can_block && options.policy == CapturePolicy::lossless)),
+          courier_(std::move(sink), uint32_t(ring_.size()), can_block && options.sink_thread) {}
 
+    /// Asking a ticket sends off the caller's drawing, and a frame in two submits is far slower than in one. So the
+    /// read begins before any ticket is asked, and a stream that may wait has a spare entry to begin it in.
     Result<void> push(const TextureHandle& texture, uint64_t tag) {
-        VERSO_TRY(poll());
+        VERSO_TRY(status());
         Result<void> begun = begin(texture, tag);
         const auto is_busy = [&] { return !begun && begun.error().code == ErrorCode::busy; };
+        if (is_busy()) {
+            VERSO_TRY(poll());
+            begun = begin(texture, tag);
+        }
         if (is_busy() && options_.policy == CapturePolicy::live) {
             ++dropped_;
             return {};
@@ -41,7 +47,7 @@ public:
         }
         VERSO_TRY(begun);
         device_.flush();
-        return poll();
+        return pending() > options_.depth ? finish_oldest() : poll();
     }
 
     Result<void> poll() {
@@ -56,14 +62,14 @@ public:
             }
         }
         for (const uint64_t done = delivered(); released_ < done; ++released_) entry(released_).ticket = {};
-        return reads_ ? courier_.status() : reads_;
+        return status();
     }
 
     Result<void> drain() {
-        Result<void> status = poll();
-        while (status && pending() != 0) status = finish_oldest();
+        Result<void> outcome = poll();
+        while (outcome && pending() != 0) outcome = finish_oldest();
         courier_.wait_until_delivered(arrived_); // Frames from before a failure are still good.
-        return status;
+        return outcome;
     }
 
     uint64_t delivered() const { return courier_.delivered(); }
@@ -76,6 +82,8 @@ private:
         CapturedFrame frame;
     };
     Entry& entry(uint64_t number) { return ring_[number % ring_.size()]; }
+
+    Result<void> status() const { return reads_ ? courier_.status() : reads_; }
 
     Result<void> begin(const TextureHandle& texture, uint64_t tag) {
         // The message is short enough to allocate nothing: a full ring is the steady state.
