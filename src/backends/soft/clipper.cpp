@@ -17,12 +17,23 @@ uint32_t* add_quad(uint32_t* output, uint32_t a, uint32_t b, uint32_t c, uint32_
     return std::ranges::copy(std::array{a, b, c, a, c, d}, output).out;
 }
 
+/// From a line to one of its sides. With one sample it lights one pixel in each column or row, as Vulkan's non-strict
+/// lines do. With four it is a rectangle, equally bright in every direction.
+std::array<float, 2> half_width(const Row& from, const Row& to, uint32_t samples) {
+    const float across = to.values[0] - from.values[0], down = to.values[1] - from.values[1];
+    const float length = std::sqrt(across * across + down * down);
+    if (samples > 1 && length > 0)
+        return {std::nearbyint(-down / length * half_pixel), std::nearbyint(across / length * half_pixel)};
+    return std::abs(across) >= std::abs(down) ? std::array{0.0f, half_pixel} : std::array{half_pixel, 0.0f};
+}
+
 } // namespace
 
 struct Clipper::Point {
     double x, y, z, w;
     std::array<double, 3> weights; ///< Of the primitive's corners.
     uint32_t row;                  ///< If it is a corner that is projected already.
+    double to_far = w - z;         ///< Mixed by itself, so that rounding takes no sky at z = w past the far plane.
 };
 
 struct Clipper::Polygon {
@@ -47,7 +58,7 @@ Clipper::Clipper(const DrawState& state, ShadedVertices vertices, const Geometry
 
 bool Clipper::is_projected(uint32_t vertex) const { return !std::signbit(rows_[vertex].values[3]); }
 
-/// False where there is nothing to draw: all corners are beyond one side, or one is not finite.
+/// False where there is nothing to draw: all corners are beyond one side, or one is not finite or at the eye.
 bool Clipper::start(Polygon& polygon, std::span<const uint32_t> corners) const {
     int32_t shared_outcode = -1;
     for (const uint32_t row : corners) shared_outcode &= std::bit_cast<int32_t>(rows_[row].values[3]);
@@ -58,6 +69,7 @@ bool Clipper::start(Polygon& polygon, std::span<const uint32_t> corners) const {
         const auto& [x, y, z, w] = scratch_.clip_positions;
         Point point{x[vertex], y[vertex], z[vertex], w[vertex], {}, is_projected(row) ? row : made_by_clipping};
         if (!std::isfinite(point.x + point.y + point.z + point.w)) return false;
+        if (point.x == 0 && point.y == 0 && point.w == 0) return false;
         point.weights[polygon.count] = 1;
         polygon.add(point);
     }
@@ -68,7 +80,7 @@ double Clipper::distance(const Point& point, uint32_t plane) const {
     const double x = viewport_.guard_x * point.w, y = viewport_.guard_y * point.w;
     const std::array distances{point.w - ViewportTransform::least_w,
                                point.z,
-                               point.w - point.z,
+                               point.to_far,
                                x + point.x,
                                x - point.x,
                                y + point.y,
@@ -85,6 +97,7 @@ Clipper::Point Clipper::crossing(const Point& inside, const Point& outside, uint
     Point point{
         mix(inside.x, outside.x), mix(inside.y, outside.y), mix(inside.z, outside.z), mix(inside.w, outside.w), {},
         made_by_clipping};
+    point.to_far = mix(inside.to_far, outside.to_far);
     for (size_t corner = 0; corner < 3; ++corner)
         point.weights[corner] = mix(inside.weights[corner], outside.weights[corner]);
 
@@ -92,7 +105,7 @@ Clipper::Point Clipper::crossing(const Point& inside, const Point& outside, uint
     switch (plane) {
     case eye: point.w = ViewportTransform::least_w; break;
     case near: point.z = 0; break;
-    case far: point.z = point.w; break;
+    case far: point.z = point.w, point.to_far = 0; break;
     case left: point.x = -viewport_.guard_x * point.w; break;
     case right: point.x = viewport_.guard_x * point.w; break;
     case below: point.y = -viewport_.guard_y * point.w; break;
@@ -164,7 +177,6 @@ uint32_t Clipper::shifted_copy(uint32_t vertex, float dx, float dy) {
     return copy;
 }
 
-/// A parallelogram one pixel thick along the minor axis, which is Vulkan's non-strict line.
 uint32_t* Clipper::line(const uint32_t* ends, uint32_t* output) {
     uint32_t from = ends[0], to = ends[1];
     if (!is_projected(from) || !is_projected(to)) {
@@ -180,8 +192,7 @@ uint32_t* Clipper::line(const uint32_t* ends, uint32_t* output) {
         from = project(a, {ends, 2});
         to = project(b, {ends, 2});
     }
-    const auto extent = [&](size_t axis) { return std::abs(rows_[to].values[axis] - rows_[from].values[axis]); };
-    const float dx = extent(0) >= extent(1) ? 0 : half_pixel, dy = half_pixel - dx;
+    const auto [dx, dy] = half_width(rows_[from], rows_[to], pipeline_.desc.samples);
     return add_quad(output, shifted_copy(from, -dx, -dy), shifted_copy(to, -dx, -dy), shifted_copy(to, dx, dy),
                     shifted_copy(from, dx, dy));
 }
