@@ -7,6 +7,7 @@ namespace verso::cli {
 
 // Each is defined in the file or folder of its name.
 std::unique_ptr<Command> render_command();
+std::unique_ptr<Command> view_command();
 std::unique_ptr<Command> devices_command();
 std::unique_ptr<Command> compare_command();
 std::unique_ptr<Command> conform_command();
@@ -20,6 +21,7 @@ int main(int count, char** words) {
     setenv("NODEVICE_SELECT", "1", 0);
     const Subcommand subcommands[] = {
         {"render", "Draws glTF models to pictures, sequences or video", render_command()},
+        {"view", "Shows a model in a window, to orbit and pick", view_command()},
         {"devices", "Lists adapters with their features and limits, and why any is passed over", devices_command()},
         {"compare", "Compares two pictures, exactly or as far as GPUs agree", compare_command()},
         {"conform", "Checks that an adapter keeps the contract", conform_command()},

@@ -2,25 +2,18 @@
 #include <verso/base/thread_pool.h>
 #include <verso/kit/environment_file.h>
 #include <verso/open/open_device.h>
-#include <verso/scene/gltf.h>
 
 #include "base/fail.h"
+#include "models.h"
 #include "render/director.h"
 #include "render/frame_writer.h"
 #include "render/progress.h"
 #include "render/video.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 namespace verso::cli {
 namespace {
-
-Result<scene::Model> load_model(const std::string& path, const std::string& asset_root) {
-    if (path == "sample" && access("sample", F_OK) != 0) return scene::sample_model();
-    return scene::load_gltf(path, {.asset_root = asset_root});
-}
 
 /// Frames on their way hold memory, so large ones get fewer threads to write them.
 uint32_t writer_threads(const RenderFlags& flags) {

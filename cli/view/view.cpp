@@ -1,0 +1,55 @@
+// `verso view`: its arguments, and what it needs before its first frame.
+#include <verso/kit/environment_file.h>
+#include <verso/open/open_device.h>
+
+#include "base/fail.h"
+#include "command.h"
+#include "models.h"
+#include "view/viewer.h"
+
+namespace verso::cli {
+namespace {
+
+class View : public Command {
+public:
+    void declare(Arguments& arguments) override {
+        arguments.positional(
+            "MODEL", path_,
+            "A glTF or GLB file, or `sample`. Drag to orbit, drag with another button to pan, scroll to zoom, and "
+            "click to print what is there. S saves a screenshot, F frames the model, and Escape closes");
+        arguments.text("--env", "FILE|DIR", environment_,
+                       "A panorama, a KTX2 cube or a folder of six faces (default: a studio)");
+        arguments.text("--asset-root", "DIR", asset_root_,
+                       "The folder that the model's URIs may reach (default: its own)");
+        arguments.device(options_);
+    }
+
+    Result<Exit> run() override {
+        VERSO_TRY_ASSIGN(scene::Model model, load_model(path_, asset_root_));
+        for (const std::string& warning : model.warnings) report(fmt::format("warning: {}: {}", model.name, warning));
+
+        VERSO_TRY_ASSIGN(const std::unique_ptr<Window> window, Window::open({1024, 768}, model.name));
+        options_.window = window->native();
+        VERSO_TRY_ASSIGN(Device device, open_device(options_));
+        VERSO_TRY_ASSIGN(const Surface surface, device.create_surface({.window = options_.window}));
+        VERSO_TRY_ASSIGN(scene::Renderer renderer, scene::Renderer::create(device));
+        if (!environment_.empty()) {
+            VERSO_TRY_ASSIGN(const EnvironmentMaps maps, load_environment(environment_, {.sharp_sky = true}));
+            VERSO_TRY(renderer.set_environment(maps));
+        }
+        VERSO_TRY_ASSIGN(const scene::Scene scene, renderer.upload(std::move(model)));
+        VERSO_TRY_ASSIGN(ExposureMeter meter, ExposureMeter::create(device));
+        VERSO_TRY(Viewer({*window, device, surface, renderer, scene, meter}).run());
+        return Exit::success;
+    }
+
+private:
+    std::string path_, environment_, asset_root_;
+    DeviceOptions options_;
+};
+
+} // namespace
+
+std::unique_ptr<Command> view_command() { return std::make_unique<View>(); }
+
+} // namespace verso::cli

@@ -1,0 +1,94 @@
+// Pictures as arrays: loading, saving and comparing them.
+#include <verso/image/decode.h>
+#include <verso/image/encode.h>
+#include <verso/kit/compare.h>
+
+#include "binding.h"
+
+#include <cstring>
+
+namespace verso::python {
+namespace {
+
+Comparison compare(const py::array& first, const py::array& second, std::string_view name) {
+    const auto tolerance = choose<Tolerance>(name, "tolerance", {{"gpu", Tolerance::gpu}, {"exact", Tolerance::exact}});
+    const Image a = image_from(first, "a"), b = image_from(second, "b");
+    const py::gil_scoped_release unlocked;
+    return compare_images(a, b, tolerance, Alpha::straight).value();
+}
+
+py::array load(const py::object& file) {
+    const std::string path = path_from(file);
+    Image image = [&] {
+        const py::gil_scoped_release unlocked;
+        return load_image(path).value();
+    }();
+    const uint32_t channels = info_of(image.format).channels;
+    return array_from(std::move(image), channels);
+}
+
+void save(const py::object& file, const py::array& pixels) {
+    const std::string path = path_from(file);
+    const Image image = image_from(pixels, "image");
+    const py::gil_scoped_release unlocked;
+    save_image(path, image, {.alpha = Alpha::straight}).value();
+}
+
+py::dtype type_of(const FormatInfo& format) {
+    if (format.format == Format::rgb10a2 || format.format == Format::rg11b10f || format.blue_first)
+        throw Exception(
+            {ErrorCode::unreadable_format, fmt::format("{} has no array form; save the picture as RGBA", format.name)});
+    const char kind = format.encoding == Encoding::floating || format.is_depth() ? 'f'
+                      : format.encoding == Encoding::signed_integer              ? 'i'
+                                                                                 : 'u';
+    return py::dtype(fmt::format("{}{}", kind, format.block_bytes / format.channels));
+}
+
+} // namespace
+
+Image image_from(const py::array& array, const char* name) {
+    expect_shape(array, name, {{-1, -1, 3}, {-1, -1, 4}});
+    if (!py::isinstance<py::array_t<uint8_t>>(array)) throw py::value_error(fmt::format("{} must be of uint8", name));
+    const Array<uint8_t> tight(array);
+    const auto channels = size_t(tight.shape(2));
+    Image image{{uint32_t(tight.shape(1)), uint32_t(tight.shape(0))}};
+    image.bytes.assign(image_bytes(image.format, image.size), std::byte{255});
+    const uint8_t* from = tight.data();
+    for (size_t at = 0; at < image.bytes.size(); at += 4, from += channels) {
+        std::memcpy(&image.bytes[at], from, 3);
+        if (channels == 4) image.bytes[at + 3] = std::byte{from[3]};
+    }
+    return image;
+}
+
+py::array array_from(Image image, uint32_t channels) {
+    const FormatInfo& format = info_of(image.format);
+    const py::dtype type = type_of(format);
+    std::vector<py::ssize_t> shape{image.size.height, image.size.width};
+    std::vector<py::ssize_t> strides{py::ssize_t(row_bytes(image.format, image.size.width)), format.block_bytes};
+    if (channels > 1) shape.push_back(channels), strides.push_back(type.itemsize());
+
+    auto* bytes = new std::vector<std::byte>(std::move(image.bytes));
+    const py::capsule owner(bytes, [](void* owned) { delete static_cast<std::vector<std::byte>*>(owned); });
+    return {type, shape, strides, bytes->data(), owner};
+}
+
+void bind_images(py::module_& module) {
+    py::class_<Comparison>(module, "Comparison",
+                           "True if the pictures match. `str()` gives the verdict and its figures.")
+        .def_readonly("matches", &Comparison::matches)
+        .def_readonly("different", &Comparison::different, "Pixels that are not equal.")
+        .def_readonly("unexplained", &Comparison::unexplained, "Those of them that the tolerance does not explain.")
+        .def_readonly("max_difference", &Comparison::max_difference, "In any channel, of 255.")
+        .def_readonly("psnr", &Comparison::psnr, "In dB.")
+        .def("__bool__", [](const Comparison& comparison) { return comparison.matches; })
+        .def("__repr__", &Comparison::summary);
+    module.def("compare", compare, "a"_a, "b"_a, "tolerance"_a = "gpu",
+               "Compares two RGB or RGBA pictures, exactly or as far as GPUs agree.");
+    module.def("load_image", load, "path"_a,
+               "Reads PNG, JPEG or WebP as RGBA bytes, HDR or OpenEXR as RGBA floats, or KTX2.");
+    module.def("save_image", save, "path"_a, "image"_a,
+               "Writes RGB or RGBA bytes as PNG or JPEG. The file appears whole or not at all.");
+}
+
+} // namespace verso::python

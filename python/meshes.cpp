@@ -1,0 +1,97 @@
+// Meshes from arrays.
+#include <verso/pixels/convert.h>
+
+#include "binding.h"
+
+#include <algorithm>
+
+namespace verso::python {
+namespace {
+
+template <int Length>
+std::vector<glm::vec<Length, float>> vectors_from(const Array<float>& array, const char* name, py::ssize_t count) {
+    expect_shape(array, name, {{count, Length}});
+    std::vector<glm::vec<Length, float>> vectors(size_t(array.shape(0)));
+    std::copy_n(array.data(), array.size(), reinterpret_cast<float*>(vectors.data()));
+    return vectors;
+}
+
+py::array as_array(const py::object& value) { return py::module_::import("numpy").attr("asarray")(value); }
+
+std::vector<uint32_t> indices_from(const py::array& array, py::ssize_t vertex_count) {
+    expect_shape(array, "triangles", {{-1, 3}});
+    if (array.dtype().kind() != 'i' && array.dtype().kind() != 'u') throw py::value_error("triangles must be integers");
+    if (array.size() == 0) throw py::value_error("triangles is empty; a mesh needs at least one");
+    const Array<int64_t> wide(array);
+    const std::span indices(wide.data(), size_t(wide.size()));
+    for (const int64_t index : indices)
+        if (index < 0 || index >= vertex_count)
+            throw py::value_error(
+                fmt::format("triangles has the index {}, but there are {} positions", index, vertex_count));
+    return {indices.begin(), indices.end()};
+}
+
+/// Bytes are sRGB, as scans and pictures have them. Floats are linear, as in glTF.
+std::vector<glm::vec4> colors_from(const py::array& array, py::ssize_t count) {
+    expect_shape(array, "colors", {{count, 3}, {count, 4}});
+    const bool bytes = py::isinstance<py::array_t<uint8_t>>(array);
+    if (!bytes && array.dtype().kind() != 'f') throw py::value_error("colors must be floats from 0 to 1, or of uint8");
+    const Array<float> converted(array);
+    const auto values = converted.unchecked<2>();
+    std::vector<glm::vec4> colors(size_t(count), glm::vec4(1));
+    for (py::ssize_t vertex = 0; vertex < count; ++vertex)
+        for (int channel = 0; channel < values.shape(1); ++channel) {
+            const float value = bytes ? values(vertex, channel) / 255 : values(vertex, channel);
+            colors[vertex][channel] = bytes && channel < 3 ? linear_from_srgb(value) : value;
+        }
+    return colors;
+}
+
+Mesh make_mesh(const Array<float>& positions, const py::object& triangles, const std::optional<Array<float>>& normals,
+               bool smooth, const py::object& colors, const std::optional<Array<float>>& uvs,
+               const std::optional<py::array>& texture, const Array<float>& base_color, float metallic, float roughness,
+               bool unlit, std::string name) {
+    Mesh mesh{.name = std::move(name),
+              .vertices = {.positions = vectors_from<3>(positions, "positions", -1)},
+              .material = {.metallic = metallic, .roughness = roughness, .double_sided = true, .unlit = unlit},
+              .smooth = smooth && !normals};
+    const py::ssize_t count = positions.shape(0);
+    mesh.indices = indices_from(as_array(triangles), count);
+    if (normals) mesh.vertices.normals = vectors_from<3>(*normals, "normals", count);
+    if (!colors.is_none()) mesh.vertices.colors = colors_from(as_array(colors), count);
+    if (uvs) mesh.vertices.uvs[0] = vectors_from<2>(*uvs, "uvs", count);
+    if (texture && !uvs) throw py::value_error("a texture needs uvs");
+    if (texture) mesh.texture = image_from(*texture, "texture");
+
+    expect_shape(base_color, "base_color", {{3}, {4}});
+    std::copy_n(base_color.data(), base_color.size(), &mesh.material.base_color.x);
+    if (mesh.material.base_color.w < 1) mesh.material.alpha_mode = scene::AlphaMode::blend;
+    return mesh;
+}
+
+} // namespace
+
+scene::Model model_of(std::vector<Mesh> meshes) {
+    scene::Model model{.name = "meshes"};
+    for (Mesh& mesh : meshes) {
+        if (mesh.smooth) mesh.vertices.normals = scene::smooth_normals(mesh.vertices.positions, mesh.indices);
+        if (mesh.texture) {
+            mesh.material.map(scene::Map::base_color) = scene::TextureMap{.picture = uint32_t(model.pictures.size())};
+            model.pictures.push_back({.name = mesh.name, .pixels = std::move(*mesh.texture)});
+        }
+        const uint32_t node = model.add_mesh(std::move(mesh.vertices), std::move(mesh.indices), mesh.material);
+        model.nodes[node].name = std::move(mesh.name);
+    }
+    return model;
+}
+
+void bind_meshes(py::module_& module) {
+    py::class_<Mesh>(module, "Mesh",
+                     "Triangles from arrays, seen from both sides. Without normals they are flat, unless `smooth`.")
+        .def(py::init(&make_mesh), "positions"_a, "triangles"_a, py::kw_only(), "normals"_a = py::none(),
+             "smooth"_a = false, "colors"_a = py::none(), "uvs"_a = py::none(), "texture"_a = py::none(),
+             "base_color"_a = py::make_tuple(1, 1, 1, 1), "metallic"_a = 0, "roughness"_a = 0.5, "unlit"_a = false,
+             "name"_a = "");
+}
+
+} // namespace verso::python

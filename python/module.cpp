@@ -1,0 +1,75 @@
+// The module itself, its exception, and the conversions that its parts share.
+#include "binding.h"
+
+#include <algorithm>
+
+namespace verso::python {
+namespace {
+
+std::string describe(std::span<const py::ssize_t> shape) {
+    std::string text;
+    for (const py::ssize_t length : shape)
+        text += (text.empty() ? "" : ", ") + (length < 0 ? "N" : std::to_string(length));
+    return "(" + text + ")";
+}
+
+void translate_exception(
+    std::exception_ptr thrown) { // NOLINT(performance-unnecessary-value-param): pybind11's signature.
+    try {
+        if (thrown) std::rethrow_exception(thrown);
+    } catch (const Exception& exception) {
+        const py::object type = py::module_::import("verso").attr("Error"), error = type(text_from(exception.what()));
+        error.attr("code") = name_of(exception.code());
+        PyErr_SetObject(type.ptr(), error.ptr());
+    }
+}
+
+} // namespace
+
+void expect_shape(const py::array& array, const char* name, std::initializer_list<std::vector<py::ssize_t>> shapes) {
+    const std::span actual(array.shape(), size_t(array.ndim()));
+    std::string expected;
+    for (const std::vector<py::ssize_t>& shape : shapes) {
+        if (std::ranges::equal(shape, actual,
+                               [](py::ssize_t want, py::ssize_t have) { return want < 0 || want == have; }))
+            return;
+        expected += (expected.empty() ? "" : " or ") + describe(shape);
+    }
+    throw py::value_error(fmt::format("{} has shape {}; it must be {}", name, describe(actual), expected));
+}
+
+glm::dmat4 matrix_from(const Array<double>& array, const char* name) {
+    expect_shape(array, name, {{4, 4}, {3, 4}});
+    glm::dmat4 matrix(1);
+    for (int row = 0; row < array.shape(0); ++row)
+        for (int column = 0; column < 4; ++column) matrix[column][row] = array.at(row, column);
+    // Rounding leaves the last row of an inverted matrix a little off.
+    if (!(std::abs(matrix[0][3]) + std::abs(matrix[1][3]) + std::abs(matrix[2][3]) + std::abs(matrix[3][3] - 1) < 1e-5))
+        throw py::value_error(fmt::format("the last row of {} must be 0, 0, 0, 1; is it transposed?", name));
+    for (int column = 0; column < 4; ++column) matrix[column][3] = column == 3 ? 1 : 0;
+    return matrix;
+}
+
+std::string path_from(const py::object& path) {
+    PyObject* bytes = nullptr;
+    if (PyUnicode_FSConverter(path.ptr(), &bytes) == 0)
+        throw py::error_already_set(); // NOLINT(bugprone-multi-level-implicit-pointer-conversion)
+    return py::reinterpret_steal<py::bytes>(bytes);
+}
+
+py::str text_from(std::string_view bytes) {
+    return py::reinterpret_steal<py::str>(PyUnicode_DecodeUTF8(bytes.data(), py::ssize_t(bytes.size()), "replace"));
+}
+
+PYBIND11_MODULE(_native, module) {
+    module.attr("__version__") = VERSO_VERSION;
+    module.attr("Error") = py::reinterpret_steal<py::object>(PyErr_NewExceptionWithDoc(
+        "verso.Error", "A refusal or a failure. `code` names its kind, as in 'bad_file'.", nullptr, nullptr));
+    py::register_local_exception_translator(translate_exception);
+    bind_images(module);
+    bind_views(module);
+    bind_meshes(module);
+    bind_rendering(module);
+}
+
+} // namespace verso::python

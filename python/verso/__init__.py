@@ -1,0 +1,33 @@
+"""Draws glTF models and NumPy meshes to NumPy arrays, on a GPU or without one."""
+
+from ._native import (
+    Camera,
+    Comparison,
+    Error,
+    Frame,
+    FrameStream,
+    Mesh,
+    Renderer,
+    Scene,
+    View,
+    __version__,
+    compare,
+    load_image,
+    save_image,
+)
+
+__all__ = [
+    "Camera",
+    "Comparison",
+    "Error",
+    "Frame",
+    "FrameStream",
+    "Mesh",
+    "Renderer",
+    "Scene",
+    "View",
+    "__version__",
+    "compare",
+    "load_image",
+    "save_image",
+]

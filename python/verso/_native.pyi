@@ -1,0 +1,115 @@
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+__version__: str
+
+class Error(Exception):
+    code: str
+
+class Camera:
+    @staticmethod
+    def look_at(eye: ArrayLike, target: ArrayLike, *, fov: float = 30, ortho_height: float | None = None) -> Camera: ...
+    @staticmethod
+    def opencv(
+        intrinsics: ArrayLike, *, world_to_camera: ArrayLike | None = None, camera_to_world: ArrayLike | None = None
+    ) -> Camera: ...
+
+class View:
+    def __init__(
+        self,
+        camera: Camera | None = None,
+        size: tuple[int, int] = (1024, 1024),
+        *,
+        color: bool = True,
+        depth: bool = False,
+        ids: bool = False,
+        normals: bool = False,
+        background: Literal["transparent", "sky"] | tuple[float, float, float] = "transparent",
+        exposure: float = 0,
+        tonemap: Literal["neutral", "aces", "none"] = "neutral",
+        linear: bool = False,
+    ) -> None: ...
+
+class Mesh:
+    def __init__(
+        self,
+        positions: ArrayLike,
+        triangles: ArrayLike,
+        *,
+        normals: ArrayLike | None = None,
+        smooth: bool = False,
+        colors: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        texture: NDArray[np.uint8] | None = None,
+        base_color: Sequence[float] = (1, 1, 1, 1),
+        metallic: float = 0,
+        roughness: float = 0.5,
+        unlit: bool = False,
+        name: str = "",
+    ) -> None: ...
+
+class Frame:
+    @property
+    def color(self) -> NDArray[Any]: ...
+    @property
+    def depth(self) -> NDArray[np.float32]: ...
+    @property
+    def ids(self) -> NDArray[np.uint32]: ...
+    @property
+    def normals(self) -> NDArray[np.float32]: ...
+
+class FrameStream:
+    def __iter__(self) -> FrameStream: ...
+    def __next__(self) -> Frame: ...
+
+class Scene:
+    @property
+    def node_names(self) -> list[str]: ...
+    @property
+    def animations(self) -> list[tuple[str, float]]: ...
+    @property
+    def bounds(self) -> NDArray[np.float64]: ...
+    def camera(self, name_or_index: str | int) -> Camera: ...
+    def animate(self, name_or_index: str | int, seconds: float) -> None: ...
+    def place(self, node: int, to_world: ArrayLike) -> None: ...
+    def render(self, view: View = ...) -> Frame: ...
+    def stream(self, views: Iterable[View]) -> FrameStream: ...
+
+class Renderer:
+    def __init__(
+        self,
+        backend: Literal["auto", "soft", "vulkan", "gles", "webgpu"] = "auto",
+        *,
+        adapter: str = "",
+        samples: int = 4,
+        threads: int = 0,
+        environment: str | PathLike[str] | None = None,
+    ) -> None: ...
+    @property
+    def backend(self) -> str: ...
+    @property
+    def adapter(self) -> str: ...
+    def load(self, path: str | PathLike[str], *, asset_root: str | PathLike[str] | None = None) -> Scene: ...
+    def from_meshes(self, meshes: Sequence[Mesh]) -> Scene: ...
+    def sample(self) -> Scene: ...
+
+class Comparison:
+    @property
+    def matches(self) -> bool: ...
+    @property
+    def different(self) -> int: ...
+    @property
+    def unexplained(self) -> int: ...
+    @property
+    def max_difference(self) -> int: ...
+    @property
+    def psnr(self) -> float: ...
+    def __bool__(self) -> bool: ...
+
+def compare(a: NDArray[np.uint8], b: NDArray[np.uint8], tolerance: Literal["gpu", "exact"] = "gpu") -> Comparison: ...
+def load_image(path: str | PathLike[str]) -> NDArray[Any]: ...
+def save_image(path: str | PathLike[str], image: NDArray[np.uint8]) -> None: ...

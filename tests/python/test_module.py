@@ -1,0 +1,199 @@
+import ast
+import gc
+import os
+import re
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+import verso
+
+K = [[500, 0, 31.25], [0, 400, 20.5], [0, 0, 1]]
+SIZE = (64, 48)
+QUAD = [[0, 1, 2], [0, 2, 3]]
+
+
+@pytest.fixture(scope="module")
+def renderer():
+    return verso.Renderer("soft")
+
+
+def square(z, half=1.0, **options):
+    return verso.Mesh([[-half, -half, z], [half, -half, z], [half, half, z], [-half, half, z]], QUAD, **options)
+
+
+def view(**options):
+    return verso.View(verso.Camera.opencv(K), SIZE, **options)
+
+
+@pytest.mark.parametrize("backend", ["soft", "vulkan", "gles", "webgpu"])
+def test_outputs_are_aligned_arrays(backend):
+    try:
+        renderer = verso.Renderer(backend)
+    except verso.Error as error:
+        pytest.skip(str(error))
+    assert renderer.backend == backend
+    red = square(5, 0.1, base_color=(1, 0, 0), unlit=True)
+    frame = renderer.from_meshes([square(8, 0.3), red]).render(view(depth=True, ids=True, normals=True, tonemap="none"))
+
+    assert (frame.color.shape, frame.color.dtype) == ((48, 64, 4), np.uint8)
+    assert set(np.unique(frame.ids)) == {0, 1, 2}
+    np.testing.assert_allclose(frame.depth, np.choose(frame.ids, [0, 8, 5]), atol=1e-4)
+    np.testing.assert_allclose(frame.normals, (frame.ids > 0)[..., None] * [0, 0, -1], atol=1e-4)
+    assert frame.color[20, 31].tolist() == [255, 0, 0, 255]
+    assert frame.color[0, 0].tolist() == [0, 0, 0, 0]
+
+
+def test_a_point_lands_where_opencv_predicts(renderer):
+    random = np.random.default_rng(7)
+    for _ in range(20):
+        rotation, _ = np.linalg.qr(random.normal(size=(3, 3)))
+        pose = np.eye(4)
+        pose[:3, :3], pose[:3, 3] = rotation * np.linalg.det(rotation), random.normal(size=3)
+        column, row, z = random.integers(64), random.integers(48), random.uniform(1, 9)
+        pixels = np.array([[column - 0.1, row - 0.1, 1], [column + 0.2, row - 0.1, 1], [column - 0.1, row + 0.3, 1]])
+        in_camera = z * pixels @ np.linalg.inv(K).T
+        scene = renderer.from_meshes([verso.Mesh((in_camera - pose[:3, 3]) @ pose[:3, :3], [[0, 1, 2]])])
+        for given in {"world_to_camera": pose[:3]}, {"camera_to_world": np.linalg.inv(pose)}:
+            depth = scene.render(verso.View(verso.Camera.opencv(K, **given), SIZE, color=False, depth=True)).depth
+            assert np.argwhere(depth).tolist() == [[row, column]]
+            assert depth[row, column] == pytest.approx(z, abs=1e-4)
+
+
+def test_byte_colors_and_textures_come_back_as_given(renderer):
+    orange = np.array([250, 120, 30], np.uint8)
+    painted = square(5, colors=np.tile(orange, (4, 1)), unlit=True)
+    textured = square(5, uvs=np.zeros((4, 2)), texture=np.tile(orange, (2, 2, 1)), unlit=True)
+    for mesh in painted, textured:
+        assert renderer.from_meshes([mesh]).render(view(tonemap="none")).color[24, 32].tolist() == [250, 120, 30, 255]
+
+
+def test_placing_a_node_moves_it_alone(renderer):
+    scene = renderer.from_meshes([square(8, name="wall"), square(5, 0.1, name="tile")])
+    scene.place(1, [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 2], [0, 0, 0, 1]])
+    assert scene.node_names == ["wall", "tile"]
+    assert scene.bounds.tolist() == [[-1, -1, 7], [1, 1, 8]]
+    assert scene.render(view(depth=True)).depth[[20, 0], [31, 0]] == pytest.approx([7, 8], abs=1e-4)
+
+
+def test_a_stream_gives_each_frame_in_order_and_then_its_error(renderer):
+    scene = renderer.from_meshes([square(0)])
+    views = [verso.View(verso.Camera.look_at((0, 0, z), (0, 0, 0)), SIZE, depth=True) for z in range(1, 9)]
+    depths = []
+    with pytest.raises(verso.Error, match="0x0 picture"):
+        for frame in scene.stream([*views, verso.View(size=(0, 0))]):
+            depths.append(frame.depth[24, 32])
+    assert depths == pytest.approx(range(1, 9), abs=1e-4)
+
+
+def test_arrays_and_scenes_outlive_their_renderer():
+    scene = verso.Renderer("soft").from_meshes([square(5)])
+    gc.collect()
+    depth = scene.render(view(depth=True)).depth
+    del scene
+    gc.collect()
+    assert depth == pytest.approx(5, abs=1e-4)
+
+
+def test_python_runs_while_a_frame_is_drawn(renderer):
+    scene, drawing, turns = renderer.sample(), threading.Event(), 0
+
+    def draw():
+        drawing.set()
+        scene.render()
+
+    thread = threading.Thread(target=draw)
+    thread.start()
+    drawing.wait()
+    while thread.is_alive():
+        turns += 1
+    assert turns > 100
+
+
+def test_threads_may_share_a_renderer(renderer):
+    found = {}
+
+    def draw(z):
+        scene = renderer.from_meshes([square(z)])
+        found[z] = [round(frame.depth[24, 32]) for frame in scene.stream([view(depth=True)] * 10)]
+
+    threads = [threading.Thread(target=draw, args=[z]) for z in range(1, 5)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert found == {z: [z] * 10 for z in range(1, 5)}
+
+
+def test_a_forked_worker_is_told_to_make_its_own_renderer(renderer):
+    scene = renderer.from_meshes([square(5)])
+    child = os.fork()
+    if child == 0:
+        told = False
+        try:
+            scene.render(view())
+        except verso.Error as error:
+            del scene
+            own = verso.Renderer("soft").from_meshes([square(5)]).render(view(ids=True))
+            told = "forked" in str(error) and own.ids.all()
+        finally:
+            os._exit(0 if told else 1)
+    assert os.waitpid(child, 0)[1] == 0
+
+
+def test_pictures_are_saved_loaded_and_compared(renderer, tmp_path):
+    color = renderer.sample().render(verso.View(size=(96, 64))).color
+    verso.save_image(tmp_path / "ünï.png", color)
+    assert verso.compare(color, verso.load_image(tmp_path / "ünï.png"), "exact")
+    nudged = color.copy()
+    nudged[32, 48, 0] ^= 1
+    assert verso.compare(color, nudged)
+    assert verso.compare(color, nudged, "exact").different == 1
+    assert not verso.compare(color, color[::-1])
+
+
+@pytest.mark.parametrize(
+    ("call", "kind", "message"),
+    [
+        (lambda r: r.load("absent.glb"), verso.Error, "absent.glb"),
+        (lambda r: r.load(__file__), verso.Error, "test_module.py"),
+        (lambda r: r.sample().camera("absent"), verso.Error, "absent"),
+        (lambda r: r.sample().animate(0, 1.0), verso.Error, "animation"),
+        (lambda r: r.from_meshes([square(1)]).render(view()).depth, AttributeError, r"View\(depth=True\)"),
+        (lambda r: r.from_meshes([square(1)]).place(1, np.eye(4)), IndexError, "no node 1"),
+        (lambda r: next(r.from_meshes([square(1)]).stream([1])), TypeError, "View"),
+        (lambda r: verso.Renderer("metal"), ValueError, "'metal'; use one of 'auto'"),
+        (
+            lambda r: verso.Mesh(np.zeros((4, 2)), QUAD),
+            ValueError,
+            r"positions has shape \(4, 2\); it must be \(N, 3\)",
+        ),
+        (lambda r: verso.Mesh(np.zeros((3, 3)), QUAD), ValueError, "index 3, but there are 3"),
+        (lambda r: verso.Mesh(np.zeros((3, 3)), [[0.5, 1, 2]]), ValueError, "integers"),
+        (lambda r: square(1, colors=[[255, 0, 0]] * 4), ValueError, "uint8"),
+        (lambda r: verso.Camera.opencv(K, world_to_camera=np.diag([2, 2, 2, 1])), ValueError, "no scale"),
+        (lambda r: verso.Camera.opencv(np.transpose(K)), ValueError, "fx, 0, cx"),
+        (lambda r: verso.View(background=(255, 255, 255)), ValueError, "0 to 1"),
+    ],
+)
+def test_mistakes_are_named(renderer, call, kind, message):
+    with pytest.raises(kind, match=message):
+        call(renderer)
+
+
+def test_the_stubs_name_what_the_module_has():
+    stubs = ast.parse(Path(verso.__file__).with_name("_native.pyi").read_text())
+    declared = {node.name: node for node in stubs.body if isinstance(node, ast.ClassDef | ast.FunctionDef)}
+    assert {*declared, "__version__"} == set(verso.__all__)
+    for name, node in declared.items():
+        if isinstance(node, ast.ClassDef) and name != "Error":
+            members = {member.name for member in node.body if not member.name.startswith("_")}
+            assert members == {member for member in dir(getattr(verso, name)) if not member.startswith("_")}
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    examples = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/python.md").read_text(), re.S)
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(examples), {})
+    assert verso.load_image("sample.png").shape == (480, 640, 4)
