@@ -13,8 +13,8 @@ std::string describe(std::span<const py::ssize_t> shape) {
     return "(" + text + ")";
 }
 
-void translate_exception(
-    std::exception_ptr thrown) { // NOLINT(performance-unnecessary-value-param): pybind11's signature.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the signature is pybind11's.
+void translate_exception(std::exception_ptr thrown) {
     try {
         if (thrown) std::rethrow_exception(thrown);
     } catch (const Exception& exception) {
@@ -52,8 +52,7 @@ glm::dmat4 matrix_from(const Array<double>& array, const char* name) {
 
 std::string path_from(const py::object& path) {
     PyObject* bytes = nullptr;
-    if (PyUnicode_FSConverter(path.ptr(), &bytes) == 0)
-        throw py::error_already_set(); // NOLINT(bugprone-multi-level-implicit-pointer-conversion)
+    if (PyUnicode_FSConverter(path.ptr(), static_cast<void*>(&bytes)) == 0) throw py::error_already_set();
     return py::reinterpret_steal<py::bytes>(bytes);
 }
 

@@ -119,7 +119,12 @@ class Tidy:
         command = ["clang-tidy-19", "--quiet", f"--load={self.plugin()}"]
 
         def check(source: Source, stamp: Path) -> str:
-            flags = [*source.flags, "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]
+            flags = [
+                *source.flags,
+                "-Wno-unknown-warning-option",
+                "-Wno-ignored-optimization-argument",
+                "-Qunused-arguments",
+            ]
             run = subprocess.run([*command, str(source.path), "--", *flags], capture_output=True, text=True)
             if run.returncode != 0:
                 return run.stdout or f"{source.path}: {run.stderr}"

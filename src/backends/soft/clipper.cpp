@@ -33,7 +33,7 @@ struct Clipper::Point {
     double x, y, z, w;
     std::array<double, 3> weights; ///< Of the primitive's corners.
     uint32_t row;                  ///< If it is a corner that is projected already.
-    double to_far = w - z;         ///< Mixed by itself, so that rounding takes no sky at z = w past the far plane.
+    double to_far = 0; ///< w - z. Mixed by itself, so that rounding takes no sky at z = w past the far plane.
 };
 
 struct Clipper::Polygon {
@@ -70,6 +70,7 @@ bool Clipper::start(Polygon& polygon, std::span<const uint32_t> corners) const {
         Point point{x[vertex], y[vertex], z[vertex], w[vertex], {}, is_projected(row) ? row : made_by_clipping};
         if (!std::isfinite(point.x + point.y + point.z + point.w)) return false;
         if (point.x == 0 && point.y == 0 && point.w == 0) return false;
+        point.to_far = point.w - point.z;
         point.weights[polygon.count] = 1;
         polygon.add(point);
     }

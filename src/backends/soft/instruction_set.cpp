@@ -50,7 +50,8 @@ bool processor_has([[maybe_unused]] InstructionSet set) {
 #ifdef __x86_64__
     const bool sse4 = __builtin_cpu_supports("sse4.2");
     const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
-    const bool avx512 = avx2 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+    const bool avx512 = avx2 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+                        __builtin_cpu_supports("avx512bw");
     return set == InstructionSet::avx512 ? avx512 : set == InstructionSet::avx2 ? avx2 : sse4;
 #else
     return true;

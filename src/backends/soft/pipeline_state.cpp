@@ -42,7 +42,8 @@ std::vector<VaryingRow> plan_varyings(const bundle::Reflection& fragment, Compon
 }
 
 bool is_compositing(const BlendEquation& equation) {
-    return equation.op == BlendOp::add && (equation.source == BlendFactor::one || equation.source == BlendFactor::source_alpha) &&
+    return equation.op == BlendOp::add &&
+           (equation.source == BlendFactor::one || equation.source == BlendFactor::source_alpha) &&
            (equation.target == BlendFactor::one || equation.target == BlendFactor::one_minus_source_alpha);
 }
 

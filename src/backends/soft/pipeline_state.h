@@ -34,7 +34,8 @@ struct TargetState {
     std::optional<Blend> blend;
     std::array<uint32_t, 4> written_bits; ///< Of each word.
     bool writes_all;
-    bool composites = false; ///< It adds the source, straight or premultiplied, to the target or to what it leaves of it.
+    bool composites =
+        false; ///< It adds the source, straight or premultiplied, to the target or to what it leaves of it.
 };
 
 struct PipelineState : core::Native {

@@ -113,9 +113,9 @@ TEST_F(Soft, StripsKeepTheirWindingAcrossJobs) {
 }
 
 TEST_F(Soft, EverySrgbByteSurvivesSamplingAndDrawing) {
-    std::vector<Pixel> ramp;
+    std::vector<Pixel> ramp(256);
     for (int value = 0; value < 256; ++value)
-        ramp.push_back({uint8_t(value), uint8_t(255 - value), uint8_t(value), uint8_t(value)});
+        ramp[value] = {uint8_t(value), uint8_t(255 - value), uint8_t(value), uint8_t(value)};
     const Texture source =
         device.create_texture_from_pixels({.size = {256, 1}, .format = Format::rgba8_srgb, .pixels = bytes_of(ramp)})
             .value();

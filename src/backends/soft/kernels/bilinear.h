@@ -12,7 +12,9 @@ struct Taps {
 };
 
 /// In 256ths of a texel from the first texel's center.
-HWY_INLINE Float position_of(Float coordinate, Int size) { return fused(coordinate, to_float(shift_up<8>(size)), splat(-128.0f)); }
+HWY_INLINE Float position_of(Float coordinate, Int size) {
+    return fused(coordinate, to_float(shift_up<8>(size)), splat(-128.0f));
+}
 HWY_INLINE Taps taps_at(Int position) { return {shift_down<8>(position), field<0, 8>(position)}; }
 
 /// `fraction` 256ths of a weight. Both fit in 16 bits.

@@ -19,7 +19,8 @@ public:
           covers_(everywhere(equation.target == BlendFactor::one_minus_source_alpha)) {}
 
     HWY_INLINE Float operator()(Float source, Float alpha, Float target) const {
-        return fused(target, pick(covers_, splat(1.0f) - alpha, splat(1.0f)), pick(is_straight_, source * alpha, source));
+        return fused(target, pick(covers_, splat(1.0f) - alpha, splat(1.0f)),
+                     pick(is_straight_, source * alpha, source));
     }
 
 private:

@@ -16,7 +16,8 @@ HWY_INLINE Float inverse_w_at(const LanePlanes& planes, Point pixel) {
 HWY_INLINE Weights weights_at(const LanePlanes& planes, Point pixel, Float inverse_w) {
     const Point offset = planes.offset_of(pixel);
     const Float w = splat(1.0f) / inverse_w;
-    return {fused(offset.x, planes.second.x, offset.y * planes.second.y) * w, fused(offset.x, planes.third.x, offset.y * planes.third.y) * w};
+    return {fused(offset.x, planes.second.x, offset.y * planes.second.y) * w,
+            fused(offset.x, planes.third.x, offset.y * planes.third.y) * w};
 }
 
 /// The center of a pixel that is covered wholly, and otherwise its first covered sample.
@@ -40,12 +41,15 @@ HWY_INLINE void set_frag_coord(const Tile& tile, const LanePlanes& planes, Point
     store(inverse_w, position[3], lane);
 }
 
-/// Interpolates several vectors of one triangle, or one vector with a triangle to each quad. Both do the same arithmetic,
-/// so a pixel's value does not depend on the company that it is shaded in.
+/// Interpolates several vectors of one triangle, or one vector with a triangle to each quad. Both do the same
+/// arithmetic, so a pixel's value does not depend on the company that it is shaded in.
 template <bool OneTriangle>
-HWY_INLINE void interpolate_lanes(const Tile& tile, const PipelineState& pipeline, const Group* groups, uint32_t first, uint32_t count) {
+HWY_INLINE void interpolate_lanes(const Tile& tile, const PipelineState& pipeline, const Group* groups, uint32_t first,
+                                  uint32_t count) {
     const uint16_t* triangles = &groups[first / group_lanes].triangles[first % group_lanes / 4];
-    const auto pixels_at = [&](uint32_t lane) { return Place(groups[lane / group_lanes], lane % group_lanes).pixels(); };
+    const auto pixels_at = [&](uint32_t lane) {
+        return Place(groups[lane / group_lanes], lane % group_lanes).pixels();
+    };
     const LanePlanes planes = planes_of<OneTriangle>(tile, triangles);
     const uint32_t vectors = OneTriangle ? count / lanes : 1;
 
@@ -63,7 +67,8 @@ HWY_INLINE void interpolate_lanes(const Tile& tile, const PipelineState& pipelin
     VERSO_UNROLL
     for (uint32_t quad = 0; quad < triangle_count; ++quad) {
         VERSO_UNROLL
-        for (uint32_t k = 0; k < 3; ++k) corners[k][quad] = tile.rows + tile.scratch.triangles[triangles[quad]].corners[k];
+        for (uint32_t k = 0; k < 3; ++k)
+            corners[k][quad] = tile.rows + tile.scratch.triangles[triangles[quad]].corners[k];
     }
 
     Lanes* inputs = tile.worker.inputs.data();
@@ -71,20 +76,24 @@ HWY_INLINE void interpolate_lanes(const Tile& tile, const PipelineState& pipelin
     for (const VaryingRow& varying : pipeline.varyings) {
         ++row;
         const auto row_of = [&](uint32_t corner) {
-            if constexpr (OneTriangle) return hn::LoadDup128(floats, corners[corner][0][row].values.data());
-            else return as_float(load_pieces<16>([&](uint32_t quad) { return corners[corner][quad] + row; }));
+            if constexpr (OneTriangle)
+                return hn::LoadDup128(floats, corners[corner][0][row].values.data());
+            else
+                return as_float(load_pieces<16>([&](uint32_t quad) { return corners[corner][quad] + row; }));
         };
         const bool flat = varying.interpolation == bundle::Interpolation::flat;
         if (pipeline.has_centroid && varying.interpolation == bundle::Interpolation::centroid) [[unlikely]] {
             for (uint32_t vector = 0, lane = first; vector < vectors; ++vector, lane += lanes) {
-                const Point centroid = centroid_of(pixels_at(lane), groups[lane / group_lanes].coverage >> lane % group_lanes);
+                const Point centroid =
+                    centroid_of(pixels_at(lane), groups[lane / group_lanes].coverage >> lane % group_lanes);
                 weights[vector] = weights_at(planes, centroid, inverse_w_at(planes, centroid));
             }
         }
 
         const Float at_first = row_of(0);
         const Float4 base = spread_in_quads(as_int(at_first));
-        const Float4 to_second = spread_in_quads(as_int(row_of(1) - at_first)), to_third = spread_in_quads(as_int(row_of(2) - at_first));
+        const Float4 to_second = spread_in_quads(as_int(row_of(1) - at_first)),
+                     to_third = spread_in_quads(as_int(row_of(2) - at_first));
         const uint32_t components = varying.count;
         const std::array<uint8_t, 4> slots = varying.slots;
         VERSO_UNROLL
@@ -94,21 +103,22 @@ HWY_INLINE void interpolate_lanes(const Tile& tile, const PipelineState& pipelin
             VERSO_UNROLL
             for (uint32_t vector = 0; vector < vectors; ++vector) {
                 const auto& [second, third] = weights[vector];
-                store(flat ? base[k] : fused(second, to_second[k], fused(third, to_third[k], base[k])), input + vector * lanes);
+                store(flat ? base[k] : fused(second, to_second[k], fused(third, to_third[k], base[k])),
+                      input + vector * lanes);
             }
         }
     }
 }
 
 HWY_INLINE void interpolate_varyings(const Tile& tile, const PipelineState& pipeline, std::span<const Group> groups) {
-    if (is_full_of_one_triangle(groups))
-        return interpolate_lanes<true>(tile, pipeline, groups.data(), 0, batch_lanes);
+    if (is_full_of_one_triangle(groups)) return interpolate_lanes<true>(tile, pipeline, groups.data(), 0, batch_lanes);
 
     for (uint32_t first = 0; first < groups.size() * group_lanes; first += group_lanes) {
         if (groups[first / group_lanes].is_one_triangle()) {
             interpolate_lanes<true>(tile, pipeline, groups.data(), first, group_lanes);
         } else {
-            for (uint32_t lane = first; lane < first + group_lanes; lane += lanes) interpolate_lanes<false>(tile, pipeline, groups.data(), lane, lanes);
+            for (uint32_t lane = first; lane < first + group_lanes; lane += lanes)
+                interpolate_lanes<false>(tile, pipeline, groups.data(), lane, lanes);
         }
     }
 }

@@ -44,7 +44,7 @@ struct QuadCoordinates {
     constexpr QuadCoordinates() {
         for (int32_t quad = 0; quad < quads_across; ++quad)
             for (int32_t lane = 0; lane < 4; ++lane)
-                x[quad][lane] = T(2 * quad + lane % 2), y[quad][lane] = T(2 * quad + lane / 2);
+                x[quad][lane] = T(2 * quad + (lane & 1)), y[quad][lane] = T(2 * quad + (lane >> 1));
     }
 };
 constexpr QuadCoordinates<float> quad_coordinates;
