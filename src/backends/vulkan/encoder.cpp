@@ -4,11 +4,18 @@
 #include "backends/vulkan/resources.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace verso::vulkan {
 namespace {
 
 using Target = command::BeginPass::Target;
+
+/// A long transfer begins with these pieces. At full speed it starves the GPU's own fetch of the next frame's commands,
+/// which starts at the same moment; the pauses between copies let that through. Measured on an H100.
+constexpr std::array<uint64_t, 4> opening_pieces{32 << 10, 32 << 10, 32 << 10, 2 << 20};
+constexpr uint64_t long_transfer_bytes = 2560 << 10;
+static_assert(std::accumulate(opening_pieces.begin(), opening_pieces.end(), uint64_t(0)) < long_transfer_bytes);
 
 /// A volume's slices are its depth, where other textures have layers.
 bool is_slice(const core::TextureArea& area) { return area.texture->info.type == TextureType::volume; }
@@ -102,7 +109,17 @@ Result<void> Encoder::encode(const core::Submission& submission, VkCommandBuffer
 /// The semaphore between the queues orders these after the writes to their sources.
 void Encoder::encode_detached_downloads(VkCommandBuffer commands) {
     commands_ = commands;
-    for (const command::DownloadBuffer& download : detached_) copy_to_host(download);
+    for (command::DownloadBuffer rest : detached_) {
+        if (rest.size >= long_transfer_bytes) {
+            for (const uint64_t piece : opening_pieces) {
+                copy_to_host({rest.buffer, rest.offset, piece, rest.to});
+                rest.offset += piece;
+                rest.to.offset += piece;
+                rest.size -= piece;
+            }
+        }
+        copy_to_host(rest);
+    }
     barriers_.add_host_read();
     barriers_.flush(gpu_, commands_);
 }
