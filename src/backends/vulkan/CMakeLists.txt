@@ -7,4 +7,5 @@ verso_add_library(vulkan
     ../../interop/vulkan.cpp
     PUBLIC verso::core
     PRIVATE ${CMAKE_DL_LIBS})
+target_compile_options(verso_vulkan PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 target_include_directories(verso_vulkan SYSTEM PUBLIC $<BUILD_INTERFACE:${VULKAN_INCLUDE_DIR}>)

@@ -76,6 +76,21 @@ void follow(Hardware& hardware, const HostChoices& host) {
     if (!host.imports_memory) hardware.traits.import_alignment = 0;
 }
 
+/// A driver may have the extension, and yet not import into the kind of buffer that reads need.
+uint32_t import_alignment_of(const Hardware& hardware, const Details& details) {
+    if (details.imports.minImportedHostPointerAlignment == 0) return 0;
+    const VkPhysicalDeviceExternalBufferInfo buffer{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_BUFFER_INFO,
+                                                    .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+                                                    .handleType =
+                                                        VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT};
+    VkExternalBufferProperties offered{.sType = VK_STRUCTURE_TYPE_EXTERNAL_BUFFER_PROPERTIES};
+    hardware.instance->vkGetPhysicalDeviceExternalBufferProperties(hardware.handle, &buffer, &offered);
+    const VkExternalMemoryFeatureFlags features = offered.externalMemoryProperties.externalMemoryFeatures;
+    const bool imports = (features & VK_EXTERNAL_MEMORY_FEATURE_IMPORTABLE_BIT) != 0 &&
+                         (features & VK_EXTERNAL_MEMORY_FEATURE_DEDICATED_ONLY_BIT) == 0;
+    return imports ? uint32_t(details.imports.minImportedHostPointerAlignment) : 0;
+}
+
 bool supports(const Hardware& hardware, VkFormat format, VkFormatFeatureFlags uses) {
     VkFormatProperties properties;
     hardware.instance->vkGetPhysicalDeviceFormatProperties(hardware.handle, format, &properties);
@@ -193,7 +208,7 @@ Hardware Hardware::survey(std::shared_ptr<const Instance> instance, VkPhysicalDe
 
     vk.vkGetPhysicalDeviceMemoryProperties(handle, &hardware.memory);
     hardware.largest_allocation = details.v11.maxMemoryAllocationSize;
-    hardware.traits.import_alignment = uint32_t(details.imports.minImportedHostPointerAlignment);
+    hardware.traits.import_alignment = import_alignment_of(hardware, details);
     if (host)
         follow(hardware, *host);
     else

@@ -41,7 +41,8 @@ std::vector<uint32_t> rank_memory_types(const VkPhysicalDeviceMemoryProperties& 
     for (uint32_t type = 0; type < memory.memoryTypeCount; ++type)
         if ((allowed_types >> type & 1) != 0 && serves(flags_of(type), purpose)) types.push_back(type);
     // Among equals, Vulkan lists the faster first.
-    std::ranges::sort(types, std::greater(), [&](uint32_t type) { return std::pair(merits(flags_of(type), purpose), -int(type)); });
+    std::ranges::sort(types, std::greater(),
+                      [&](uint32_t type) { return std::pair(merits(flags_of(type), purpose), -int(type)); });
     return types;
 }
 

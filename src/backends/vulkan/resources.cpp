@@ -34,6 +34,9 @@ core::NativeResult make_bound_buffer(const Gpu& gpu, Allocator& allocator, const
 
 /// Nothing invalidates the caller's memory, so only a coherent type will do.
 core::NativeResult import_staging(const Gpu& gpu, const core::StagingRecord& record) {
+    const Error unreachable = fail(ErrorCode::out_of_memory, "The device cannot write to the caller's memory.");
+    if (record.size > gpu.hardware.adapter.limits.buffer_bytes) return unreachable;
+
     constexpr auto kind = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
     const VkExternalMemoryBufferCreateInfo external{.sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO,
                                                     .handleTypes = kind};
@@ -47,9 +50,7 @@ core::NativeResult import_staging(const Gpu& gpu, const core::StagingRecord& rec
         pointer.memoryTypeBits = 0;
     const std::vector<uint32_t> types =
         rank_memory_types(gpu.hardware.memory, needs.memoryTypeBits & pointer.memoryTypeBits, MemoryPurpose::import);
-    const Error unreachable = fail(ErrorCode::out_of_memory, "The device cannot write to the caller's memory.");
-    if (types.empty() || needs.size > record.size || record.size > gpu.hardware.adapter.limits.buffer_bytes)
-        return unreachable;
+    if (types.empty() || needs.size > record.size) return unreachable;
 
     const VkImportMemoryHostPointerInfoEXT import{.sType = VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT,
                                                   .handleType = kind,
@@ -210,7 +211,10 @@ Result<VkImageView> Image::view(const core::TextureView& view, VkImageUsageFlags
     return VkImageView(views_.emplace(key, std::move(made)).first->second);
 }
 
-core::NativeResult make_sampler(const Gpu& gpu, const core::SamplerRecord& record) {
+core::NativeResult make_sampler(const Gpu& gpu, uint32_t& living, const core::SamplerRecord& record) {
+    if (living >= gpu.hardware.properties.limits.maxSamplerAllocationCount)
+        return fail(ErrorCode::out_of_memory, "{} allows no more than {} samplers at once. Share them between groups.",
+                    gpu.hardware.adapter.name, living);
     const SamplerDesc& desc = record.desc;
     const VkSamplerCreateInfo info{.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
                                    .magFilter = filter_of(desc.magnify),
@@ -226,7 +230,7 @@ core::NativeResult make_sampler(const Gpu& gpu, const core::SamplerRecord& recor
                                    .compareOp = compare_op_of(desc.compare.value_or(Compare::never)),
                                    .minLod = desc.min_level,
                                    .maxLod = desc.max_level};
-    auto sampler = std::make_unique<Sampler>();
+    auto sampler = std::make_unique<Sampler>(living);
     VERSO_TRY_ASSIGN(sampler->handle, gpu.make(gpu.vkCreateSampler, gpu.vkDestroySampler, info, "make a sampler"));
     gpu.name(sampler->handle, VK_OBJECT_TYPE_SAMPLER, record.label);
     return sampler;

@@ -32,6 +32,10 @@ private:
 };
 
 struct Sampler : core::Native {
+    explicit Sampler(uint32_t& living) : living(++living) {}
+    ~Sampler() override { --living; }
+
+    uint32_t& living;
     Object<VkSampler> handle;
 };
 
@@ -42,7 +46,8 @@ struct QuerySet : core::Native {
 core::NativeResult make_buffer(const Gpu& gpu, Allocator& allocator, const core::BufferRecord& record);
 core::NativeResult make_staging(const Gpu& gpu, Allocator& allocator, const core::StagingRecord& record);
 core::NativeResult make_texture(const Gpu& gpu, Allocator& allocator, const core::TextureRecord& record);
-core::NativeResult make_sampler(const Gpu& gpu, const core::SamplerRecord& record);
+/// `living` counts the device's samplers, of which a driver may allow as few as 4,000.
+core::NativeResult make_sampler(const Gpu& gpu, uint32_t& living, const core::SamplerRecord& record);
 core::NativeResult make_query_set(const Gpu& gpu, const core::QuerySetRecord& record);
 
 inline VkBuffer handle_of(const core::BufferRecord* buffer) { return buffer->as<Buffer>().handle; }
