@@ -3,7 +3,6 @@ struct Item { vec4 f; int i[2]; };
 struct Record { vec4 f; int i[3]; bool b; };
 
 layout(push_constant) uniform Pushed { vec4 f; ivec4 i; } pushed;
-// Its words are floats throughout, so that each is fit for whichever member reads it.
 layout(binding = 0, std140) uniform Block {
     ivec4 i;
     vec4 f[4];
@@ -34,6 +33,7 @@ layout(binding = 7) readonly buffer Source { vec4 quads[260]; vec3 triples[256];
 layout(binding = 8) buffer Own { uvec4 results[512]; vec4 quads[256]; uint words[256]; uint totals[4]; } own;
 shared uint words[invocations];
 shared vec4 quads[invocations];
+shared Record records[2][invocations / 2u];
 #define local gl_LocalInvocationIndex
 #elif defined(VERTEX)
 layout(location = 0) flat out uvec4 exact_result;

@@ -33,7 +33,7 @@ constexpr Rule float_rules[]{
     {"tame(reflect(tame($f), tame($f)))"}, {"tame($m * $f)", vectors}, {"tame($f * $m)", vectors},
     {"tame(mat2x3($m4) * $f2)", "3"}, {"tame($f2 * transpose(mat2x4($m4)))", "4"}, {"$m[$i1 & 1]", vectors},
     {"tame(determinant($m2))", one}, {"tame(determinant($m3) / 16.0)", one}, {"uintBitsToFloat(floatBitsToUint($f))"},
-    {"unpackHalf2x16(packHalf2x16($f))", "2"}, {"block.f[$i1 & 3].$R"}, {"$F(block.lone[$u1 % 3u])"},
+    {"tame(unpackHalf2x16(packHalf2x16($f)))", "2"}, {"block.f[$i1 & 3].$R"}, {"$F(block.lone[$u1 % 3u])"},
     {"block.by_row[$i1 & 3].$R"}, {"block.by_column[$i1 & 3][$i1 & 3]", one}, {"block.items[$i1 & 1].f.$R"},
     {"weights[$u1 % 5u]", one}, {"path[$u1 % 3u].$R"}, {"ma[$i1 & 3][$i1 & 3]", one},
     {"source.quads[id + #4u].$R", "1234", in_compute}, {"source.triples[id]", "3", in_compute},
@@ -154,6 +154,8 @@ constexpr Rule together_rules[]{
     {"note(vec4(texture(shadow_map, vec3(pixel / 16.0, $f1 + 0.125))), filtering);", one, in_fragment},
     {"words[local] = $u1; barrier(); ua[#4] += words[$u1 % invocations]; barrier();", one, in_compute},
     {"quads[local] = tame($f4); barrier(); if (local >= #9u + 9u) fb = quads[local - #9u]; barrier();", one, in_compute},
+    {"records[local % 2u][local / 2u] = record; barrier(); record.i = records[$u1 & 1u][$u1 % 8u].i; fa[#4] = records[1][#8].f[$i1 & 3]; "
+     "record.b = records[n#2 & 1][#8].b; fb = records[0][n#2].f; barrier();", one, in_compute},
     {"words[local] = 0u; barrier(); atomicAdd(words[$u1 & 7u], $u1); barrier(); ub[#4] = words[local & 7u]; barrier();", one, in_compute},
     {"words[local] = $u1; for (uint gap = 1u; gap < invocations; gap *= 2u) { barrier(); uint term = local >= gap ? "
      "words[local - gap] : 0u; barrier(); words[local] += term; } ua[#4] ^= words[local];", one, in_compute},

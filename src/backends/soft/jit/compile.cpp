@@ -6,6 +6,7 @@
 #include "backends/soft/jit/translate/translate.h"
 #include "base/fail.h"
 
+#include <algorithm>
 #include <cfenv>
 
 namespace verso::soft::jit {
@@ -45,25 +46,6 @@ ComponentMask component_of(const Node& node, size_t start, size_t count) {
     return index < count ? ComponentMask(1) << index : 0;
 }
 
-} // namespace
-
-Result<Program> prepare(const Source& source) {
-    return attempt(source, [&] {
-        const bundle::ShaderCode& code = source.shader.code();
-        Program program =
-            translate(spirv::read_module(code.spirv, source.specialization).value(), code.stage, code.reflection);
-        std::erase_if(program.order, [&](NodeId id) {
-            const Node& node = program.nodes[id];
-            return node.op == Op::output &&
-                   component_of(node, offsetof(Batch, outputs), 4 * max_locations) & ~source.wanted_outputs;
-        });
-        prune(program);
-        mask(program, find_divergence(program));
-        prune(program);
-        return program;
-    });
-}
-
 Interface interface_of(const Program& program) {
     Interface found;
     for (const NodeId id : program.order) {
@@ -81,12 +63,35 @@ Interface interface_of(const Program& program) {
     return found;
 }
 
-Result<MachineCode> compile(const Source& source, const Program& program, Tier tier) {
+} // namespace
+
+Result<Plan> prepare(const Source& source) {
     return attempt(source, [&] {
-        const Schedule plan = schedule(program);
+        const bundle::ShaderCode& code = source.shader.code();
+        Program program =
+            translate(spirv::read_module(code.spirv, source.specialization).value(), code.stage, code.reflection);
+        std::erase_if(program.order, [&](NodeId id) {
+            const Node& node = program.nodes[id];
+            return node.op == Op::output &&
+                   component_of(node, offsetof(Batch, outputs), 4 * max_locations) & ~source.wanted_outputs;
+        });
+        prune(program);
+        mask(program, find_divergence(program));
+        prune(program);
+
+        Plan plan{.schedule = schedule(program, lanes_of(source.instruction_set)), .interface = interface_of(program)};
+        plan.program = std::move(program);
+        plan.tiers_differ =
+            std::ranges::any_of(plan.schedule.regions, [](const Region& region) { return region.vectors > 1; });
+        return plan;
+    });
+}
+
+Result<MachineCode> compile(const Source& source, const Plan& plan, Tier tier) {
+    return attempt(source, [&] {
         Ir ir(source.instruction_set);
-        emit(ir, program, plan, tier);
-        return MachineCode{link(generate_object(ir, tier)), plan.scratch_bytes};
+        emit(ir, plan.program, plan.schedule, tier);
+        return link(generate_object(ir));
     });
 }
 

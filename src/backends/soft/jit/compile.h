@@ -5,13 +5,14 @@
 #pragma once
 
 #include "backends/soft/jit/jit.h"
-#include "backends/soft/jit/program/program.h"
+#include "backends/soft/jit/passes/schedule.h"
 #include "bundle/shader_code.h"
 
 #include <map>
 
 namespace verso::soft::jit {
 
+/// The best tier interleaves vectors, which takes up to three times as long to compile.
 enum class Tier : uint8_t { quick, best };
 
 /// All that a shader's machine code depends on, but for the tier and the JIT itself.
@@ -22,15 +23,18 @@ struct Source {
     InstructionSet instruction_set;
 };
 
-struct MachineCode {
-    std::vector<std::byte> image; ///< Runs from its first byte, at any page-aligned address.
-    uint32_t scratch_bytes = 0;
+/// Runs from its first byte, at any page-aligned address.
+using MachineCode = std::vector<std::byte>;
+
+/// What the steps before emit/ make. They take a small part of the time.
+struct Plan {
+    Program program;
+    Schedule schedule;
+    Interface interface;
+    bool tiers_differ = false;
 };
 
-/// The steps before emit/, which take a small part of the time.
-Result<Program> prepare(const Source& source);
-Interface interface_of(const Program& program);
-
-Result<MachineCode> compile(const Source& source, const Program& program, Tier tier);
+Result<Plan> prepare(const Source& source);
+Result<MachineCode> compile(const Source& source, const Plan& plan, Tier tier);
 
 } // namespace verso::soft::jit

@@ -37,16 +37,8 @@ private:
     llvm_blake3_hasher state_;
 };
 
-/// A file's start. The image follows.
-struct Header {
-    Digest checksum;
-    uint32_t scratch_bytes;
-};
-
-/// With the key in it, an entry under another's name counts as damaged.
-Digest checksum_of(const Digest& key, const MachineCode& code) {
-    return Hasher().add(key, code.scratch_bytes, code.image).digest();
-}
+/// A file holds this, and then the code. With the key in it, an entry under another's name counts as damaged.
+Digest checksum_of(const Digest& key, const MachineCode& code) { return Hasher().add(key, code).digest(); }
 
 class File {
 public:
@@ -148,13 +140,12 @@ std::optional<MachineCode> DiskCache::load(const Digest& key, Tier tier) const {
     if (!shelf.trusted_size()) return std::nullopt;
     const File file(openat(shelf, entry_name(key, tier).c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
     const size_t size = file.trusted_size().value_or(0);
-    if (size <= sizeof(Header) || size > max_shelf_bytes) return std::nullopt;
+    if (size <= sizeof(Digest) || size > max_shelf_bytes) return std::nullopt;
 
-    Header header{};
-    MachineCode code{std::vector<std::byte>(size - sizeof(Header))};
-    if (!file.read(mutable_bytes_of(header)) || !file.read(code.image)) return std::nullopt;
-    code.scratch_bytes = header.scratch_bytes;
-    if (header.checksum != checksum_of(key, code)) return std::nullopt;
+    Digest checksum{};
+    MachineCode code(size - sizeof checksum);
+    if (!file.read(mutable_bytes_of(checksum)) || !file.read(code) || checksum != checksum_of(key, code))
+        return std::nullopt;
     futimens(file, nullptr);
     return code;
 }
@@ -168,8 +159,7 @@ void DiskCache::store(const Digest& key, Tier tier, const MachineCode& code) con
 
     const std::string draft = fmt::format("{}.{}", name, gettid());
     const File file(openat(shelf, draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
-    const Header header{checksum_of(key, code), code.scratch_bytes};
-    if (!file.write(bytes_of(header)) || !file.write(code.image) ||
+    if (!file.write(bytes_of(checksum_of(key, code))) || !file.write(code) ||
         renameat(shelf, draft.c_str(), shelf, name.c_str()) != 0)
         unlinkat(shelf, draft.c_str(), 0);
     else if (tier == Tier::best)

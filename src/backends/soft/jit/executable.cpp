@@ -11,13 +11,13 @@ namespace verso::soft::jit {
 void Executable::Unmap::operator()(void* pages) const { munmap(pages, bytes); }
 
 Result<Executable> Executable::load(const MachineCode& code) {
-    const size_t bytes = code.image.size();
+    const size_t bytes = code.size();
     void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
         return fail(ErrorCode::out_of_memory, "There is no room for {} bytes of shader code.", bytes);
-    Executable executable(pages, code);
+    Executable executable(pages, bytes);
 
-    std::memcpy(pages, code.image.data(), bytes);
+    std::memcpy(pages, code.data(), bytes);
     if (mprotect(pages, bytes, PROT_READ | PROT_EXEC) != 0)
         return fail(ErrorCode::unavailable,
                     "The system does not let this process run code that it compiles, as the software back end must.");

@@ -11,7 +11,6 @@ public:
     static Result<Executable> load(const MachineCode& code);
 
     ShaderFunction function() const { return reinterpret_cast<ShaderFunction>(pages_.get()); }
-    size_t scratch_bytes() const { return scratch_bytes_; }
 
 private:
     struct Unmap {
@@ -19,11 +18,9 @@ private:
         void operator()(void* pages) const;
     };
 
-    Executable(void* pages, const MachineCode& code)
-        : pages_(pages, {code.image.size()}), scratch_bytes_(code.scratch_bytes) {}
+    Executable(void* pages, size_t bytes) : pages_(pages, {bytes}) {}
 
     std::unique_ptr<void, Unmap> pages_;
-    size_t scratch_bytes_;
 };
 
 } // namespace verso::soft::jit

@@ -3,6 +3,7 @@
 
 #include "backends/soft/jit/disk_cache.h"
 #include "backends/soft/jit/executable.h"
+#include "base/fail.h"
 
 #include <algorithm>
 #include <atomic>
@@ -21,7 +22,7 @@ using std::chrono::nanoseconds;
 
 /// Roughly what the best tier takes to compile, from the size of the quick one. Waiting until a routine has run for as
 /// long never costs more than twice the best choice in hindsight.
-nanoseconds cost_of_best_tier(const MachineCode& quick) { return 2ms + 5us * quick.image.size(); }
+nanoseconds cost_of_best_tier(const MachineCode& quick) { return 2ms + 5us * quick.size(); }
 
 /// VERSO_JIT=quick or best keeps to one tier, for tests and measurements.
 std::optional<Tier> only_tier() {
@@ -61,90 +62,77 @@ public:
                   Workers& workers)
         : source_(std::move(source)),
           key_(key),
-          only_tier_(only_tier),
-          program_(prepare(source_)),
-          interface_(program_ ? interface_of(*program_) : Interface{}),
+          plan_(prepare(source_)),
+          only_tier_(plan_ && plan_->tiers_differ ? only_tier : Tier::quick),
           cache_(cache),
           workers_(workers) {}
 
-    const Interface& interface() const override { return interface_; }
+    const Interface& interface() const override {
+        static constexpr Interface nothing;
+        return plan_ ? plan_->interface : nothing;
+    }
 
     Result<ShaderFunction> function() override {
-        if (const ShaderFunction known = function_.load(std::memory_order_acquire)) return known;
-        build(Tier::quick);
-        if (error_) return *error_;
+        if (!function_.load(std::memory_order_acquire)) {
+            build_first();
+            if (!first_) return first_.error();
+        }
+        // Only at a further use, so that a program that draws one picture never waits for a compile as it exits.
+        if (best_tier_pays_at_ && time_run_ >= *best_tier_pays_at_) {
+            best_tier_pays_at_.reset();
+            workers_.enqueue(weak_from_this(), Tier::best);
+        }
         return function_.load(std::memory_order_acquire);
     }
 
-    size_t scratch_bytes() const override { return scratch_bytes_; }
+    size_t scratch_bytes() const override { return plan_ ? plan_->schedule.scratch_bytes : 0; }
+    void ran_for(nanoseconds time) override { time_run_ += time; }
 
-    void ran_for(nanoseconds time) override {
-        if (!function_.load(std::memory_order_acquire) || !time_until_best_) return;
-        if ((*time_until_best_ -= time) > 0ns) return;
-        time_until_best_.reset();
-        workers_.enqueue(weak_from_this(), Tier::best);
+    /// Whoever comes second waits for the first.
+    void build_first() {
+        std::call_once(started_, [&] { first_ = load_or_compile(); });
     }
 
-    void build(Tier tier) {
-        std::optional<MachineCode> compiled;
-        if (tier == Tier::best)
-            compiled = compile_and_install(tier);
-        else
-            std::call_once(started_, [&] { compiled = start(); }); // Whoever comes second waits here.
-        if (compiled) cache_.store(key_, only_tier_.value_or(tier), *compiled);
-    }
+    /// If this fails, the quick tier goes on.
+    void build_best() { std::ignore = compile_tier(Tier::best); }
 
 private:
-    /// Returns the code if it is new.
-    std::optional<MachineCode> start() {
+    Result<void> load_or_compile() {
+        if (!plan_) return plan_.error();
         for (const Tier tier : {Tier::best, Tier::quick}) {
             if (only_tier_.value_or(tier) != tier) continue;
-            if (const auto cached = cache_.load(key_, tier)) {
-                install(*cached, tier);
-                return std::nullopt;
-            }
+            if (const auto cached = cache_.load(key_, tier)) return install(*cached, tier);
         }
-        return compile_and_install(only_tier_.value_or(Tier::quick));
+        return compile_tier(only_tier_.value_or(Tier::quick));
     }
 
-    std::optional<MachineCode> compile_and_install(Tier tier) {
-        Result<MachineCode> code = program_ ? compile(source_, *program_, tier) : program_.error();
-        if (!code) {
-            note_failure(code.error());
-            return std::nullopt;
-        }
-        install(*code, tier);
-        return std::move(*code);
+    Result<void> compile_tier(Tier tier) {
+        VERSO_TRY_ASSIGN(const MachineCode code, compile(source_, *plan_, tier));
+        VERSO_TRY(install(code, tier));
+        cache_.store(key_, tier, code);
+        return {};
     }
 
-    void install(const MachineCode& code, Tier tier) {
-        Result<Executable> executable = Executable::load(code);
-        if (!executable) return note_failure(executable.error());
-        if (tier == Tier::quick && !only_tier_) time_until_best_ = cost_of_best_tier(code);
-        scratch_bytes_ = code.scratch_bytes;
-        function_.store(executables_[size_t(tier)].emplace(std::move(*executable)).function(),
-                        std::memory_order_release);
-    }
-
-    /// If only the best tier fails, the quick one goes on.
-    void note_failure(const Error& error) {
-        if (!function_.load()) error_ = error;
+    Result<void> install(const MachineCode& code, Tier tier) {
+        VERSO_TRY_ASSIGN(executables_[size_t(tier)], Executable::load(code));
+        if (tier == Tier::quick && !only_tier_) best_tier_pays_at_ = cost_of_best_tier(code);
+        function_.store(executables_[size_t(tier)]->function(), std::memory_order_release);
+        return {};
     }
 
     const Source source_;
     const Digest key_;
+    const Result<Plan> plan_;
     const std::optional<Tier> only_tier_;
-    const Result<Program> program_;
-    const Interface interface_;
     const DiskCache& cache_;
     Workers& workers_;
 
     std::once_flag started_;
-    std::optional<Error> error_;
+    Result<void> first_;
     std::array<std::optional<Executable>, 2> executables_; ///< By tier. A pass may still be running the quick one.
     std::atomic<ShaderFunction> function_ = nullptr;
-    std::atomic<size_t> scratch_bytes_ = 0; ///< The same for both tiers.
-    std::optional<nanoseconds> time_until_best_;
+    nanoseconds time_run_{};
+    std::optional<nanoseconds> best_tier_pays_at_;
 };
 
 Workers::~Workers() {
@@ -180,7 +168,7 @@ void Workers::work() {
         queues_[size_t(tier)].pop_front();
 
         lock.unlock();
-        if (routine) routine->build(tier);
+        if (routine) tier == Tier::quick ? routine->build_first() : routine->build_best();
         routine.reset();
         lock.lock();
     }

@@ -35,7 +35,7 @@ public:
     virtual const Interface& interface() const = 0;
     /// The best code so far, valid while the routine lives. The first call waits for it to compile.
     virtual Result<ShaderFunction> function() = 0;
-    /// Enough for any code that `function` has returned.
+    /// The same for all its code.
     virtual size_t scratch_bytes() const = 0;
     /// Reports roughly how much processor time a pass or dispatch that used it took.
     virtual void ran_for(std::chrono::nanoseconds time) = 0;
@@ -49,8 +49,8 @@ public:
     Jit& operator=(const Jit&) = delete;
     ~Jit();
 
-    /// Returns at once, and loads or compiles in the background. Equal requests share a routine while it lives.
-    /// Outputs that are not wanted are neither computed nor written.
+    /// Analyzes the shader, and then loads or compiles in the background. Equal requests share a routine while it
+    /// lives. Outputs that are not wanted are neither computed nor written.
     std::shared_ptr<Routine> request(const Shader& shader, std::span<const Specialization> specialization,
                                      ComponentMask wanted_outputs = ~ComponentMask(0));
 

@@ -103,7 +103,8 @@ void scatter(Ir& ir, const Access& access, const Words& words) {
     });
 }
 
-/// An access whose lanes are evenly spaced. Each run of lanes is one stretch of memory.
+/// An access whose lanes are evenly spaced. Each run of lanes is one stretch of memory, which holds all their words if
+/// those are adjacent. Otherwise each channel has a stretch of its own.
 class DenseAccess {
 public:
     DenseAccess(Ir& ir, const Access& access)
@@ -114,9 +115,10 @@ public:
           stretch_type_(LLVMVectorType(ir.i32, run_ * stride_words_)) {}
 
     static bool is_possible(const Ir& ir, const Access& access) {
+        if (access.stride == word_bytes) return true;
         const uint32_t words = access.stride / word_bytes;
-        if (access.stride % word_bytes != 0 || access.stride > max_dense_stride || access.channels >> words != 0)
-            return false;
+        if (access.stride % word_bytes != 0 || access.stride > max_dense_stride) return false;
+        if (access.word_distance != word_bytes || access.channels >> words != 0) return false;
         return has_masked_moves(ir) || access.channels == (1 << words) - 1;
     }
 
@@ -137,12 +139,10 @@ public:
     Words load() {
         Words words;
         for (size_t i = 0; i < access_.offsets.size(); ++i) {
-            Vectors stretches;
-            for (uint32_t first = 0; first < ir_.width; first += run_) stretches.push_back(load_stretch(i, first));
-            IrValue all = joined(stretches);
+            IrValue all = stride_words_ == 1 ? nullptr : load_stretches(i, 0);
             for_each_channel(access_, [&](uint32_t channel) {
-                words[channel].push_back(
-                    ir_.shuffle(all, all, ir_.width, [&](uint32_t lane) { return lane * stride_words_ + channel; }));
+                const auto pick = [&](uint32_t lane) { return lane * stride_words_ + channel; };
+                words[channel].push_back(all ? ir_.shuffle(all, all, ir_.width, pick) : load_stretches(i, channel));
             });
         }
         return words;
@@ -151,18 +151,13 @@ public:
     void store(const Words& words) {
         for (size_t i = 0; i < access_.offsets.size(); ++i) {
             Vectors channels(std::bit_ceil(stride_words_), words[0][i]);
-            for_each_channel(access_, [&](uint32_t channel) { channels[channel] = words[channel][i]; });
-            IrValue all = joined(channels);
-            for (uint32_t first = 0; first < ir_.width; first += run_) {
-                IrValue stretch = ir_.shuffle(all, all, run_ * stride_words_, [&](uint32_t word) {
-                    return word % stride_words_ * ir_.width + first + word / stride_words_;
-                });
-                if (!has_masked_moves(ir_))
-                    ir_.store(stretch, address(i, first));
+            for_each_channel(access_, [&](uint32_t channel) {
+                if (stride_words_ == 1)
+                    store_stretches(i, channel, words[channel][i]);
                 else
-                    ir_.intrinsic("llvm.masked.store", {stretch_type_, ir_.pointer},
-                                  {stretch, address(i, first), ir_.word(1), word_mask(i, first)});
-            }
+                    channels[channel] = words[channel][i];
+            });
+            if (stride_words_ != 1) store_stretches(i, 0, joined(channels));
         }
     }
 
@@ -177,9 +172,9 @@ private:
     }
 
     /// The first lane may be disabled and lie before the memory, so its offset is signed.
-    IrValue address(size_t index, uint32_t first) {
+    IrValue address(size_t index, uint32_t first, uint32_t channel) {
         IrValue offset = LLVMBuildExtractElement(ir_, access_.offsets[index], ir_.word(first), "");
-        return ir_.at(access_.base, ir_.convert(LLVMSExt, offset, ir_.i64));
+        return ir_.at(ir_.at(access_.base, ir_.convert(LLVMSExt, offset, ir_.i64)), channel * access_.word_distance);
     }
 
     IrValue word_mask(size_t index, uint32_t first) {
@@ -187,15 +182,38 @@ private:
         if (run_ == ir_.width && stride_words_ == 1) return ir_.to_bits(lanes);
         if (ir_.instruction_set == InstructionSet::avx512) lanes = ir_.convert(LLVMSExt, lanes, ir_.i32);
         return ir_.to_bits(ir_.shuffle(lanes, ir_.like(lanes, 0), run_ * stride_words_, [&](uint32_t word) {
-            return access_.channels >> word % stride_words_ & 1 ? first + word / stride_words_ : ir_.width;
+            const bool moved = stride_words_ == 1 || access_.channels >> word % stride_words_ & 1;
+            return moved ? first + word / stride_words_ : ir_.width;
         }));
     }
 
-    IrValue load_stretch(size_t index, uint32_t first) {
-        if (!has_masked_moves(ir_)) return ir_.load(stretch_type_, address(index, first));
-        return ir_.intrinsic(
-            "llvm.masked.load", {stretch_type_, ir_.pointer},
-            {address(index, first), ir_.word(1), word_mask(index, first), LLVMConstNull(stretch_type_)});
+    IrValue load_stretches(size_t index, uint32_t channel) {
+        Vectors stretches;
+        for (uint32_t first = 0; first < ir_.width; first += run_) {
+            IrValue start = address(index, first, channel);
+            if (!has_masked_moves(ir_))
+                stretches.push_back(ir_.load(stretch_type_, start));
+            else
+                stretches.push_back(
+                    ir_.intrinsic("llvm.masked.load", {stretch_type_, ir_.pointer},
+                                  {start, ir_.word(1), word_mask(index, first), LLVMConstNull(stretch_type_)}));
+        }
+        return joined(stretches);
+    }
+
+    /// `channels` are vectors laid end to end.
+    void store_stretches(size_t index, uint32_t channel, IrValue channels) {
+        for (uint32_t first = 0; first < ir_.width; first += run_) {
+            IrValue start = address(index, first, channel);
+            IrValue stretch = ir_.shuffle(channels, channels, run_ * stride_words_, [&](uint32_t word) {
+                return word % stride_words_ * ir_.width + first + word / stride_words_;
+            });
+            if (!has_masked_moves(ir_))
+                ir_.store(stretch, start);
+            else
+                ir_.intrinsic("llvm.masked.store", {stretch_type_, ir_.pointer},
+                              {stretch, start, ir_.word(1), word_mask(index, first)});
+        }
     }
 
     /// Lays a power of two of vectors end to end.

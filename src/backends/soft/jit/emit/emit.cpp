@@ -9,18 +9,6 @@ namespace verso::soft::jit {
 namespace {
 
 constexpr uint32_t fuel_per_question = 1 << 14; // Loop iterations between calls to `may_continue`.
-constexpr uint32_t max_vectors = 4;
-
-/// How many vectors to interleave. Loops are bound by latency, and the sampler wants many lanes a call. Straight code
-/// overlaps with its own next step, and more vectors would only spill.
-uint32_t vectors_for(const Region& region, const Program& program, uint32_t width, Tier tier) {
-    uint32_t vectors = 1;
-    if (tier == Tier::best && region.operations >= 16) vectors = 2;
-    if (tier == Tier::best && (region.has_loop || region.calls_image)) vectors = max_vectors;
-    if (program.stage == Stage::compute)
-        vectors = std::min(vectors, std::bit_ceil((program.invocations + width - 1) / width));
-    return vectors;
-}
 
 class Emitter {
 public:
@@ -58,7 +46,7 @@ private:
         if (step_.region() != no_region) step_.end_region();
         if (region == no_region) return;
         ir_.store(LLVMConstNull(ir_.i1), any_so_far_);
-        step_.begin_region(region, vectors_for(schedule_.regions[region], program_, ir_.width, tier_));
+        step_.begin_region(region, tier_ == Tier::best ? schedule_.regions[region].vectors : 1);
     }
 
     IrValue field(size_t offset) { return ir_.at(ir_.batch, offset); }
@@ -187,6 +175,7 @@ private:
                       .enabled = step_.vectors(node.arguments[0]),
                       .offsets = step_.vectors(node.arguments[1]),
                       .channels = node.channels,
+                      .word_distance = program_.memories[node.subject].word_distance,
                       .stride = is_uniform(node.arguments[1]) || program_.stage == Stage::fragment ? 0 : node.immediate,
                       .run_length = row == 4 || row == 8 ? row : ir_.width};
         if (!is_local(node)) return access;
@@ -222,9 +211,8 @@ private:
             loaded_ = emit_load(ir_, access_of(node));
             return;
         }
-        if (!zeros_) zeros_ = ir_.table(std::array<uint32_t, 4>{});
-        IrValue address =
-            ir_.select(step_.scalar(enabled), ir_.at(step_.base_of(node.subject), step_.scalar(offset)), zeros_);
+        if (!zero_) zero_ = ir_.table(std::array{0u});
+        IrValue first = ir_.at(step_.base_of(node.subject), step_.scalar(offset));
         for (uint32_t channel = 0; channel < 4; ++channel) {
             if (!(node.channels >> channel & 1)) continue;
             if (is_local(node)) {
@@ -233,7 +221,8 @@ private:
                 loaded_[channel] = blend(step_.vectors(enabled), words, zeros);
                 continue;
             }
-            IrValue word = ir_.load(ir_.i32, ir_.at(address, channel * sizeof(float)));
+            IrValue address = ir_.at(first, channel * program_.memories[node.subject].word_distance);
+            IrValue word = ir_.load(ir_.i32, ir_.select(step_.scalar(enabled), address, zero_));
             loaded_[channel] = node.varying ? Vectors(step_.count(), ir_.splat(word, ir_.width)) : Vectors{word};
         }
     }
@@ -253,6 +242,14 @@ private:
         return call.collective ? step_.own_lanes(field(offset)) : field(offset);
     }
 
+    IrValue lanes_through_last_enabled(const Node& call) {
+        if (!call.varying) return ir_.wide(group_lanes);
+        IrValue enabled = ir_.binary(LLVMOr, ir_.pack(step_.vectors(call.arguments[0])), ir_.wide(1));
+        IrValue idle = ir_.intrinsic("llvm.ctlz", {ir_.i64}, {enabled, LLVMConstAllOnes(ir_.i1)});
+        return ir_.binary(LLVMSub, ir_.wide(batch_lanes),
+                          ir_.binary(LLVMAnd, idle, ir_.wide(batch_lanes - group_lanes)));
+    }
+
     void image(const Node& node) {
         const ImageUse& use = program_.images[node.subject];
         for (size_t i = 0; i < use.operand_offsets.size(); ++i) {
@@ -267,11 +264,8 @@ private:
             ir_.store(ir_.pack(step_.vectors(node.arguments[0])),
                       field(offsetof(Batch, image) + offsetof(ImageCall, store_mask)));
 
-        IrValue lanes = ir_.wide(node.varying ? std::max(step_.count() * ir_.width, group_lanes) : group_lanes);
-        if (node.collective) {
-            move_to(no_region);
-            lanes = step_.lane_count();
-        }
+        if (node.collective) move_to(no_region);
+        IrValue lanes = node.collective ? step_.lane_count() : lanes_through_last_enabled(node);
         ImageInstruction instruction = use.instruction;
         if (instruction.op != ImageOp::store) instruction.channels = node.channels;
         IrValue packed = ir_.binary(LLVMOr, ir_.binary(LLVMShl, lanes, ir_.wide(8 * offsetof(ImageInstruction, lanes))),
@@ -301,7 +295,7 @@ private:
     const Program& program_;
     const Schedule& schedule_;
     const Tier tier_;
-    IrValue fuel_, first_question_, any_so_far_, zeros_ = nullptr;
+    IrValue fuel_, first_question_, any_so_far_, zero_ = nullptr;
     IrBlock exit_;
     Step step_;
     std::vector<Construct> open_;

@@ -31,7 +31,7 @@ Target target_of(InstructionSet set) {
     }
 }
 
-/// The only pass that runs before code generation. The program comes simplified, and the others would triple the time.
+/// The only pass that runs before code generation. The program comes simplified, so others have little to do.
 void promote_locals(llvm::Function& function) {
     std::vector<llvm::AllocaInst*> locals;
     for (llvm::Instruction& instruction : function.getEntryBlock())
@@ -49,7 +49,7 @@ void refuse_if(LLVMBool failed, char*& message) {
 
 } // namespace
 
-std::vector<std::byte> generate_object(Ir& ir, Tier tier) {
+std::vector<std::byte> generate_object(Ir& ir) {
     static std::once_flag initialized;
     std::call_once(initialized, [] {
         LLVMInitializeNativeTarget();
@@ -61,6 +61,7 @@ std::vector<std::byte> generate_object(Ir& ir, Tier tier) {
     function.addFnAttr("no-jump-tables", "true");
     function.addFnAttr("no-builtins");
     function.addFnAttr("probe-stack", "inline-asm");
+    function.addFnAttr("frame-pointer", "all"); // Or else the stack is not realigned, and spills straddle cache lines.
     promote_locals(function);
 
     char* message = nullptr;
@@ -70,9 +71,8 @@ std::vector<std::byte> generate_object(Ir& ir, Tier tier) {
     LLVMTargetRef backend = nullptr;
     refuse_if(LLVMGetTargetFromTriple(target.triple, &backend, &message), message);
     const std::unique_ptr<LLVMOpaqueTargetMachine, decltype(&LLVMDisposeTargetMachine)> machine(
-        LLVMCreateTargetMachine(backend, target.triple, target.processor, target.features,
-                                tier == Tier::quick ? LLVMCodeGenLevelLess : LLVMCodeGenLevelDefault, LLVMRelocPIC,
-                                LLVMCodeModelSmall),
+        LLVMCreateTargetMachine(backend, target.triple, target.processor, target.features, LLVMCodeGenLevelLess,
+                                LLVMRelocPIC, LLVMCodeModelSmall),
         LLVMDisposeTargetMachine);
     LLVMSetTarget(ir.module, target.triple);
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "backends/soft/jit/compile.h"
 #include "backends/soft/jit/emit/ir.h"
 
 namespace verso::soft::jit {
 
 /// Runs LLVM's code generator, and returns an ELF object. Throws an Exception if it fails.
-std::vector<std::byte> generate_object(Ir& ir, Tier tier);
+std::vector<std::byte> generate_object(Ir& ir);
 
 /// Lays out an object's code and constants as one block that runs at any page-aligned address, starting at its first
 /// byte. Shaders refer to nothing outside themselves, so this is all the linking that they need, and cached code is

@@ -231,9 +231,9 @@ private:
             has_discarded_ = true;
         }
         if (node.op == Op::image) stage_operands(id);
-        const bool reads_per_lane = node.op == Op::load && program_.nodes[node.arguments[1]].varying;
-        const bool writes = node.op == Op::image ? program_.is_image_op(node, ImageOp::store) : node.op != Op::load;
-        if (reads_per_lane || writes) {
+        // What is read once for all lanes needs no mask.
+        if (node.op == Op::load ? program_.nodes[node.arguments[1]].varying
+                                : node.varying && !program_.nodes[id].collective) {
             const NodeId enabled = both(active_, node.arguments[0]);
             program_.nodes[id].arguments[0] = enabled;
         }

@@ -4,11 +4,13 @@
 #include "spirv/refuse.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace verso::soft::jit {
 namespace {
 
 constexpr uint64_t max_scratch_bytes = 256 << 20;
+constexpr uint32_t long_region = 32; // In operations.
 
 /// By the node that begins it: whether a construct lies around regions, not in one.
 std::vector<bool> find_outer_constructs(const Program& program) {
@@ -29,7 +31,11 @@ std::vector<bool> find_outer_constructs(const Program& program) {
 
 class Scheduler {
 public:
-    explicit Scheduler(const Program& program) : program_(program) {
+    Scheduler(const Program& program, uint32_t width)
+        : program_(program),
+          max_vectors_(program.stage == Stage::compute
+                           ? std::min(4u, std::bit_ceil(divide_up(program.invocations, width)))
+                           : 4) {
         result_.lanes = round_up(std::max(program.invocations, 1u), batch_lanes);
         result_.region_of.assign(program.nodes.size(), no_region);
         result_.node_offsets.resize(program.nodes.size());
@@ -52,6 +58,7 @@ private:
         const bool isolate_calls = std::ranges::any_of(program_.order, [&](NodeId id) {
             return program_.nodes[id].op == Op::image && !program_.nodes[id].collective;
         });
+        std::vector<NodeId> loops{~0u}; // For each open construct.
         uint32_t inner_depth = 0;
         bool in_region = false, after_call = false;
         for (const NodeId id : program_.order) {
@@ -64,7 +71,13 @@ private:
             if (inner_depth == 0 && is_control(node.op)) in_region = false;
             const bool needs_lanes =
                 inner_depth != 0 || node.op == Op::any || (node.varying && !(is_call && node.arguments.size() == 1));
-            if (needs_lanes && !std::exchange(in_region, true)) result_.regions.emplace_back();
+            if (needs_lanes && !std::exchange(in_region, true)) {
+                result_.regions.emplace_back();
+                region_loops_.push_back(loops.back());
+                operations_ = 0;
+            }
+            if (begins_construct(node.op)) loops.push_back(node.op == Op::begin_loop ? id : loops.back());
+            if (node.op == Op::end) loops.pop_back();
             if (in_region) add_to_region(id);
             if (node.op == Op::end && inner_depth != 0) --inner_depth;
             if (node.collective) in_region = false;
@@ -75,11 +88,15 @@ private:
         const Node& node = program_.nodes[id];
         Region& region = result_.regions.back();
         result_.region_of[id] = RegionId(result_.regions.size() - 1);
-        region.operations += node.varying && is_arithmetic(node.op);
-        region.has_loop |= node.op == Op::begin_loop;
-        region.calls_image |= node.op == Op::image && node.varying && !node.collective;
-        region.accesses_memory |=
-            node.op >= Op::load && node.op <= Op::atomic && program_.nodes[node.arguments[1]].varying;
+
+        // Loops are bound by latency, and the sampler wants many lanes a call. Straight code overlaps with its own next
+        // step unless it is long, and more than two vectors of it would only spill.
+        operations_ += node.varying && is_arithmetic(node.op);
+        if (operations_ == long_region && program_.stage != Stage::vertex)
+            region.vectors = std::max(region.vectors, std::min(2u, max_vectors_));
+        if (node.op == Op::begin_loop || (node.op == Op::image && node.varying && !node.collective))
+            region.vectors = max_vectors_;
+
         if (node.op == Op::set && !node.varying && std::ranges::count(region.uniform_variables, node.subject) == 0)
             region.uniform_variables.push_back(node.subject);
     }
@@ -124,25 +141,44 @@ private:
         }
     }
 
+    /// Slots are reused, to leave the cache to textures.
     void place_nodes() {
+        std::vector<std::optional<NodeId>> last_far_use(program_.nodes.size());
         for (const NodeId id : program_.order) {
             if (program_.nodes[id].op == Op::part) continue;
+            for (const NodeId argument : program_.nodes[id].arguments)
+                if (program_.nodes[argument].varying && result_.region_of[argument] != result_.region_of[id])
+                    last_far_use[argument] = id;
+        }
+
+        std::vector<uint32_t> free_slots;
+        for (const NodeId id : program_.order) {
             for (const NodeId argument : program_.nodes[id].arguments) {
-                const Node& source = program_.nodes[argument];
-                const bool crosses =
-                    source.varying && !is_leaf(source.op) && result_.region_of[argument] != result_.region_of[id];
-                if (crosses && !result_.node_offsets[argument]) result_.node_offsets[argument] = reserve_slot();
+                const std::optional<uint32_t> slot = result_.node_offsets[argument];
+                // A use in a loop that the value comes from outside of is not its last.
+                if (!slot || last_far_use[argument] != id || loop_around(argument) != loop_around(id)) continue;
+                free_slots.push_back(*slot);
+                last_far_use[argument].reset();
             }
+            if (!last_far_use[id]) continue;
+            if (free_slots.empty()) free_slots.push_back(reserve_slot());
+            result_.node_offsets[id] = free_slots.back();
+            free_slots.pop_back();
         }
     }
 
+    NodeId loop_around(NodeId id) const { return region_loops_[result_.region_of[id]]; }
+
     const Program& program_;
+    const uint32_t max_vectors_;
     Schedule result_;
     uint64_t size_ = 0;
+    uint32_t operations_ = 0;          ///< In the last region so far.
+    std::vector<NodeId> region_loops_; ///< By region: the innermost loop around it.
 };
 
 } // namespace
 
-Schedule schedule(const Program& program) { return Scheduler(program).run(); }
+Schedule schedule(const Program& program, uint32_t width) { return Scheduler(program, width).run(); }
 
 } // namespace verso::soft::jit

@@ -13,8 +13,7 @@ constexpr RegionId no_region = ~0u;
 struct Region {
     std::vector<VariableId> uniform_variables; ///< Those that it sets. Each step of its loop starts them afresh.
     std::vector<VariableId> own_variables;     ///< Varying ones that no other region touches.
-    uint32_t operations = 0;
-    bool has_loop = false, calls_image = false, accesses_memory = false;
+    uint32_t vectors = 1;                      ///< How many are worth interleaving.
 };
 
 struct Schedule {
@@ -29,7 +28,7 @@ struct Schedule {
     uint32_t scratch_bytes = 0;
 };
 
-/// For a masked program.
-Schedule schedule(const Program& program);
+/// For a masked program, and vectors of `width` lanes.
+Schedule schedule(const Program& program, uint32_t width);
 
 } // namespace verso::soft::jit

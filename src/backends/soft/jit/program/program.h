@@ -139,6 +139,7 @@ struct Memory {
     bool writable = false;
     Binding binding;
     std::vector<uint32_t> contents; ///< Of a table.
+    uint32_t word_distance = 4;     ///< In bytes, between the words of one access.
 };
 
 struct ImageUse {

@@ -98,11 +98,28 @@ Storage::Pointer Storage::in_memory(spirv::Id type, Memory memory) {
     return pointer;
 }
 
+/// An array of vectors or structs is kept as one plane for each of their words, so that neighboring lanes, which mostly
+/// use neighboring elements, find their words side by side.
+Storage::Pointer Storage::in_shared_memory(spirv::Id type) {
+    spirv::Id element = type;
+    while (module_.type(element).kind == TypeKind::array) element = module_.type(element).element;
+    const uint32_t bytes = module_.type(type).scalars * word_bytes,
+                   planes = std::max(module_.type(element).scalars, 1u);
+    Pointer pointer = in_memory(
+        type, {.kind = Memory::Kind::shared, .bytes = bytes, .writable = true, .word_distance = bytes / planes});
+    if (element != type) pointer.planes = planes;
+    return pointer;
+}
+
+uint32_t Storage::word_distance(const Pointer& pointer) const {
+    return pointer.memory ? program_.memories[*pointer.memory].word_distance : word_bytes;
+}
+
 Storage::Pointer Storage::place(const spirv::Variable& variable, const Scalars& input) {
     const uint32_t scalars = module_.type(variable.type).scalars, bytes = scalars * word_bytes;
     switch (variable.storage) {
     case spv::StorageClassPushConstant: return in_memory(variable.type, {Memory::Kind::constants, max_constants_bytes});
-    case spv::StorageClassWorkgroup: return in_memory(variable.type, {Memory::Kind::shared, bytes, true});
+    case spv::StorageClassWorkgroup: return in_shared_memory(variable.type);
     case spv::StorageClassUniform:
     case spv::StorageClassStorageBuffer: {
         const bundle::BindingUse& use = binding_of(variable.id);
@@ -176,7 +193,7 @@ Storage::Pointer Storage::part_of(Pointer whole, Value index) {
         part.type = module_.part_type(whole.type, index.bits);
         const spirv::Decorations& member = type.members[index.bits].decorations;
         const uint32_t offset =
-            whole.laid_out ? member.offset : module_.part_start(whole.type, index.bits) * word_bytes;
+            whole.laid_out ? member.offset : module_.part_start(whole.type, index.bits) * word_distance(whole);
         part.offset = whole.offset + offset;
         part.reach += offset;
         part.matrix_stride = member.matrix_stride;
@@ -185,8 +202,12 @@ Storage::Pointer Storage::part_of(Pointer whole, Value index) {
     }
 
     part.type = module_.part_type(whole.type, 0);
-    uint32_t stride = module_.type(part.type).scalars * word_bytes;
-    if (whole.laid_out && type.kind == TypeKind::vector) {
+    const spirv::Type& element = module_.type(part.type);
+    uint32_t stride = element.scalars * word_distance(whole);
+    if (whole.planes != 0) {
+        stride = element.scalars / whole.planes * word_bytes;
+        if (element.kind != TypeKind::array) part.planes = 0;
+    } else if (whole.laid_out && type.kind == TypeKind::vector) {
         stride = whole.component_stride;
     } else if (whole.laid_out && type.kind == TypeKind::matrix) {
         stride = whole.row_major ? word_bytes : whole.matrix_stride;
@@ -210,7 +231,7 @@ Storage::Pointer Storage::part_of(Pointer whole, Value index) {
 }
 
 Value Storage::accessible(const Pointer& pointer, uint32_t words) {
-    const uint32_t bytes = words * word_bytes;
+    const uint32_t bytes = (words - 1) * word_distance(pointer) + word_bytes;
     if (pointer.reach + bytes <= pointer.limit) return pointer.in_range;
     return pointer.in_range & below(pointer.offset, max(bytes_in(*pointer.memory) - (bytes - 1), 0));
 }

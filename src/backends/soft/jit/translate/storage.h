@@ -33,6 +33,7 @@ private:
         uint64_t limit = 0;    ///< What `reach` may come to without a further check.
         uint32_t stride = 0;   ///< Of the last index that was not a constant.
         bool laid_out = false; ///< By decorations. Otherwise scalars are packed.
+        uint32_t planes = 0;   ///< If not 0, it points to an array whose innermost elements have this many words.
         bool row_major = false;
         uint32_t matrix_stride = 0, component_stride = 4;
     };
@@ -47,9 +48,11 @@ private:
     void study(const spirv::Instruction& instruction, std::map<spirv::Id, spirv::Id>& roots);
     Pointer place(const spirv::Variable& variable, const Scalars& input);
     Pointer in_memory(spirv::Id type, Memory memory);
+    Pointer in_shared_memory(spirv::Id type);
 
     const Pointer& pointer(spirv::Id id) const;
     Pointer part_of(Pointer whole, Value index);
+    uint32_t word_distance(const Pointer& pointer) const;
     Value bytes_in(MemoryId memory);
     Value length_of(const Pointer& array);
     Value accessible(const Pointer& pointer, uint32_t words);

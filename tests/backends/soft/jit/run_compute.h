@@ -1,0 +1,34 @@
+#pragma once
+
+#include <verso/compiler/compile.h>
+#include <verso/verso.h>
+
+#include <cstdlib>
+
+namespace verso::test {
+
+inline Device open_software(const char* cache_folder = "", DeviceOptions options = {}) {
+    setenv("VERSO_CACHE_DIR", cache_folder, true);
+    options.backend = Backend::soft;
+    return open_device(options).value();
+}
+
+/// Runs a compute shader on `data`, which is bound at slot 0, or only its first `bound_bytes`.
+template <class T>
+Result<std::vector<T>> run_compute(Device& device, const std::string& source, std::vector<T> data,
+                                   uint32_t workgroups = 1, uint64_t bound_bytes = 0) {
+    const ComputePipeline pipeline =
+        device.create_compute_pipeline({compile_glsl(source, Stage::compute).value()}).value();
+    const Buffer buffer =
+        device.create_buffer({.usage = Usage::storage | Usage::readback, .contents = bytes_of(data)}).value();
+    const Group group = device.create_group({{{.buffer = buffer, .size = bound_bytes}}}).value();
+    if (const Result<void> done = device.dispatch({.pipeline = pipeline, .groups = {group}, .x = workgroups}); !done)
+        return done.error();
+    const Result<Readback> ticket = device.read_buffer(buffer, 0, bytes_of(data).size());
+    if (!ticket) return ticket.error();
+    ticket->wait();
+    if (const Result<void> copied = ticket->copy_to(mutable_bytes_of(data)); !copied) return copied.error();
+    return data;
+}
+
+} // namespace verso::test
