@@ -1,14 +1,18 @@
 #include <verso/base/thread_pool.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <exception>
+#include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
 
 namespace verso {
 namespace {
+
+constexpr uint32_t most_threads = 256;
 
 /// Waits for `value` to leave `old`. A frame's loops follow each other sooner than a sleeper wakes, so it spins first.
 uint32_t await_change(const std::atomic<uint32_t>& value, uint32_t old) {
@@ -24,7 +28,13 @@ uint32_t await_change(const std::atomic<uint32_t>& value, uint32_t old) {
 class ThreadPool::Crew {
 public:
     explicit Crew(uint32_t helpers) {
-        for (uint32_t thread = 1; thread <= helpers; ++thread) threads_.emplace_back([this, thread] { serve(thread); });
+        threads_.reserve(helpers);
+        try {
+            for (uint32_t thread = 1; thread <= helpers; ++thread)
+                threads_.emplace_back([this, thread] { serve(thread); });
+        } catch (
+            const std::system_error&) { // NOLINT(bugprone-empty-catch): past a limit on threads, fewer do the work.
+        }
     }
     Crew(const Crew&) = delete;
     Crew& operator=(const Crew&) = delete;
@@ -77,7 +87,7 @@ private:
     std::vector<std::thread> threads_;
 };
 
-ThreadPool::ThreadPool(uint32_t threads) : size_(threads != 0 ? threads : usable_cpu_count()) {}
+ThreadPool::ThreadPool(uint32_t threads) : size_(std::min(threads != 0 ? threads : usable_cpu_count(), most_threads)) {}
 ThreadPool::~ThreadPool() = default;
 
 void ThreadPool::run(size_t count, const void* context, Step step) {
