@@ -14,8 +14,11 @@ constexpr uint32_t sampler_binding(uint32_t slot) { return slot + 32; }
 /// Uniform blocks are declared as arrays of vec4u, so their bindings are rounded up to this many bytes.
 constexpr uint32_t uniform_granule = 16;
 
-/// The `override` that takes a specialization constant's bits, as a u32.
-inline std::string override_name(uint32_t id) { return "specialization" + std::to_string(id); }
+/// A specialization constant's bits are a `const`, whose value the back end rewrites. An `override` would make wgpu
+/// fold the whole shader's constants a second time, and refuse some valid shaders.
+inline std::string specialization_name(uint32_t id) { return "specialization" + std::to_string(id); }
+/// The declaration, up to its value.
+inline std::string specialization_prefix(uint32_t id) { return "const " + specialization_name(id) + ": u32 = "; }
 
 /// How a varying is declared. WebGPU wants both stages to agree, so the back end rewrites this text in a vertex shader
 /// whose fragment shader interpolates differently.

@@ -10,9 +10,19 @@ namespace {
 
 bool is_strip(Topology topology) { return topology == Topology::triangle_strip || topology == Topology::line_strip; }
 
+std::string specialized_wgsl(const Shader& shader, const PipelineDesc& desc) {
+    std::string wgsl = shader.code().wgsl;
+    for (const Specialization& value : desc.specialization) {
+        const std::string prefix = bundle::wgsl::specialization_prefix(value.id);
+        if (const size_t at = wgsl.find(prefix); at != std::string::npos)
+            wgsl.replace(at, wgsl.find(';', at) - at, prefix + std::to_string(value.bits) + "u");
+    }
+    return wgsl;
+}
+
 /// The vertex shader's text, with its outputs interpolated as the fragment shader asks.
 std::string matched_vertex_wgsl(const PipelineDesc& desc) {
-    std::string wgsl = desc.vertex.code().wgsl;
+    std::string wgsl = specialized_wgsl(desc.vertex, desc);
     if (!desc.fragment) return wgsl;
     const auto& inputs = desc.fragment.code().reflection.inputs;
     for (const bundle::Variable& output : desc.vertex.code().reflection.outputs) {
@@ -24,24 +34,6 @@ std::string matched_vertex_wgsl(const PipelineDesc& desc) {
     }
     return wgsl;
 }
-
-/// The specialization values that one stage declares. WebGPU refuses any other.
-class Overrides {
-public:
-    Overrides(const Shader& shader, std::span<const Specialization> values) {
-        if (!shader) return;
-        const auto& declared = shader.code().reflection.specialization;
-        for (const Specialization& value : values)
-            if (std::ranges::count(declared, value.id, &bundle::SpecializationConstant::id))
-                bits_[bundle::wgsl::override_name(value.id)] = value.bits;
-        for (const auto& [name, bits] : bits_) entries.push_back({.key = view_of(name), .value = double(bits)});
-    }
-
-    std::vector<WGPUConstantEntry> entries;
-
-private:
-    std::map<std::string, uint32_t> bits_;
-};
 
 struct VertexInput {
     explicit VertexInput(const PipelineDesc& desc) {
@@ -102,13 +94,14 @@ Ref<WGPUShaderModule> make_module(WGPUDevice device, const std::string& name, co
 Pipeline::Pipeline(WGPUDevice device, const core::PipelineRecord& record, WGPUBindGroupLayout constants)
     : device_(device), record_(record), constants_(constants) {
     if (record.compute) {
-        compute_ = make_module(device, record.compute.code().name, record.compute.code().wgsl);
+        compute_ = make_module(device, record.compute.code().name, specialized_wgsl(record.compute, record.desc));
         compute({});
         return;
     }
     const PipelineDesc& desc = record.desc;
     vertex_ = make_module(device, desc.vertex.code().name, matched_vertex_wgsl(desc));
-    if (desc.fragment) fragment_ = make_module(device, desc.fragment.code().name, desc.fragment.code().wgsl);
+    if (desc.fragment)
+        fragment_ = make_module(device, desc.fragment.code().name, specialized_wgsl(desc.fragment, desc));
     render({});
 }
 
@@ -144,15 +137,11 @@ Ref<WGPUPipelineLayout> Pipeline::make_layout(const Variant& variant) const {
 Ref<WGPURenderPipeline> Pipeline::make_render(const Variant& variant) const {
     const PipelineDesc& desc = record_.desc;
     const Ref<WGPUPipelineLayout> layout = make_layout(variant);
-    const Overrides vertex_overrides(desc.vertex, desc.specialization);
-    const Overrides fragment_overrides(desc.fragment, desc.specialization);
     const VertexInput input(desc);
     const ColorOutput output(desc);
     const WGPUDepthStencilState depth_stencil = depth_stencil_state(desc);
     const WGPUFragmentState fragment{.module = fragment_.get(),
                                      .entryPoint = view_of("main"),
-                                     .constantCount = fragment_overrides.entries.size(),
-                                     .constants = fragment_overrides.entries.data(),
                                      .targetCount = output.targets.size(),
                                      .targets = output.targets.begin()};
     const WGPURenderPipelineDescriptor descriptor{
@@ -160,8 +149,6 @@ Ref<WGPURenderPipeline> Pipeline::make_render(const Variant& variant) const {
         .layout = layout.get(),
         .vertex = {.module = vertex_.get(),
                    .entryPoint = view_of("main"),
-                   .constantCount = vertex_overrides.entries.size(),
-                   .constants = vertex_overrides.entries.data(),
                    .bufferCount = input.buffers.size(),
                    .buffers = input.buffers.begin()},
         .primitive = {.topology = translate(desc.topology),
@@ -177,13 +164,10 @@ Ref<WGPURenderPipeline> Pipeline::make_render(const Variant& variant) const {
 
 Ref<WGPUComputePipeline> Pipeline::make_compute(const Variant& variant) const {
     const Ref<WGPUPipelineLayout> layout = make_layout(variant);
-    const Overrides overrides(record_.compute, record_.desc.specialization);
-    const WGPUComputePipelineDescriptor descriptor{.label = view_of(record_.label),
-                                                   .layout = layout.get(),
-                                                   .compute = {.module = compute_.get(),
-                                                               .entryPoint = view_of("main"),
-                                                               .constantCount = overrides.entries.size(),
-                                                               .constants = overrides.entries.data()}};
+    const WGPUComputePipelineDescriptor descriptor{
+        .label = view_of(record_.label),
+        .layout = layout.get(),
+        .compute = {.module = compute_.get(), .entryPoint = view_of("main")}};
     return Ref<WGPUComputePipeline>(wgpu().DeviceCreateComputePipeline(device_, &descriptor));
 }
 

@@ -37,7 +37,7 @@ public:
         if (reflection.takes_derivatives) program_.declare("diagnostic(off, derivative_uniformity);");
 
         find_fenced_memory();
-        declare_overrides();
+        declare_specialization();
         for (Id id : module_.declarations)
             if (module_.constants.contains(id)) define_constant(id);
         for (Id phi : module_.phis)
@@ -57,13 +57,13 @@ private:
         bool continuing = false;
     };
 
-    void declare_overrides() {
+    void declare_specialization() {
         std::map<uint32_t, uint32_t> defaults;
         for (const auto& constant : code_.reflection.specialization) defaults[constant.id] = 0;
         for (const auto& [id, constant] : module_.constants)
             if (const auto number = module_.decorations(id).specialization_id) defaults[*number] = constant.scalars[0];
         for (const auto& [number, bits] : defaults)
-            program_.declare(fmt::format("override {}: u32 = {}u;", bundle::wgsl::override_name(number), bits));
+            program_.declare(fmt::format("{}{}u;", bundle::wgsl::specialization_prefix(number), bits));
     }
 
     void define_constant(Id id) {
@@ -79,7 +79,7 @@ private:
             instruction.operands.erase(instruction.operands.begin());
         } else if (const auto number = module_.decorations(id).specialization_id) {
             // A variable hides the value from the compiler, which would refuse a division by it in a dead branch.
-            program_.line(fmt::format("var bits{} = {};", id, bundle::wgsl::override_name(*number)));
+            program_.line(fmt::format("var bits{} = {};", id, bundle::wgsl::specialization_name(*number)));
             const std::string type = program_.type(instruction.type);
             return program_.define(id, fmt::format("{}(bits{})", type == "bool" ? type : "bitcast<" + type + ">", id));
         } else {

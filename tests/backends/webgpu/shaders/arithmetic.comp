@@ -31,6 +31,7 @@ void main() {
     vec3 whole;
     ivec3 exponent;
     put(modf(w * 7.0, whole)); put(whole); put(frexp(w, exponent)); put(ldexp(v, exponent));
+    put(frexp(vec3(scale), exponent)); put(modf(vec3(1.5), whole)); put(whole);
     put(mod(w * 5.0, 0.7)); put(roundEven(w * 8.0)); put(smoothstep(0.1, 0.9, v)); put(mix(v, w, lessThan(v, w)));
     put(mix(v, w, x)); put(step(0.5, v)); put(fma(v, w, v)); put(atan(v, w)); put(pow(v, w)); put(inversesqrt(v));
     put(normalize(w)); put(normalize(-x)); put(reflect(x, 1.0)); put(refract(normalize(w), vec3(0, 0, 1), 0.7));
