@@ -16,8 +16,8 @@ float center(uint32_t texel, uint32_t side) { return float(2 * texel + 1) / floa
 using Painter = Picture (*)(uint32_t face, uint32_t level, Size size);
 
 Texture painted_cube(Trial& t, uint32_t side, uint32_t levels, Painter paint) {
-    std::vector<Picture> pictures;
-    for (uint32_t i = 0; i < 6 * levels; ++i) pictures.push_back(paint(i % 6, i / 6, level_size({side, side}, i / 6)));
+    std::vector<Picture> pictures(6 * levels);
+    for (uint32_t i = 0; i < 6 * levels; ++i) pictures[i] = paint(i % 6, i / 6, level_size({side, side}, i / 6));
     CubePixels cube{.size = side};
     cube.mip_levels.resize(levels - 1);
     for (size_t i = 0; i < pictures.size(); ++i)

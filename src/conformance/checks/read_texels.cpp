@@ -41,8 +41,8 @@ Task<void> gives_every_color_format_as_stored(Trial& t) {
 }
 
 Task<void> gives_every_half_float_as_stored(Trial& t) {
-    std::vector<uint16_t> texels;
-    for (uint32_t bits = 0; bits < 65536; ++bits) texels.push_back((bits & 0x7fff) > 0x7c00 ? 0 : uint16_t(bits));
+    std::vector<uint16_t> texels(65536);
+    for (uint32_t bits = 0; bits < 65536; ++bits) texels[bits] = (bits & 0x7fff) > 0x7c00 ? 0 : uint16_t(bits);
     Texture texture = t.upload({128, 128}, Format::rgba16f, bytes_of(texels));
     co_await t.expect_read(t.device.read_texels(texture), bytes_of(texels));
 }

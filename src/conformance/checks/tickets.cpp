@@ -213,8 +213,8 @@ void wait_blocks_until_the_bytes_arrive(Trial& t) {
 void any_thread_may_draw_ask_wait_and_drop(Trial& t) {
     constexpr uint32_t threads = 4, frames = 15;
     PipelineHandle pipeline = t.pipeline();
-    std::vector<Mesh> meshes;
-    for (uint32_t i = 0; i < threads * frames; ++i) meshes.push_back(t.mesh(cover(numbered(i))));
+    std::vector<Mesh> meshes(threads * frames);
+    for (uint32_t i = 0; i < threads * frames; ++i) meshes[i] = t.mesh(cover(numbered(i)));
     std::vector<Picture> seen(meshes.size(), filled(canvas, blank));
 
     auto work = [&](uint32_t first, const Texture& target) {
