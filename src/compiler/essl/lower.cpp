@@ -218,12 +218,19 @@ void pad_blocks(Module& module) {
 }
 
 std::string missing_functions(std::string_view text) {
-    const auto mentions = [&](auto... parts) { return ((text.find(parts) != text.npos) || ...); };
     std::string functions;
-    if (mentions("norm4x8(")) functions += packing_functions;
-    if (mentions("bitCount(", "findLSB(", "findMSB(", "bitfield")) functions += for_each_width(bit_functions);
-    if (mentions("uaddCarry(", "usubBorrow(", "mulExtended(")) functions += for_each_width(wide_functions);
-    if (mentions("ldexp(", "frexp(")) functions += for_each_width(exponent_functions);
+    const auto supply = [&](std::initializer_list<std::string> names, const std::string& definitions) {
+        if (std::ranges::none_of(names, [&](const std::string& name) { return text.find(name + '(') != text.npos; }))
+            return;
+        // Renamed, since NVIDIA knows some of them in 3.00, and forbids defining those.
+        for (const std::string& name : names) functions.append("#define " + name).append(" own_" + name + '\n');
+        functions += definitions;
+    };
+    supply({"packUnorm4x8", "packSnorm4x8", "unpackUnorm4x8", "unpackSnorm4x8"}, std::string(packing_functions));
+    supply({"bitCount", "findLSB", "findMSB", "bitfieldExtract", "bitfieldInsert", "bitfieldReverse"},
+           for_each_width(bit_functions));
+    supply({"uaddCarry", "usubBorrow", "umulExtended", "imulExtended"}, for_each_width(wide_functions));
+    supply({"ldexp", "frexp"}, for_each_width(exponent_functions));
     return functions.empty() ? "" : "#if __VERSION__ < 310\n" + functions + "#endif\n";
 }
 
