@@ -175,7 +175,9 @@ void ReadPlanner::gather() {
 
 Result<void> ReadPlanner::read(Slot& slot, BufferResource& buffer, uint64_t offset) {
     finish_gather();
-    command::DownloadBuffer from{&buffer, offset, slot.length, {}, is_large(slot)};
+    // With nothing in flight the caller is not overlapping frames, and the copy into scratch would only delay it.
+    const bool overlaps = device_.queue.completed() + 1 != device_.queue.open_serial();
+    command::DownloadBuffer from{&buffer, offset, slot.length, {}, overlaps && is_large(slot)};
     if (from.detached) {
         VERSO_TRY_ASSIGN(from.buffer, take_scratch(slot.length));
         from.offset = 0;
