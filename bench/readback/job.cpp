@@ -108,7 +108,7 @@ std::vector<Job> upload_jobs() {
 
 std::vector<Job> buffer_jobs() {
     std::vector<Job> jobs;
-    for (const uint32_t bytes : {4u, 64u << 10, 4u << 20, 256u << 20})
+    for (const uint32_t bytes : {4u, 64u << 10, 1u << 20, 4u << 20, 16u << 20, 256u << 20})
         jobs.push_back({.task = Task::buffer, .count = bytes, .depth = 1});
     return jobs;
 }
