@@ -13,7 +13,8 @@ public:
 
     /// `instance_settings` may add layers and extensions.
     Renderer(VkExtent2D size, VkFormat format, VkImageUsageFlags usage, VkInstanceCreateInfo instance_settings = {}) {
-        const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
+        const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                            .apiVersion = VK_API_VERSION_1_3};
         instance_settings.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO;
         instance_settings.pApplicationInfo = &application;
         check(vkCreateInstance(&instance_settings, nullptr, &instance));
@@ -53,7 +54,8 @@ public:
         layout_ = resting_layout;
         vkCmdClearColorImage(commands, image, layout_, &color, 1, &barrier.subresourceRange);
         check(vkEndCommandBuffer(commands));
-        const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+        const VkSubmitInfo submit{
+            .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
         check(vkQueueSubmit(queue, 1, &submit, VK_NULL_HANDLE));
     }
 
@@ -72,8 +74,9 @@ private:
     void create_device() {
         VkPhysicalDeviceVulkan13Features v13{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
                                              .dynamicRendering = VK_TRUE};
-        const VkPhysicalDeviceVulkan12Features v12{
-            .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &v13, .timelineSemaphore = VK_TRUE};
+        const VkPhysicalDeviceVulkan12Features v12{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                                                   .pNext = &v13,
+                                                   .timelineSemaphore = VK_TRUE};
         const float priority = 1;
         const VkDeviceQueueCreateInfo queues{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                              .queueFamilyIndex = queue_family,
@@ -85,7 +88,8 @@ private:
                                       .pQueueCreateInfos = &queues};
         check(vkCreateDevice(physical_device, &info, nullptr, &device));
         vkGetDeviceQueue(device, queue_family, 0, &queue);
-        const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, .queueFamilyIndex = queue_family};
+        const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                           .queueFamilyIndex = queue_family};
         check(vkCreateCommandPool(device, &pool, nullptr, &pool_));
     }
 
