@@ -1,5 +1,6 @@
 find_package(glm REQUIRED)
 find_package(simdjson REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(draco REQUIRED)
 find_package(meshoptimizer REQUIRED)
 
@@ -10,7 +11,7 @@ verso_add_library(scene
     render/lighting.cpp render/materials.cpp render/passes.cpp render/renderer.cpp render/scene_state.cpp
     render/shot.cpp render/variant.cpp
     PUBLIC verso::kit glm::glm
-    PRIVATE verso::image simdjson::simdjson draco::draco meshoptimizer::meshoptimizer)
+    PRIVATE verso::image simdjson::simdjson nlohmann_json::nlohmann_json draco::draco meshoptimizer::meshoptimizer)
 
 set(shaders mesh.vert shade.frag labels.frag screen.vert blur.frag tonemap.frag)
 list(TRANSFORM shaders PREPEND render/shaders/)

@@ -62,15 +62,30 @@ void apply_skin(const Skin& skin, const Pose& pose, const std::vector<Influences
     }
 }
 
-/// Each vertex that the primitive uses, once.
+/// The vertices that a primitive uses, with few repeats.
 std::vector<glm::vec3> used_positions(std::span<const glm::vec3> positions, std::span<const uint32_t> indices) {
-    std::vector<bool> seen(positions.size());
     std::vector<glm::vec3> used;
-    for (uint32_t index : indices) {
-        if (!seen[index]) used.push_back(positions[index]);
-        seen[index] = true;
+    if (indices.size() <= positions.size()) { // Perhaps one of many small primitives that share a long list.
+        used.reserve(indices.size());
+        for (uint32_t index : indices) used.push_back(positions[index]);
+        return used;
     }
+    std::vector<uint8_t> seen(positions.size());
+    for (uint32_t index : indices) seen[index] = 1;
+    used.reserve(positions.size());
+    for (size_t index = 0; index < positions.size(); ++index)
+        if (seen[index] != 0) used.push_back(positions[index]);
     return used;
+}
+
+template <class Point>
+Bounds bounds_of(std::span<const Point> points) {
+    Point low(std::numeric_limits<float>::infinity()), high = -low;
+    for (const Point& point : points) {
+        low = glm::min(low, point);
+        high = glm::max(high, point);
+    }
+    return {low, high};
 }
 
 std::vector<glm::vec3> box_corners(const Bounds& box) {
@@ -128,9 +143,7 @@ void Bounds::add(const glm::dvec3& point) {
 }
 
 Bounds bounds_of(std::span<const glm::vec3> positions, std::span<const uint32_t> indices) {
-    Bounds bounds;
-    for (uint32_t index : indices) bounds.add(positions[index]);
-    return bounds;
+    return bounds_of(std::span<const glm::vec3>(used_positions(positions, indices)));
 }
 
 void visit_outline(const Model& model, const Pose& pose,
@@ -148,6 +161,7 @@ void visit_outline(const Model& model, const Pose& pose,
     for (uint32_t index = 0; index < model.nodes.size(); ++index) {
         const Node& node = model.nodes[index];
         if (!node.visible || !node.mesh) continue;
+        std::unordered_map<uint32_t, std::vector<glm::vec3>> moved;
         for (const Primitive& primitive : model.meshes[*node.mesh].primitives) {
             const Vertices& vertices = model.vertices[primitive.vertices];
             const auto trace = [&](const std::vector<glm::vec3>& positions) {
@@ -155,10 +169,13 @@ void visit_outline(const Model& model, const Pose& pose,
                              : used_positions(positions, primitive.indices);
             };
             std::vector<glm::vec3>& outline = outlines[&primitive];
-            if (is_deformed(node, vertices))
-                outline = trace(deform(model, pose, index, vertices).positions);
-            else if (outline.empty())
+            if (is_deformed(node, vertices)) {
+                std::vector<glm::vec3>& positions = moved[primitive.vertices];
+                if (positions.empty()) positions = deform(model, pose, index, vertices).positions;
+                outline = trace(positions);
+            } else if (outline.empty()) {
                 outline = trace(vertices.positions);
+            }
 
             const glm::dmat4 world = placement(model, pose, index, vertices);
             if (node.instances.empty()) visit_placed(outline, world);
@@ -171,7 +188,9 @@ void visit_outline(const Model& model, const Pose& pose,
 Bounds bounds_of(const Model& model, const Pose& pose) {
     Bounds bounds;
     visit_outline(model, pose, [&](std::span<const glm::dvec3> points) {
-        for (const glm::dvec3& point : points) bounds.add(point);
+        const Bounds batch = bounds_of(points);
+        bounds.add(batch.min);
+        bounds.add(batch.max);
     });
     return bounds;
 }

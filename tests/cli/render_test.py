@@ -6,6 +6,7 @@ import base64
 import json
 import os
 import resource
+import shlex
 import signal
 import struct
 import subprocess
@@ -85,6 +86,13 @@ class Render(unittest.TestCase):
         self.assertEqual(self.bytes_of("auto.png"), self.bytes_of("soft.png"))
         adapters = json.loads(self.verso("devices", "--json").stdout)["adapters"]
         self.assertEqual([adapter["backend"] for adapter in adapters if adapter["chosen"]], ["soft"])
+
+    def test_the_manuals_commands_run(self):
+        manual = (Path(__file__).parents[2] / "docs/command-line.md").read_text()
+        commands = [line for line in manual.splitlines() if line.startswith("verso ")]
+        self.assertGreater(len(commands), 5)
+        for command in commands:
+            self.verso(*shlex.split(command.split(" | ")[0])[1:], stdout=subprocess.DEVNULL)
 
     def test_a_failure_says_why_and_leaves_no_file(self):
         self.assertIn(b"vulkan", self.render("-o", "a.png", "--backend", "vulkan", status=1).stderr.lower())

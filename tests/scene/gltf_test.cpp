@@ -235,6 +235,10 @@ TEST(Gltf, NamesThePlaceOfEachFault) {
     }
 }
 
+TEST(Gltf, NamesTheLineOfASyntaxError) {
+    EXPECT_TRUE(refused(parse_gltf(bytes_of(std::string("{\n\"scene\": NaN}"))), "line 2, column 10"));
+}
+
 TEST(Gltf, RefusesEveryTruncation) {
     const std::string file = Document().glb();
     for (size_t length = 0; length < file.size(); ++length)

@@ -2,6 +2,7 @@
 
 #include "scene/names.h"
 
+#include <nlohmann/json.hpp>
 #include <simdjson.h>
 
 #include <algorithm>
@@ -12,6 +13,23 @@
 namespace verso::scene::gltf {
 
 namespace dom = simdjson::dom;
+
+namespace {
+
+/// simdjson does not say where a text goes wrong, so a slower parser reads it again.
+std::optional<std::string> syntax_error(std::string_view text) {
+    try {
+        std::ignore = nlohmann::json::parse(text, [](const auto&...) { return false; }); // Keeps none of it.
+        return std::nullopt;
+    } catch (const nlohmann::json::exception& error) {
+        const std::string_view message = error.what(); // "[its code] where and what; the text that was last read"
+        const size_t start = message.find("] ") + 2;
+        constexpr size_t longest = 200;
+        return std::string(message.substr(start, std::min(message.find("; last read") - start, longest)));
+    }
+}
+
+} // namespace
 
 struct JsonDocument::Parser : dom::parser {};
 
@@ -27,7 +45,8 @@ JsonDocument::JsonDocument(Bytes text) : parser_(std::make_unique<Parser>()) {
     if (error == simdjson::DEPTH_ERROR)
         refuse(ErrorCode::limit_exceeded, "its JSON nests deeper than the limit of {} levels", parser_->max_depth());
     if (error)
-        refuse(ErrorCode::bad_file, "it is neither a GLB file nor valid JSON: {}", simdjson::error_message(error));
+        refuse(ErrorCode::bad_file, "it is neither a GLB file nor valid JSON: {}",
+               syntax_error(view).value_or(simdjson::error_message(error)));
     root_ = Json("", std::bit_cast<Json::Element>(root));
 }
 
@@ -43,8 +62,14 @@ T Json::as(std::string_view expected) const {
 
 Json Json::operator[](std::string_view key) const {
     std::string path = path_.empty() ? std::string(key) : fmt::format("{}.{}", path_, key);
+    if (!present_) return Json(std::move(path));
+    constexpr size_t most_members = 1024; // Each look-up walks them.
+    const auto object = as<dom::object>("an object");
+    if (object.size() > most_members)
+        refuse(ErrorCode::limit_exceeded, "the object around {} has more than the limit of {} members", path,
+               most_members);
     dom::element member;
-    if (!present_ || as<dom::object>("an object")[key].get(member) || member.is_null()) return Json(std::move(path));
+    if (object[key].get(member) || member.is_null()) return Json(std::move(path));
     return {std::move(path), std::bit_cast<Element>(member)};
 }
 
