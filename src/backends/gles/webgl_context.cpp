@@ -116,7 +116,9 @@ Result<std::unique_ptr<core::Driver>> start(const DeviceOptions& options) {
 } // namespace
 
 Result<std::vector<core::Candidate>> find_adapters(const DeviceOptions& options) {
-    const AdapterInfo adapter{.backend = Backend::gles, .type = AdapterType::integrated_gpu, .name = "WebGL2"};
+    AdapterInfo adapter{.backend = Backend::gles, .type = AdapterType::integrated_gpu, .name = "WebGL2"};
+    if (!options.adapter.empty()) // It is being chosen by its name, which only a context tells.
+        if (const auto driver = start(options)) adapter = (*driver)->adapter;
     return std::vector<core::Candidate>{{adapter, [options] { return start(options); }}};
 }
 
