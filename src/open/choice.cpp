@@ -105,6 +105,13 @@ public:
         }
     }
 
+    /// Why the options rule the adapter out, or nothing.
+    std::string judge(const AdapterInfo& adapter) {
+        any_found_ = true;
+        any_matched_ |= matches(adapter, options_.adapter);
+        return objection_to(adapter, options_);
+    }
+
     void pass_over(const AdapterInfo& adapter, std::string_view reason) {
         reasons_ += fmt::format("\n  {}{}{}: {}", name_of(adapter.backend), adapter.name.empty() ? "" : ", ",
                                 adapter.name, reason);
@@ -126,10 +133,9 @@ private:
     void ask(const Source& source) {
         Result<std::list<Candidate>> candidates = candidates_of(source, options_);
         if (!candidates) return pass_over({.backend = source.backend}, candidates.error().message);
-        any_found_ = true;
         for (Candidate& candidate : *candidates) {
-            any_matched_ |= matches(candidate.adapter, options_.adapter);
-            if (const std::string objection = objection_to(candidate.adapter, options_); !objection.empty())
+            // One that must be prepared has no name until then.
+            if (const std::string objection = candidate.prepare ? "" : judge(candidate.adapter); !objection.empty())
                 pass_over(candidate.adapter, objection);
             else
                 found_.push_back(std::move(candidate));
@@ -153,9 +159,9 @@ Task<Result<std::unique_ptr<core::Driver>>> choose(Machine machine, DeviceOption
         co_await preparation;
         Result<std::unique_ptr<core::Driver>> driver = candidate->start();
         // Some APIs tell what an adapter is only once it has started.
-        const std::string reason = driver ? objection_to((*driver)->adapter, options) : driver.error().message;
+        const std::string reason = driver ? search.judge((*driver)->adapter) : driver.error().message;
         if (reason.empty()) co_return driver;
-        search.pass_over(candidate->adapter, reason);
+        search.pass_over(driver ? (*driver)->adapter : candidate->adapter, reason);
     }
     co_return search.failure();
 }
