@@ -1,5 +1,10 @@
 # Settings of the Emscripten build, and its stand-ins for the two packages that the library needs.
 
+# A browser has image decoders of its own, and no Vulkan or native code.
+foreach(part SOFT VULKAN IMAGE SCENE CLI PYTHON INSTALL)
+    set(VERSO_${part} OFF)
+endforeach()
+
 add_compile_options(-fwasm-exceptions -msimd128 -Wno-version-check)
 add_link_options(-fwasm-exceptions -Wno-version-check -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB)
 

@@ -13,7 +13,7 @@ function(verso_bake_shaders target)
         find_program(VERSO_HOST_BAKE verso-bake REQUIRED NO_CMAKE_FIND_ROOT_PATH)
         set(bake ${VERSO_HOST_BAKE})
     else()
-        set(bake verso-bake)
+        set(bake $<TARGET_FILE:verso::bake>)
     endif()
 
     set(function ${arg_NAME})

@@ -10,6 +10,32 @@ target_compile_options(verso_options INTERFACE
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_UNITY_BUILD OFF) # Private names recur between files.
+
+# A parent project's flags reach us too. Fast math would change our bytes, and no build type would leave us unoptimized.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+get_directory_property(inherited_options COMPILE_OPTIONS)
+if("${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} ${inherited_options}" MATCHES "-Ofast|-f[a-z-]+-math")
+    add_compile_options(-fno-fast-math)
+endif()
+if(NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
+    add_compile_options($<$<CONFIG:>:-O2>)
+endif()
+
+# verso_add_layers(FOLDERS... [IF condition...]). In a parent project, a layer is compiled only if something links it.
+function(verso_add_layers)
+    cmake_parse_arguments(arg "" "" IF ${ARGN})
+    if(DEFINED arg_IF AND NOT (${arg_IF}))
+        return()
+    endif()
+    foreach(folder ${arg_UNPARSED_ARGUMENTS})
+        if(PROJECT_IS_TOP_LEVEL OR VERSO_INSTALL)
+            add_subdirectory(${folder})
+        else()
+            add_subdirectory(${folder} EXCLUDE_FROM_ALL)
+        endif()
+    endforeach()
+endfunction()
 
 # verso_add_library(NAME SOURCES... [PUBLIC libraries...] [PRIVATE libraries...]) makes verso_NAME and verso::NAME.
 function(verso_add_library name)

@@ -1,5 +1,8 @@
-if(NOT EMSCRIPTEN)
+# The browser build or a parent project may have its own.
+if(NOT TARGET fmt::fmt)
     find_package(fmt REQUIRED)
+endif()
+if(NOT TARGET tl::expected)
     find_package(tl-expected REQUIRED)
 endif()
 

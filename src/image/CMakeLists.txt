@@ -1,7 +1,3 @@
-if(EMSCRIPTEN)
-    return() # A browser has decoders of its own.
-endif()
-
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET spng libdeflate libturbojpeg libwebp libzstd OpenEXR)
 

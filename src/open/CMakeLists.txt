@@ -1,4 +1,7 @@
 verso_add_library(verso choice.cpp open_device.cpp PUBLIC verso::core verso::fake)
+if(TARGET verso::blocks)
+    target_link_libraries(verso_verso PUBLIC verso::blocks)
+endif()
 
 foreach(backend soft vulkan gles webgpu)
     if(TARGET verso::${backend})

@@ -11,7 +11,11 @@ verso_add_library(soft_jit
     PUBLIC verso::bundle PRIVATE verso::spirv ${llvm_libraries})
 target_include_directories(verso_soft_jit SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 # Mesa brings an LLVM of its own, and crashes if it finds ours among the program's symbols.
-target_link_options(verso_soft_jit INTERFACE LINKER:--exclude-libs,ALL LINKER:--gc-sections)
+# The archives are named one by one, as this reaches users' links, whose own archives must stay exported.
+file(GLOB archives RELATIVE ${LLVM_LIBRARY_DIR} ${LLVM_LIBRARY_DIR}/libLLVM*.a)
+list(APPEND archives libverso_soft_jit.a)
+list(TRANSFORM archives PREPEND LINKER:--exclude-libs=) # mold 1.10 never finishes reading a list in one option.
+target_link_options(verso_soft_jit INTERFACE ${archives})
 
 # Cached code is keyed on the source that made it, so that no change here can ever meet a stale entry.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h ${PROJECT_SOURCE_DIR}/src/spirv/*.cpp ${PROJECT_SOURCE_DIR}/src/spirv/*.h)

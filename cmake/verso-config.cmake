@@ -1,0 +1,27 @@
+# What `find_package(Verso)` reads. A component is the name of a target, as in `COMPONENTS scene`.
+cmake_policy(VERSION 3.25)
+
+include(CMakeFindDependencyMacro)
+if(NOT TARGET tl::expected)
+    find_dependency(tl-expected)
+endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/verso-targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/VersoShaders.cmake)
+
+if(TARGET verso::scene AND NOT TARGET glm::glm)
+    if(scene IN_LIST ${CMAKE_FIND_PACKAGE_NAME}_FIND_COMPONENTS)
+        find_dependency(glm)
+    else()
+        find_package(glm QUIET) # A project that never links verso::scene does without it.
+    endif()
+endif()
+
+foreach(verso_component ${${CMAKE_FIND_PACKAGE_NAME}_FIND_COMPONENTS})
+    if(TARGET verso::${verso_component})
+        set(${CMAKE_FIND_PACKAGE_NAME}_${verso_component}_FOUND TRUE)
+    elseif(${CMAKE_FIND_PACKAGE_NAME}_FIND_REQUIRED_${verso_component})
+        set(${CMAKE_FIND_PACKAGE_NAME}_FOUND FALSE)
+        set(${CMAKE_FIND_PACKAGE_NAME}_NOT_FOUND_MESSAGE "This copy of Verso was built without verso::${verso_component}.")
+    endif()
+endforeach()
