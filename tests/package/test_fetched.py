@@ -6,7 +6,18 @@ import shutil
 
 import pytest
 
-UNWANTED = "LLVM PkgConfig glm simdjson draco meshoptimizer nlohmann_json Python pybind11 GTest".split()
+UNWANTED = [
+    "LLVM",
+    "PkgConfig",
+    "glm",
+    "simdjson",
+    "draco",
+    "meshoptimizer",
+    "nlohmann_json",
+    "Python",
+    "pybind11",
+    "GTest",
+]
 
 
 @pytest.fixture
