@@ -234,15 +234,17 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_options()
-    complete = True
+    races = []
     with tempfile.TemporaryDirectory() as scratch:
         options.save = options.save or Path(scratch)
         for group in ("peers", "general"):
             if scenes := [scene for scene in GROUPS[group] if scene in options.scenes]:
                 entrants = contestants(options, through_verso=group == "general")
-                results = race(scenes, entrants, options, Path(scratch))
-                print_table(results, [contestant.name for contestant in entrants], options.save)
-                complete &= all(len(figures) == len(entrants) for figures in results.values())
+                races.append((race(scenes, entrants, options, Path(scratch)), [entrant.name for entrant in entrants]))
+        # Comparing pictures comes last: a child's peak memory is never reported below its parent's.
+        for results, names in races:
+            print_table(results, names, options.save)
+    complete = all(len(figures) == len(names) for results, names in races for figures in results.values())
     return 0 if complete else 1
 
 

@@ -50,7 +50,8 @@ def implied_flags(compiler: Path) -> list[str]:
     if compiler.name != "em++":
         return []
     sysroot = compiler.parent / "cache/sysroot"
-    target = ["--target=wasm32-unknown-emscripten", "-fthreadsafe-statics"]
+    # Without atomics, Clang takes statics to be unguarded, and a check then objects even to constant ones.
+    target = ["--target=wasm32-unknown-emscripten", "-matomics", "-mbulk-memory"]
     return [*target, f"--sysroot={sysroot}", f"-isystem{sysroot}/include/compat"]
 
 
