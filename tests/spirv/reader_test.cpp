@@ -87,7 +87,7 @@ TEST(SpirvReader, RefusesEveryTruncation) {
 
 TEST(SpirvReader, RefusesNestingThatWouldOverflowItsClientsStacks) {
     std::string body = "result = 1;";
-    for (int depth = 0; depth < 257; ++depth) body = "if (n > " + std::to_string(depth) + ") {" + body + "}";
+    for (int depth = 0; depth < 257; ++depth) body.insert(0, "if (n > " + std::to_string(depth) + ") ");
     const Result<Module> module = read_module(fragment_shader(body));
     ASSERT_FALSE(module);
     EXPECT_EQ(module.error().message, "its control flow nests more than 256 deep");

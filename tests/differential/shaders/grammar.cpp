@@ -58,14 +58,15 @@ constexpr Rule int_rules[]{
     {"source.words.length()", one, in_compute},
 };
 
+// Signed packing has `id` in it because Mesa 22.3 gets it wrong for constants.
 constexpr Rule uint_rules[]{
     {"($u + $u)"}, {"($u - $u)"}, {"($u * $u)"}, {"(~$u)"}, {"($u & $u)"}, {"($u | $u)"}, {"($u ^ $u)"},
     {"($u << ($u1 & 31u))"}, {"($u >> ($u & 31u))"}, {"($u / ($u | 1u))"}, {"($u % ($u >> 2#9 | 1u))"}, {"($u / 1#9u)"},
     {"($u % 1#9u)"}, {"min($u, $u)"}, {"max($u, $u)"}, {"clamp($u, #9u, 0x#9#9ffffffu | 15u)"}, {"($b1 ? $u : $u)"},
     {"$U($i)"}, {"$U(abs($f))"}, {"$U($F($u & 0xffffff00u))"}, {"$u4.$R"}, {"bitfieldReverse($u)"},
     {"bitfieldExtract($u, #9, 2#4)"}, {"bitfieldInsert($u, $u, $i1 & 15, 1#7)"}, {"packHalf2x16(abs($f2))", one},
-    {"packUnorm4x8(unpackUnorm4x8($u))", one}, {"packSnorm4x8(unpackSnorm4x8($u | 0x01010101u))", one},
-    {"packUnorm2x16(unpackUnorm2x16($u))", one}, {"packSnorm2x16(unpackSnorm2x16($u | 0x00010001u))", one},
+    {"packUnorm4x8(unpackUnorm4x8($u))", one}, {"packSnorm4x8(unpackSnorm4x8($u + id | 0x01010101u))", one},
+    {"packUnorm2x16(unpackUnorm2x16($u))", one}, {"packSnorm2x16(unpackSnorm2x16($u + id | 0x00010001u))", one},
     {"packUnorm4x8(floor($f4))", one}, {"texelFetch(integer_map, $i2 & 7, 0).$R"},
     {"source.words[id + (uint(n#2) & 7u)]", one, in_compute}, {"source.words[$u & 255u]", one, in_compute},
     {"source.words[clamp(int(id) - #9, 0, 99)]", one, in_compute}, {"source.words[id * 2u]", one, in_compute},

@@ -97,7 +97,7 @@ TEST_P(RandomShaders, GiveWhatTheSoftwareBackEndGives) {
             if (!again.empty()) found = again;
             return !again.empty();
         });
-        FAIL() << "Seed " << smallest.seed << ": " << found << "\n" << smallest.source();
+        ADD_FAILURE() << "Seed " << smallest.seed << ": " << found << "\n" << smallest.source();
     }
 }
 
@@ -112,6 +112,40 @@ const std::vector<Rival> rivals{
     {"soft_sse4", Backend::soft, "", {{"VERSO_JIT", "quick"}, {"VERSO_SIMD", "sse4"}}},
 #endif
 };
+
+TEST(SoftwareShaders, TheComparisonNoticesOtherConstants) {
+    Rig software = software_rig();
+    for (const Sample& sample : samples())
+        EXPECT_NE(difference(sample.in_software, software.run(sample.shader, sample.random.seed + 1)), "");
+}
+
+// GPUs may give anything here, so no random shader does it. What the lanes that took no part hold must not depend on
+// how many lanes run together.
+TEST(SoftwareShaders, DerivativesInDivergentFlowAreTheSameInAllSoftware) {
+    const Shader shader = compile_glsl(R"(
+        #include "frame.glsl"
+        void main() {
+            start();
+            if (id % 7u == 0u) discard;
+            rough = texture(flat_map, fa.xy);
+            for (int i = 0; i < int(id / 40u) + (ib.x & 1); ++i) {
+                if (ba.x) fa = ba.y ? texture(flat_map, fa.zw * fb.x) : dFdx(fa * fb);
+                if (fa.x > 4.0) continue;
+                while (++n0 < ib.y) fb += fwidth(fb.yzwx) * 0.25 + float(n0);
+                if (fb.y < -3.0) break;
+                rough += dFdy(rough + fa);
+            }
+            keep(floatBitsToInt(fwidth(fa + fb + rough)));
+            finish();
+        })",
+                                       Stage::fragment, "tests/differential/shaders/divergent")
+                              .value();
+    const Outcome expected = software_rig().run(shader, 0);
+    for (const Rival& rival : rivals) {
+        if (rival.backend != Backend::soft) continue;
+        EXPECT_TRUE(Rig(open(rival).value()).run(shader, 0) == expected) << rival.name;
+    }
+}
 
 INSTANTIATE_TEST_SUITE_P(, RandomShaders, testing::ValuesIn(rivals), testing::PrintToStringParamName());
 

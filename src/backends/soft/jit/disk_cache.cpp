@@ -104,8 +104,10 @@ void trim(const File& shelf) {
     }
     std::ranges::sort(entries, std::greater(), &Entry::used);
     uint64_t total = 0;
-    for (const Entry& entry : entries)
-        if ((total += entry.bytes) > max_shelf_bytes) unlinkat(shelf, entry.name.c_str(), 0);
+    for (const Entry& entry : entries) {
+        total += entry.bytes;
+        if (total > max_shelf_bytes) unlinkat(shelf, entry.name.c_str(), 0);
+    }
 }
 
 } // namespace

@@ -151,8 +151,8 @@ void Workers::enqueue(std::weak_ptr<TieredRoutine> routine, Tier tier) {
     if (queues_[0].size() + queues_[1].size() <= idle_ || threads_.size() == limit_) return;
     try {
         threads_.emplace_back([this] { work(); });
-    } catch (
-        const std::system_error&) { // NOLINT(bugprone-empty-catch): with no thread, `function` builds what it needs.
+    } catch (const std::system_error&) {
+        return; // With no thread to be had, `function` builds what it needs itself.
     }
 }
 

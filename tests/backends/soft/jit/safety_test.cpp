@@ -17,30 +17,27 @@ const std::string words_at_slot_0 = "layout(binding = 0) buffer Data { uint data
 const Words wild_indices{4, 5, 1000, 0x1000'0000, 0x4000'0000, 0x4000'0001, 0x8000'0000, 0xffff'ffff};
 
 TEST(JitSafety, IndicesOutOfRangeReadZeroAndWriteNothing) {
+    const std::string source = words_at_slot_0 + R"(
+        layout(local_size_x = 8) in;
+        shared uint before[4], common_words[4], after[4];
+        const uint table[4] = uint[](1, 2, 3, 4);
+        void main() {
+            uint id = gl_LocalInvocationIndex, own[4] = table, sum = 0;
+            uvec4 vector = uvec4(1);
+            before[id % 4] = common_words[id % 4] = after[id % 4] = 1;
+            barrier();
+            for (uint k = 0; k < 8; ++k) {
+                uint wild = INDEX;
+                own[wild] = common_words[wild] = vector[wild] = 100;
+                sum += own[wild] + common_words[wild] + vector[wild] + table[wild] + atomicAdd(common_words[wild], 1);
+            }
+            barrier();
+            for (uint k = 0; k < 4; ++k) sum += own[k] + before[k] + common_words[k] + after[k] + vector[k];
+            data[id] = sum;
+        })";
     Device device = open_software();
-    for (const std::string index : {"data[id]", "data[k]"}) {
-        const Words results = run_compute(device, "layout(local_size_x = 8) in;" + words_at_slot_0 + R"(
-            layout(push_constant) uniform Pushed { uint pushed[4]; };
-            shared uint before[4], common_words[4], after[4];
-            const uint table[4] = uint[](1, 2, 3, 4);
-            void main() {
-                uint id = gl_LocalInvocationIndex, own[4] = table, sum = 0;
-                uvec4 vector = uvec4(1);
-                before[id % 4] = common_words[id % 4] = after[id % 4] = 1;
-                barrier();
-                for (uint k = 0; k < 8; ++k) {
-                    uint wild = )" + index + R"(;
-                    own[wild] = common_words[wild] = vector[wild] = 100;
-                    sum += own[wild] + common_words[wild] + vector[wild] + table[wild] + atomicAdd(common_words[wild], 1);
-                }
-                barrier();
-                for (uint k = 0; k < 4; ++k) sum += own[k] + before[k] + common_words[k] + after[k] + vector[k];
-                data[id] = sum;
-            })",
-                                          wild_indices)
-                                  .value();
-        EXPECT_EQ(results, Words(8, 10 + 4 * 4)) << index;
-    }
+    for (const char* index : {"#define INDEX data[id]\n", "#define INDEX data[k]\n"})
+        EXPECT_EQ(run_compute(device, index + source, wild_indices).value(), Words(8, 10 + 4 * 4)) << index;
 }
 
 TEST(JitSafety, ABufferEndsWhereItsBindingDoes) {
@@ -102,12 +99,12 @@ TEST(JitSafety, InvocationsThatHaveReturnedDoNotHoldUpABarrier) {
 }
 
 TEST(JitSafety, AnEndlessLoopLosesTheDevice) {
-    for (const std::string loop :
+    const std::string start = words_at_slot_0 + "layout(local_size_x = 32) in; void main() {";
+    for (const char* loop :
          {"while (gl_NumWorkGroups.y == 1) ++data[1];", "while (gl_LocalInvocationIndex == 3) data[0] = 0;",
           "while (data[0] == 0) barrier();", "while (data[0] == 0) for (uint i = 0; i < 9; ++i) data[i] = 0;"}) {
         Device device = open_software("", {.shader_timeout = 10ms});
-        const auto result = run_compute(
-            device, "layout(local_size_x = 32) in;" + words_at_slot_0 + "void main() {" + loop + "}", Words(2), 1000);
+        const auto result = run_compute(device, start + loop + "}", Words(2), 1000);
         ASSERT_FALSE(result) << loop;
         EXPECT_EQ(result.error().code, ErrorCode::device_lost);
     }

@@ -43,8 +43,8 @@ public:
     IrValue like(IrValue shape, uint64_t value);
     template <class Element>
     IrValue words(uint32_t count, const Element& element) const {
-        std::vector<IrValue> elements;
-        for (uint32_t i = 0; i < count; ++i) elements.push_back(word(element(i)));
+        std::vector<IrValue> elements(count);
+        for (uint32_t i = 0; i < count; ++i) elements[i] = word(element(i));
         return LLVMConstVector(elements.data(), count);
     }
     IrValue table(std::span<const uint32_t> contents) const;

@@ -10,7 +10,8 @@ namespace verso::soft::jit {
 namespace {
 
 constexpr uint64_t max_scratch_bytes = 256 << 20;
-constexpr uint32_t long_region = 32; // In operations.
+// In operations. Past the second, LLVM's time would grow faster than the code.
+constexpr uint32_t long_region = 32, longest_region = 1024;
 
 /// By the node that begins it: whether a construct lies around regions, not in one.
 std::vector<bool> find_outer_constructs(const Program& program) {
@@ -66,6 +67,8 @@ private:
             const bool is_call = node.op == Op::image && node.collective;
             if (isolate_calls && node.op != Op::part && (std::exchange(after_call, is_call) || is_call))
                 in_region = false;
+
+            if (inner_depth == 0 && node.op != Op::part && operations_ >= longest_region) in_region = false;
 
             if (begins_construct(node.op) && !outer[id]) ++inner_depth;
             if (inner_depth == 0 && is_control(node.op)) in_region = false;

@@ -181,6 +181,10 @@ Scalars unpack_normalized(const Scalars& word, uint32_t width, bool is_signed) {
 
 } // namespace
 
+bool writes_through_pointer(const spirv::Instruction& glsl_function) {
+    return glsl_function.operand(1) == GLSLstd450Modf || glsl_function.operand(1) == GLSLstd450Frexp;
+}
+
 Scalars translate_glsl_function(Values& values, const spirv::Instruction& instruction) {
     const uint32_t function = instruction.operand(1);
     const auto argument = [&](size_t index) -> const Scalars& { return values[instruction.operand(2 + index)]; };

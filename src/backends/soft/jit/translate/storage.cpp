@@ -6,8 +6,6 @@
 #include <verso/core/group.h>
 #include <verso/core/pipeline.h>
 
-#include <spirv/unified1/GLSL.std.450.h>
-
 #include <algorithm>
 
 namespace verso::soft::jit {
@@ -51,28 +49,25 @@ Storage::Storage(Values& values, Program& program, const bundle::Reflection& ref
 }
 
 void Storage::study(const spirv::Instruction& instruction, std::map<spirv::Id, spirv::Id>& roots) {
-    for (size_t i = 0; i < instruction.operands.size(); ++i) {
-        const auto root = roots.find(instruction.operands[i]);
-        if (root == roots.end()) continue;
-        Treatment& treatment = treatments_[root->second];
-        const auto is_constant = [&](spirv::Id id) { return module_.constants.contains(id); };
+    const spv::Op op = instruction.op;
+    const bool has_out_parameter = op == spv::OpExtInst && writes_through_pointer(instruction);
+    if (op == spv::OpCopyMemory && roots.contains(instruction.operand(1)))
+        treatments_.try_emplace(roots[instruction.operand(1)]);
+    if (instruction.operands.empty()) return;
+    const auto root = roots.find(instruction.operand(has_out_parameter ? 3 : 0));
+    if (root == roots.end()) return;
 
-        if (instruction.op == spv::OpExtInst) {
-            const uint32_t function = instruction.operand(1);
-            treatment.written |= i == 3 && (function == GLSLstd450Modf || function == GLSLstd450Frexp);
-        } else if (i != 0 || instruction.op == spv::OpLoad) {
-            continue;
-        } else if (instruction.op == spv::OpStore && root->first == root->second &&
-                   is_constant(instruction.operand(1))) {
-            // This is how glslang indexes a constant array.
-            treatment.written |= treatment.contents != 0 && treatment.contents != instruction.operand(1);
-            treatment.contents = instruction.operand(1);
-        } else if (instruction.type != 0 && module_.type(instruction.type).kind == TypeKind::pointer) {
-            treatment.indexed |= !std::ranges::all_of(std::span(instruction.operands).subspan(1), is_constant);
-            roots[instruction.result] = root->second;
-        } else {
-            treatment.written = true;
-        }
+    Treatment& treatment = treatments_[root->second];
+    const auto is_constant = [&](spirv::Id id) { return module_.constants.contains(id); };
+    if (op == spv::OpStore && root->first == root->second && is_constant(instruction.operand(1))) {
+        // This is how glslang indexes a constant array.
+        treatment.written |= treatment.contents != 0 && treatment.contents != instruction.operand(1);
+        treatment.contents = instruction.operand(1);
+    } else if (instruction.type != 0 && module_.type(instruction.type).kind == TypeKind::pointer) {
+        treatment.indexed |= !std::ranges::all_of(std::span(instruction.operands).subspan(1), is_constant);
+        roots[instruction.result] = root->second;
+    } else if (op != spv::OpLoad) {
+        treatment.written = true;
     }
 }
 

@@ -6,8 +6,6 @@
 #include "backends/soft/jit/translate/math.h"
 #include "spirv/refuse.h"
 
-#include <spirv/unified1/GLSL.std.450.h>
-
 #include <algorithm>
 
 namespace verso::soft::jit {
@@ -252,8 +250,8 @@ private:
     }
 
     Scalars glsl_function(const spirv::Instruction& instruction) {
-        const Scalars result = translate_glsl_function(values_, instruction);
-        if (instruction.operand(1) != GLSLstd450Modf && instruction.operand(1) != GLSLstd450Frexp) return result;
+        Scalars result = translate_glsl_function(values_, instruction);
+        if (!writes_through_pointer(instruction)) return result;
         const size_t half = result.size() / 2;
         storage_.store(instruction.operand(3), slice(result, half, half));
         return slice(result, 0, half);

@@ -64,7 +64,8 @@ Value dot(const Scalars& a, const Scalars& b, bool fused = true);
 
 /// SPIR-V's own arithmetic, logic, conversions and composites.
 Scalars translate_arithmetic(Values& values, const spirv::Instruction& instruction);
-/// An instruction of GLSL.std.450. The two that write through a pointer return what they write after their result.
+bool writes_through_pointer(const spirv::Instruction& glsl_function);
+/// An instruction of GLSL.std.450. One that writes through a pointer returns what it writes after its result.
 Scalars translate_glsl_function(Values& values, const spirv::Instruction& instruction);
 
 } // namespace verso::soft::jit
