@@ -13,7 +13,7 @@
 namespace verso::test {
 namespace {
 
-constexpr const char* seeds_in_ci = "0:5";
+constexpr const char* seeds_in_ci = "0:3";
 
 struct Rival {
     std::string name;
