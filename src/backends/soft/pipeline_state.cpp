@@ -105,6 +105,7 @@ TestTime PipelineState::test_time(bool has_query) const {
     if (early_fragment_tests || !(tests_depth || tests_stencil || has_query)) return TestTime::early;
     if (shader_writes_depth || shader_writes_storage) return TestTime::late;
     if (!drops_samples || !(writes_depth || tests_stencil || has_query)) return TestTime::early;
+    if (has_centroid) return TestTime::late; // Dropping samples early would move it, by what happens to be shaded yet.
     // A sample that fails now would fail later too, since writes move depth only one way.
     const bool failures_last = !tests_stencil && desc.depth.compare != Compare::not_equal;
     return failures_last ? TestTime::both : TestTime::late;

@@ -112,6 +112,32 @@ TEST_F(Soft, StripsKeepTheirWindingAcrossJobs) {
     EXPECT_EQ(drawn(target({512, 16}), {.pipeline = strips, .mesh = mesh}), std::vector(512 * 16, Pixel{1, 1, 1, 1}));
 }
 
+TEST_F(Soft, ACentroidDoesNotMoveWhenALaterDrawHidesSamples) {
+    // Were it to move, it would depend on when a tile is shaded, and so on the vector width and the thread count.
+    const Pipeline ramp = pipeline(R"(
+        layout(location = 0) centroid out float across;
+        void main() {
+            across = 2 * (gl_VertexIndex % 2);
+            gl_Position = vec4(2 * across - 1, 4 * (gl_VertexIndex / 2) - 1, 0, 1);
+        })",
+                                   R"(
+        layout(location = 0) centroid in float across;
+        layout(location = 0) out vec4 color;
+        void main() { color = vec4(across * 200 / 255); })",
+                                   {.samples = 4});
+    const Pipeline left_half =
+        pipeline("void main() { gl_Position = vec4(gl_VertexIndex / 2 * -4, gl_VertexIndex % 2 * 8 - 4, 0, 1); }",
+                 "layout(location = 0) out vec4 color; void main() { color = vec4(0); }", {.samples = 4});
+    const Texture samples = device.create_texture({.size = {1, 1}, .samples = 4, .usage = Usage::target}).value();
+    const Texture resolved = target({1, 1});
+
+    RenderPass pass = device.begin_pass({.color = {{.texture = samples, .clear = Color{}, .resolve = resolved}}});
+    pass.draw({.pipeline = ramp, .mesh = {.count = 3}});
+    pass.draw({.pipeline = left_half, .mesh = {.count = 3}});
+    device.submit(std::move(pass)).value();
+    EXPECT_EQ(pixels_of(resolved)[0], (Pixel{50, 50, 50, 50})); // Half of the samples hold the center's 100.
+}
+
 TEST_F(Soft, EverySrgbByteSurvivesSamplingAndDrawing) {
     std::vector<Pixel> ramp(256);
     for (int value = 0; value < 256; ++value)

@@ -215,8 +215,11 @@ struct FullTest {
 };
 
 Stamp::Role role_of(const DrawState& state) {
-    if (state.test_time != TestTime::early || state.pipeline->shader_writes_storage) return Stamp::indispensable;
-    return state.pipeline->hides ? Stamp::hiding : Stamp::plain;
+    const PipelineState& pipeline = *state.pipeline;
+    // A centroid follows its coverage, which must not depend on how many later triangles are shaded along with it.
+    if (state.test_time != TestTime::early || pipeline.shader_writes_storage || pipeline.has_centroid)
+        return Stamp::indispensable;
+    return pipeline.hides ? Stamp::hiding : Stamp::plain;
 }
 
 struct Candidates {
