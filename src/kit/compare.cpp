@@ -94,6 +94,9 @@ uint64_t largest_cluster(std::vector<Verdict> verdicts, Size size) {
 
 std::string Comparison::summary() const {
     if (different == 0) return fmt::format("The pictures match: all {} pixels are equal.", pixels);
+    if (max_difference == 0) // Floats that round or clamp to the same bytes.
+        return fmt::format("The pictures differ: {} of {} pixels are unequal, above 1 or by less than 8 bits can show.",
+                           different, pixels);
     return fmt::format("The pictures {}: {} of {} pixels are unequal, by up to {}/255 ({:.1f} dB); {} are unexplained, "
                        "and up to {} of those touch.",
                        matches ? "match" : "differ", different, pixels, max_difference, psnr, unexplained,

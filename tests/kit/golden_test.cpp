@@ -57,9 +57,12 @@ TEST(Compare, ExactSeesOneBit) {
     EXPECT_TRUE(!result.matches && result.different == 1 && result.max_difference == 1);
     EXPECT_NEAR(result.psnr, 10 * std::log10(255.0 * 255 * 40000), 1e-9);
     const float bright = 2, brighter = 3;
-    EXPECT_FALSE(compare_images({{1, 1}, Format::r32f, bytes_of(bright)}, {{1, 1}, Format::r32f, bytes_of(brighter)},
-                                Tolerance::exact)
-                     ->matches);
+    const Comparison highlights = compare_images({{1, 1}, Format::r32f, bytes_of(bright)},
+                                                 {{1, 1}, Format::r32f, bytes_of(brighter)}, Tolerance::exact)
+                                      .value();
+    EXPECT_FALSE(highlights.matches);
+    EXPECT_EQ(highlights.summary(),
+              "The pictures differ: 1 of 1 pixels are unequal, above 1 or by less than 8 bits can show.");
 }
 
 TEST(Compare, FaintStraightColorCountsByItsAlpha) {
