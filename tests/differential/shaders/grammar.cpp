@@ -22,6 +22,7 @@ constexpr Rule bool_leaves[]{
 constexpr Rule matrix_leaves[]{{"$M(ma)", vectors}, {"$M(block.by_column)", vectors}, {"$M(block.by_row)", vectors},
                                {"$M(block.small)", vectors}, {"$M(block.wide)", vectors}, {"$M(#4.5)", vectors}};
 
+// Packing has `id` in it because lavapipe 22.3 gets it wrong for constants.
 constexpr Rule float_rules[]{
     {"($f + $f)"}, {"($f - $f)"}, {"(-$f)"}, {"tame($f * $f)"}, {"tame($f * $f1 + $f)"}, {"tame($f - $f * $f)"},
     {"tame($f / 4.0)"}, {"tame(fma($f, $f, $f))"}, {"abs($f)"}, {"sign($f)"}, {"floor($f)"}, {"ceil($f)"}, {"trunc($f)"},
@@ -33,7 +34,7 @@ constexpr Rule float_rules[]{
     {"tame(reflect(tame($f), tame($f)))"}, {"tame($m * $f)", vectors}, {"tame($f * $m)", vectors},
     {"tame(mat2x3($m4) * $f2)", "3"}, {"tame($f2 * transpose(mat2x4($m4)))", "4"}, {"$m[$i1 & 1]", vectors},
     {"tame(determinant($m2))", one}, {"tame(determinant($m3) / 16.0)", one}, {"uintBitsToFloat(floatBitsToUint($f))"},
-    {"tame(unpackHalf2x16(packHalf2x16($f)))", "2"}, {"block.f[$i1 & 3].$R"}, {"$F(block.lone[$u1 % 3u])"},
+    {"tame(unpackHalf2x16(packHalf2x16($f + float(id & 1u))))", "2"}, {"block.f[$i1 & 3].$R"}, {"$F(block.lone[$u1 % 3u])"},
     {"block.by_row[$i1 & 3].$R"}, {"block.by_column[$i1 & 3][$i1 & 3]", one}, {"block.items[$i1 & 1].f.$R"},
     {"weights[$u1 % 5u]", one}, {"path[$u1 % 3u].$R"}, {"ma[$i1 & 3][$i1 & 3]", one},
     {"source.quads[id + #4u].$R", "1234", in_compute}, {"source.triples[id]", "3", in_compute},
@@ -58,13 +59,12 @@ constexpr Rule int_rules[]{
     {"source.words.length()", one, in_compute},
 };
 
-// Signed packing has `id` in it because Mesa 22.3 gets it wrong for constants.
 constexpr Rule uint_rules[]{
     {"($u + $u)"}, {"($u - $u)"}, {"($u * $u)"}, {"(~$u)"}, {"($u & $u)"}, {"($u | $u)"}, {"($u ^ $u)"},
     {"($u << ($u1 & 31u))"}, {"($u >> ($u & 31u))"}, {"($u / ($u | 1u))"}, {"($u % ($u >> 2#9 | 1u))"}, {"($u / 1#9u)"},
     {"($u % 1#9u)"}, {"min($u, $u)"}, {"max($u, $u)"}, {"clamp($u, #9u, 0x#9#9ffffffu | 15u)"}, {"($b1 ? $u : $u)"},
     {"$U($i)"}, {"$U(abs($f))"}, {"$U($F($u & 0xffffff00u))"}, {"$u4.$R"}, {"bitfieldReverse($u)"},
-    {"bitfieldExtract($u, #9, 2#4)"}, {"bitfieldInsert($u, $u, $i1 & 15, 1#7)"}, {"packHalf2x16(abs($f2))", one},
+    {"bitfieldExtract($u, #9, 2#4)"}, {"bitfieldInsert($u, $u, $i1 & 15, 1#7)"}, {"packHalf2x16(abs($f2) + float(id & 1u))", one},
     {"packUnorm4x8(unpackUnorm4x8($u))", one}, {"packSnorm4x8(unpackSnorm4x8($u + id | 0x01010101u))", one},
     {"packUnorm2x16(unpackUnorm2x16($u))", one}, {"packSnorm2x16(unpackSnorm2x16($u + id | 0x00010001u))", one},
     {"packUnorm4x8(floor($f4))", one}, {"texelFetch(integer_map, $i2 & 7, 0).$R"},

@@ -13,7 +13,7 @@
 namespace verso::test {
 namespace {
 
-constexpr const char* seeds_in_ci = "0:3";
+constexpr const char* seeds_in_ci = "5:9";
 
 struct Rival {
     std::string name;
