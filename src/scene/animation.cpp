@@ -92,6 +92,7 @@ Pose pose_at(const Model& model, const Animation& animation, double seconds) {
 
 Result<uint32_t> find_animation(const Model& model, std::string_view name_or_index) {
     std::vector<std::string_view> names;
+    names.reserve(model.animations.size());
     for (const Animation& animation : model.animations) names.push_back(animation.name);
     return find_by_name(names, name_or_index, "animation");
 }

@@ -53,6 +53,7 @@ Camera opencv_camera(const glm::dmat4& world_to_camera, const Intrinsics& intrin
 
 Result<Camera> find_camera(const Model& model, const Pose& pose, std::string_view name_or_index) {
     std::vector<std::string_view> names;
+    names.reserve(model.cameras.size());
     for (const ModelCamera& camera : model.cameras) names.push_back(camera.name);
     std::vector<std::optional<uint32_t>> holders(model.cameras.size());
     std::optional<uint32_t> holder;

@@ -117,6 +117,7 @@ size_t joints_needed(const Vertices& vertices) {
 
 Result<void> check_nodes(const Model& model) {
     std::vector<size_t> joints;
+    joints.reserve(model.vertices.size());
     for (const Vertices& vertices : model.vertices) joints.push_back(joints_needed(vertices));
 
     size_t draws = 0, lights = 0;

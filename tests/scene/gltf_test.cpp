@@ -338,7 +338,7 @@ TEST(Gltf, DamagedFilesAreRefusedOrDrawn) {
     size_t drawn = 0;
     for (int round = 0; round < (rounds ? std::atoi(rounds) : 1000); ++round) {
         Document document = original;
-        const json::json_pointer place = places[random() % places.size()];
+        const json::json_pointer& place = places[random() % places.size()];
         document.root[places[random() % places.size()]] =
             round % 2 ? json(random() % 4) : values[random() % values.size()];
         document.root[round % 5 == 0 ? place.parent_pointer() : place] = values[random() % values.size()];

@@ -65,6 +65,7 @@ Material unlit(const glm::vec4& color, AlphaMode mode = AlphaMode::opaque) {
 /// A sky whose faces each have one color.
 EnvironmentMaps sky_of(const std::array<glm::vec4, 6>& colors) {
     std::vector<ImageView> faces;
+    faces.reserve(colors.size());
     for (const glm::vec4& color : colors) faces.push_back({{1, 1}, Format::rgba32f, bytes_of(color)});
     return prefilter_cube(faces, {.size = 16}).value();
 }
@@ -266,6 +267,13 @@ TEST_P(Drawing, APointLandsWhereOpenCvPutsIt) {
                     std::lround(lens.fx * seen.x / seen.z + lens.cx)) = index + 1;
     }
     EXPECT_TRUE(std::ranges::equal(render(model).ids.bytes, bytes_of(expected)));
+}
+
+TEST_P(Drawing, ZeroNormalsGiveWayToTheFaces) {
+    Model model = square({}, {.rotation = {0, 1, 0, 3}});
+    model.vertices[0].normals.assign(4, glm::vec3(0));
+    view.outputs = {.color = false, .normals = true};
+    EXPECT_TRUE(near(at<glm::vec4>(render(model).normals, 4, 4), {0.6, 0, 0.8, 0}, 1e-3));
 }
 
 TEST_P(Drawing, NoIdIsABlendOfTwo) {

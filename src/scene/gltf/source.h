@@ -5,6 +5,7 @@
 
 #include "scene/gltf/assets.h"
 
+#include <algorithm>
 #include <map>
 
 namespace verso::scene::gltf {
@@ -55,9 +56,9 @@ public:
     /// The elements as floats, or as integers if T is made of those. Each must have as many components as T, or as few
     /// as `fewest`, and then the rest are 1.
     template <class T, class Scalar = float>
-    std::vector<T> read(const Elements& elements, size_t fewest = sizeof(T) / sizeof(Scalar)) {
-        constexpr size_t width = sizeof(T) / sizeof(Scalar);
-        if (elements.components < fewest || elements.components > width)
+    std::vector<T> read(const Elements& elements, size_t fewest = SIZE_MAX) {
+        constexpr size_t scalar_size = sizeof(Scalar), width = sizeof(T) / scalar_size;
+        if (elements.components < std::min(fewest, width) || elements.components > width)
             elements.origin.reject("has {} components to an element, where {} are needed", elements.components, width);
         budget_.spend(elements.count, sizeof(T), elements.origin.path());
         std::vector<T> values(elements.count);

@@ -78,15 +78,15 @@ Result<std::map<TextureKey, Texture>> upload_textures(Device& device, const Mode
                 if (textures.try_emplace(key_of(material, Map(which))).second)
                     jobs.push_back(key_of(material, Map(which)));
     // The longest first, so that the threads end together.
-    std::ranges::stable_sort(jobs, std::greater(),
-                             [&](TextureKey key) { return model.pictures[key.picture].file.size(); });
+    std::ranges::sort(jobs, std::greater(), [&](TextureKey key) { return model.pictures[key.picture].file.size(); });
 
     std::atomic<uint64_t> spent = 0;
     const auto upload = [&](TextureKey key) -> Result<void> {
         const Picture& picture = model.pictures[key.picture];
         const uint64_t limit = options.max_texture_bytes;
         VERSO_TRY_ASSIGN(Image image, decode(picture, key.format, limit));
-        if ((spent += image.bytes.size()) > limit)
+        spent += image.bytes.size();
+        if (spent > limit)
             return fail(ErrorCode::limit_exceeded, "its textures take more than the limit of {} MiB", limit >> 20);
         VERSO_TRY_ASSIGN(textures.at(key),
                          upload_with_mips(device, std::move(image), picture.name,
@@ -98,7 +98,8 @@ Result<std::map<TextureKey, Texture>> upload_textures(Device& device, const Mode
     parallel_for(
         jobs.size(),
         [&](size_t job) {
-            if (!failed && !(results[job] = upload(jobs[job]))) failed = true;
+            if (!failed) results[job] = upload(jobs[job]);
+            if (!results[job]) failed = true;
         },
         options.threads);
     for (Result<void>& result : results) VERSO_TRY(std::move(result));

@@ -8,6 +8,7 @@
 #include <glm/common.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace verso::scene {
 namespace {
@@ -85,10 +86,15 @@ Result<Lighting*> Passes::lighting() {
 }
 
 Result<void> Passes::prepare(const SceneState& scene) {
+    std::set<Variant> variants;
     for (const Placed& placed : scene.placed)
         for (Phase phase : {Phase::solid, Phase::blended})
-            for (const Variant& variant : light_variants(scene, placed, phase, samples_))
-                VERSO_TRY(pipelines_.mesh(variant));
+            for (const Variant& variant : light_variants(scene, placed, phase, samples_)) variants.insert(variant);
+    constexpr size_t most_variants = 2048; // Each costs a compile.
+    if (variants.size() > most_variants)
+        return fail(ErrorCode::limit_exceeded, "its materials need {} pipelines, past the limit of {}", variants.size(),
+                    most_variants);
+    for (const Variant& variant : variants) VERSO_TRY(pipelines_.mesh(variant));
     VERSO_TRY(pipelines_.screen("tonemap.frag", Format::rgba8, int32_t(View().tonemap)));
     return {};
 }

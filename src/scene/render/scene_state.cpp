@@ -48,7 +48,8 @@ private:
         if (is_new) {
             // Each node moves its own copy, so a small file can ask for very many.
             constexpr size_t most_moved_vertices = 100'000'000;
-            if ((moved_vertices_ += model_.vertices[vertices].positions.size()) > most_moved_vertices)
+            moved_vertices_ += model_.vertices[vertices].positions.size();
+            if (moved_vertices_ > most_moved_vertices)
                 return fail(ErrorCode::limit_exceeded, "it skins or morphs more than the limit of {} vertices",
                             most_moved_vertices);
             scene_.moved.push_back({part.node, vertices});

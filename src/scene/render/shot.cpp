@@ -28,8 +28,10 @@ Shot::Shot(const SceneState& scene, const View& view)
         if (placed.part->traits.has(Trait::blended) || placed.part->traits.has(Trait::masked))
             see_through.push_back(&placed);
     }
-    std::ranges::stable_sort(see_through, std::greater(),
-                             [&](const Placed* placed) { return glm::dot(placed->bounds.center(), camera.forward()); });
+    // Parts at one distance keep the model's order.
+    std::ranges::sort(see_through, {}, [&](const Placed* placed) {
+        return std::pair(-glm::dot(placed->bounds.center(), camera.forward()), placed);
+    });
     if (all_depths.y > 0) fit_clipping_planes(all_depths);
 }
 

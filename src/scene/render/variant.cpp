@@ -23,6 +23,7 @@ std::vector<VertexBufferLayout> vertex_layouts(Traits traits) {
                                                           {traits.has(Trait::colors), VertexFormat::float32x4}}};
     // Every input needs a buffer, read or not. One float a vertex fits in whichever buffer stands in.
     std::vector<VertexBufferLayout> layouts;
+    layouts.reserve(stream_count);
     for (const auto& [present, format] : attributes)
         layouts.push_back({.attributes = {{uint32_t(layouts.size()), present ? format : VertexFormat::float32}}});
     return layouts;

@@ -64,6 +64,7 @@ vec3 toward_eye() { return view.orthographic > 0.0 ? -view.forward : -unit(v_pos
 float seen_side() { return gl_FrontFacing ? 1.0 : -1.0; }
 
 vec3 front_normal() {
-    if (has_normals) return unit(v_normal);
-    return unit(cross(unit(dFdy(v_position)), dFdx(v_position))) * seen_side();
+    vec3 of_face = cross(unit(dFdy(v_position)), dFdx(v_position)) * seen_side();
+    // Exporters leave some normals zero.
+    return unit(has_normals && v_normal != vec3(0) ? v_normal : of_face);
 }
