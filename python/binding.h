@@ -53,6 +53,7 @@ struct Mesh {
     scene::Material material;
     std::optional<Image> texture;
     bool smooth = false;
+    glm::dvec3 origin{0}; ///< What the positions are measured from.
 };
 scene::Model model_of(std::vector<Mesh> meshes);
 

@@ -3,6 +3,9 @@
 
 #include "binding.h"
 
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
 #include <algorithm>
 
 namespace verso::python {
@@ -14,6 +17,25 @@ std::vector<glm::vec<Length, float>> vectors_from(const Array<float>& array, con
     std::vector<glm::vec<Length, float>> vectors(size_t(array.shape(0)));
     std::copy_n(array.data(), array.size(), reinterpret_cast<float*>(vectors.data()));
     return vectors;
+}
+
+/// Far from the origin, as surveys are, a mesh would lose its shape in floats. So it is measured from its own center.
+void take_positions(const Array<double>& array, Mesh& mesh) {
+    expect_shape(array, "positions", {{-1, 3}});
+    const std::span positions(reinterpret_cast<const glm::dvec3*>(array.data()), size_t(array.shape(0)));
+    glm::dvec3 least(INFINITY), greatest(-INFINITY);
+    for (const glm::dvec3& position : positions)
+        least = glm::min(least, position), greatest = glm::max(greatest, position);
+    const glm::dvec3 center = (least + greatest) / 2.0;
+    if (glm::length(center) > 16 * glm::distance(least, greatest)) mesh.origin = center;
+    mesh.vertices.positions.reserve(positions.size());
+    for (const glm::dvec3& position : positions) mesh.vertices.positions.emplace_back(position - mesh.origin);
+}
+
+/// Allows for the caller's rounding.
+void expect_fraction(float value, const char* name) {
+    if (!(value >= -1e-3f && value <= 1.001f))
+        throw py::value_error(fmt::format("{} has the value {}; floats there go from 0 to 1", name, value));
 }
 
 py::array as_array(const py::object& value) { return py::module_::import("numpy").attr("asarray")(value); }
@@ -42,19 +64,30 @@ std::vector<glm::vec4> colors_from(const py::array& array, py::ssize_t count) {
     for (py::ssize_t vertex = 0; vertex < count; ++vertex)
         for (int channel = 0; channel < values.shape(1); ++channel) {
             const float value = bytes ? values(vertex, channel) / 255 : values(vertex, channel);
+            expect_fraction(value, "colors");
             colors[vertex][channel] = bytes && channel < 3 ? linear_from_srgb(value) : value;
         }
     return colors;
 }
 
-Mesh make_mesh(const Array<float>& positions, const py::object& triangles, const std::optional<Array<float>>& normals,
+/// A texture only cuts holes: an atlas's unused part is often clear, and a blended mesh would not hide itself.
+scene::AlphaMode alpha_mode_of(const Mesh& mesh) {
+    const auto is_translucent = [](const glm::vec4& color) { return color.w < 1; };
+    if (is_translucent(mesh.material.base_color) || std::ranges::any_of(mesh.vertices.colors, is_translucent))
+        return scene::AlphaMode::blend;
+    for (size_t alpha = 3; mesh.texture && alpha < mesh.texture->bytes.size(); alpha += 4)
+        if (mesh.texture->bytes[alpha] < std::byte{128}) return scene::AlphaMode::mask;
+    return scene::AlphaMode::opaque;
+}
+
+Mesh make_mesh(const Array<double>& positions, const py::object& triangles, const std::optional<Array<float>>& normals,
                bool smooth, const py::object& colors, const std::optional<Array<float>>& uvs,
                const std::optional<py::array>& texture, const Array<float>& base_color, float metallic, float roughness,
                bool unlit, std::string name) {
     Mesh mesh{.name = std::move(name),
-              .vertices = {.positions = vectors_from<3>(positions, "positions", -1)},
               .material = {.metallic = metallic, .roughness = roughness, .double_sided = true, .unlit = unlit},
               .smooth = smooth && !normals};
+    take_positions(positions, mesh);
     const py::ssize_t count = positions.shape(0);
     mesh.indices = indices_from(as_array(triangles), count);
     if (normals) mesh.vertices.normals = vectors_from<3>(*normals, "normals", count);
@@ -65,7 +98,10 @@ Mesh make_mesh(const Array<float>& positions, const py::object& triangles, const
 
     expect_shape(base_color, "base_color", {{3}, {4}});
     std::copy_n(base_color.data(), base_color.size(), &mesh.material.base_color.x);
-    if (mesh.material.base_color.w < 1) mesh.material.alpha_mode = scene::AlphaMode::blend;
+    for (int channel = 0; channel < 4; ++channel) expect_fraction(mesh.material.base_color[channel], "base_color");
+    expect_fraction(metallic, "metallic");
+    expect_fraction(roughness, "roughness");
+    mesh.material.alpha_mode = alpha_mode_of(mesh);
     return mesh;
 }
 
@@ -81,6 +117,8 @@ scene::Model model_of(std::vector<Mesh> meshes) {
         }
         const uint32_t node = model.add_mesh(std::move(mesh.vertices), std::move(mesh.indices), mesh.material);
         model.nodes[node].name = std::move(mesh.name);
+        // An instance, since `place` replaces the node's own matrix.
+        if (mesh.origin != glm::dvec3(0)) model.nodes[node].instances = {{.translation = mesh.origin}};
     }
     return model;
 }

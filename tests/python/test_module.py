@@ -69,6 +69,30 @@ def test_byte_colors_and_textures_come_back_as_given(renderer):
         assert renderer.from_meshes([mesh]).render(view(tonemap="none")).color[24, 32].tolist() == [250, 120, 30, 255]
 
 
+def test_a_mesh_far_from_the_origin_keeps_its_shape(renderer):
+    site = np.array([500_000.3, 5_000_000.7, 7_000_000.1])
+    corners = np.array([[-0.1, -0.1, 5], [0.1, -0.1, 5], [0.1, 0.1, 5], [-0.1, 0.1, 5]])
+    near = renderer.from_meshes([verso.Mesh(corners, QUAD)]).render(view(depth=True)).depth
+    assert near.any()
+
+    scene = renderer.from_meshes([verso.Mesh(corners + site, QUAD)])
+    pose = np.eye(4)
+    pose[:3, 3] = site
+    on_site = verso.View(verso.Camera.opencv(K, camera_to_world=pose), SIZE, depth=True)
+    np.testing.assert_allclose(scene.render(on_site).depth, near, atol=1e-4)
+    scene.place(0, np.linalg.inv(pose))
+    np.testing.assert_allclose(scene.render(view(depth=True)).depth, near, atol=1e-4)
+
+
+def test_the_alpha_of_colors_blends_and_that_of_a_texture_cuts_holes(renderer):
+    def alpha(**options):
+        return renderer.from_meshes([square(5, unlit=True, **options)]).render(view()).color[20, 31, 3]
+
+    assert alpha(colors=np.full((4, 4), 0.2)) == 51
+    assert alpha(uvs=np.zeros((4, 2)), texture=np.full((1, 1, 4), 127, np.uint8)) == 0
+    assert alpha(uvs=np.zeros((4, 2)), texture=np.full((1, 1, 4), 128, np.uint8)) == 255
+
+
 def test_placing_a_node_moves_it_alone(renderer):
     scene = renderer.from_meshes([square(8, name="wall"), square(5, 0.1, name="tile")])
     scene.place(1, [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 2], [0, 0, 0, 1]])
@@ -171,6 +195,9 @@ def test_pictures_are_saved_loaded_and_compared(renderer, tmp_path):
         ),
         (lambda r: verso.Mesh(np.zeros((3, 3)), QUAD), ValueError, "index 3, but there are 3"),
         (lambda r: verso.Mesh(np.zeros((3, 3)), [[0.5, 1, 2]]), ValueError, "integers"),
+        (lambda r: square(1, colors=np.full((4, 3), 128.0)), ValueError, "colors has the value 128"),
+        (lambda r: square(1, base_color=(200, 0, 0)), ValueError, "base_color has the value 200"),
+        (lambda r: square(1, roughness=np.nan), ValueError, "roughness has the value nan"),
         (lambda r: square(1, colors=[[255, 0, 0]] * 4), ValueError, "uint8"),
         (lambda r: verso.Camera.opencv(K, world_to_camera=np.diag([2, 2, 2, 1])), ValueError, "no scale"),
         (lambda r: verso.Camera.opencv(np.transpose(K)), ValueError, "fx, 0, cx"),
