@@ -229,9 +229,11 @@ std::string missing_functions(std::string_view text) {
     supply({"packUnorm4x8", "packSnorm4x8", "unpackUnorm4x8", "unpackSnorm4x8"}, std::string(packing_functions));
     supply({"bitCount", "findLSB", "findMSB", "bitfieldExtract", "bitfieldInsert", "bitfieldReverse"},
            for_each_width(bit_functions));
-    supply({"uaddCarry", "usubBorrow", "umulExtended", "imulExtended"}, for_each_width(wide_functions));
     supply({"ldexp", "frexp"}, for_each_width(exponent_functions));
-    return functions.empty() ? "" : "#if __VERSION__ < 310\n" + functions + "#endif\n";
+    if (!functions.empty()) functions = "#if __VERSION__ < 310\n" + functions + "#endif\n";
+    // In 3.10 too, where Mesa 22 folds the wide product of constant vectors wrongly.
+    supply({"uaddCarry", "usubBorrow", "umulExtended", "imulExtended"}, for_each_width(wide_functions));
+    return functions;
 }
 
 } // namespace verso::compiler

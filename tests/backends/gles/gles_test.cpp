@@ -96,6 +96,16 @@ TEST_P(Gles, WideArithmeticAndPackingGiveGlslsAnswers) {
         (Words{0x7f01ff80, 0x7f01ff81, std::bit_cast<uint32_t>(-1.5f), 4}));
 }
 
+TEST_P(Gles, TheWideProductOfConstantVectorsIsRightInEitherEssl) {
+    const std::string version = at_webgl2_level() ? "" : "layout(early_fragment_tests) in;";
+    const Pipeline pipeline = pipeline_for(version + R"(void main() {
+        uvec2 high, low;
+        umulExtended(uvec2(3, 0x80000001u), uvec2(5, 6), high, low);
+        result = uvec4(high, low); })")
+                                  .value();
+    EXPECT_EQ(result_of({.pipeline = pipeline}), (Words{0, 3, 15, 6}));
+}
+
 TEST_P(Gles, BlocksKeepTheirOffsetsAndPacking) {
     const Pipeline pipeline = pipeline_for(R"(
         layout(push_constant) uniform C { layout(offset = 8) uint i; float tight[3]; layout(row_major) mat2 m; };
