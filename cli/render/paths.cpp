@@ -128,14 +128,4 @@ Result<std::vector<OutputPaths>> prepare_outputs(const RenderFlags& flags) {
     return paths;
 }
 
-Result<void> check_not_among(const std::string& output, std::span<const std::string> inputs) {
-    std::error_code missing;
-    if (!fs::exists(output, missing)) return {};
-    for (const std::string& input : inputs)
-        if (fs::equivalent(output, input, missing))
-            return fail(ErrorCode::invalid_argument, "{} is one of the inputs, and would be lost; write elsewhere",
-                        output);
-    return {};
-}
-
 } // namespace verso::cli

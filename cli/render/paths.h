@@ -34,7 +34,4 @@ Result<void> check_outputs(const RenderFlags& flags);
 /// An entry for each model. Makes the folders that outputs name.
 Result<std::vector<OutputPaths>> prepare_outputs(const RenderFlags& flags);
 
-/// Refuses to write over a file that a model is made of, as a picture named after it may well be.
-Result<void> check_not_among(const std::string& output, std::span<const std::string> inputs);
-
 } // namespace verso::cli

@@ -7,6 +7,7 @@
 #include "models.h"
 #include "render/director.h"
 #include "render/frame_writer.h"
+#include "render/inputs.h"
 #include "render/progress.h"
 #include "render/video.h"
 
@@ -35,6 +36,7 @@ public:
     /// Reports what goes wrong, and returns whether all of the model's files were written.
     bool render(size_t index, Result<scene::Model> model, const OutputPaths& paths) {
         steps_before_ = index * frames_;
+        if (model) inputs_.add(index, *model);
         const Result<void> drawn = model ? draw(std::move(*model), paths) : model.error();
         const Result<void> written = writer_.drain();
         if (!drawn || !written) progress_.report((drawn ? written : drawn).error().message);
@@ -48,8 +50,6 @@ private:
             progress_.report(fmt::format("warning: {}: {}", model.name, warning));
         if (std::ranges::none_of(model.nodes, [](const scene::Node& node) { return node.visible && node.mesh; }))
             progress_.report(fmt::format("warning: {}: its scene has nothing to draw", model.name));
-        inputs_ = model.files;
-        inputs_.push_back(flags_.environment);
 
         VERSO_TRY_ASSIGN(scene::Scene scene, renderer_.upload(std::move(model)));
         Result<void> drawn = draw_frames(scene, paths);
@@ -78,7 +78,7 @@ private:
 
     Result<void> photograph(const scene::Scene& scene, const scene::View& view, const OutputPaths& paths,
                             uint32_t frame) {
-        VERSO_TRY(check_not_among(paths[0].at(frame), inputs_));
+        VERSO_TRY(inputs_.check_spared(paths[0].at(frame)));
         Result<scene::PendingFrame> pending = renderer_.submit(scene, view);
         if (!pending && pending.error().code == ErrorCode::busy) {
             VERSO_TRY(writer_.drain());
@@ -94,7 +94,7 @@ private:
     FrameWriter writer_;
     uint64_t frames_, steps_before_ = 0;
     Progress progress_;
-    std::vector<std::string> inputs_;
+    Inputs inputs_{flags_};
 };
 
 class Render : public Command {

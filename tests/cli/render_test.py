@@ -187,7 +187,7 @@ class Render(unittest.TestCase):
         self.assertIn(b"1 of 4 models failed", self.verso("render", *models, "-o", "out", status=1).stderr)
         self.assertEqual(self.written("out"), ["[100%d,x].png", "a-scene.png", "b-scene.png"])
 
-    def test_a_picture_never_replaces_the_models_texture(self):
+    def test_a_picture_never_replaces_a_models_texture(self):
         self.render("-o", "in/square.png")
         texture = self.bytes_of("in/square.png")
         model = red_square() | {"textures": [{"source": 0}], "images": [{"uri": "square.png"}]}
@@ -195,6 +195,14 @@ class Render(unittest.TestCase):
         self.save("in/square.gltf", model)
         self.assertIn(b"would be lost", self.render("-o", "in", status=1).stderr)
         self.assertEqual(self.bytes_of("in/square.png"), texture)
+
+        self.save("in/user.gltf", model)
+        self.save("other/square.gltf", red_square())
+        for batch in ["other/square.gltf", "in/user.gltf"], ["in/user.gltf", "other/square.gltf"]:
+            refusal = self.verso("render", *batch, "-o", "in", "--size", "8x8", status=1).stderr
+            self.assertIn(b"square.png is one of the inputs", refusal)
+            self.assertIn(b"1 of 2 models failed", refusal)
+            self.assertEqual(self.bytes_of("in/square.png"), texture)
 
 
 if __name__ == "__main__":
