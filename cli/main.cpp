@@ -1,5 +1,7 @@
 #include "command.h"
 
+#include <malloc.h>
+
 #include <csignal>
 #include <cstdlib>
 
@@ -19,6 +21,10 @@ int main(int count, char** words) {
     std::signal(SIGPIPE, SIG_IGN); // A closed pipe is then an error to report.
     // Verso chooses the adapter itself, and Mesa's layer for that complains where there is no display.
     setenv("NODEVICE_SELECT", "1", 0);
+    // Each texture or frame then reuses the last one's memory. Fresh pages would take a fifth of a textured model's
+    // time.
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
     const Subcommand subcommands[] = {
         {"render", "Draws glTF models to pictures, sequences or video", render_command()},
         {"view", "Shows a model in a window, to orbit and pick", view_command()},

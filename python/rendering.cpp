@@ -291,7 +291,7 @@ void bind_rendering(py::module_& module) {
             },
             "meshes"_a, "Makes a node of each mesh, in order.")
         .def(
-            "sample", [](const Shared& self) { return make_scene(self, scene::sample_model); },
+            "sample", [](const Shared& self) { return make_scene(self, scene::sample_model); }, py::pos_only(),
             "A small model that needs no file.");
 }
 

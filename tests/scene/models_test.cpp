@@ -109,9 +109,7 @@ TEST_P(ModelsOn, MatchTheSoftwareRasterizer) {
         if (!expected.contains(path)) expected[path] = picture_of(reference, path, {256, 256});
         const Image picture = picture_of(renderer, path, {256, 256});
         EXPECT_NE(picture.bytes, std::vector<std::byte>(picture.bytes.size())) << path;
-        // A multisampled line may be a rectangle or a parallelogram.
-        const double least = path.stem() == "MeshPrimitiveModes" ? 35 : 38;
-        EXPECT_GE(compare_images(picture, expected[path]).value().psnr, least) << path;
+        EXPECT_GE(compare_images(picture, expected[path]).value().psnr, 38) << path;
     }
     EXPECT_FALSE(expected.empty());
 }
