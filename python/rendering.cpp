@@ -204,6 +204,7 @@ std::shared_ptr<Studio> make_studio(std::string_view backend, std::string adapte
 
 template <class Make>
 std::shared_ptr<Scene> make_scene(const std::shared_ptr<Studio>& studio, const Make& make) {
+    if (!studio) throw py::type_error("this is a method of a Renderer, not of None");
     return std::make_shared<Scene>(studio, [&] {
         const py::gil_scoped_release unlocked;
         return make();
@@ -291,7 +292,7 @@ void bind_rendering(py::module_& module) {
             },
             "meshes"_a, "Makes a node of each mesh, in order.")
         .def(
-            "sample", [](const Shared& self) { return make_scene(self, scene::sample_model); }, py::pos_only(),
+            "sample", [](const Shared& self) { return make_scene(self, scene::sample_model); },
             "A small model that needs no file.");
 }
 
