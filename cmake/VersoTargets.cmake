@@ -54,6 +54,10 @@ function(verso_add_program name)
     target_link_libraries(${name} PRIVATE ${arg_LINK} verso_options)
     target_link_options(${name} PRIVATE $<$<NOT:$<PLATFORM_ID:Emscripten>>:LINKER:--gc-sections,--as-needed>)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    if(NOT EMSCRIPTEN) # Where wgpu-native is sought, in the build and in a prefix alike.
+        set_target_properties(${name} PROPERTIES
+            INSTALL_RPATH $ORIGIN/../lib INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+    endif()
 endfunction()
 
 # verso_add_test(NAME SOURCES... LINK libraries... [SUITE suite]) makes the GoogleTest program bin/test-NAME.

@@ -19,4 +19,6 @@ endforeach()
 
 if(SKBUILD)
     install(TARGETS verso_python LIBRARY DESTINATION verso COMPONENT python)
+else()
+    set_target_properties(verso_python PROPERTIES BUILD_RPATH ${PROJECT_BINARY_DIR}/lib) # For wgpu-native.
 endif()

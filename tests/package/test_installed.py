@@ -59,8 +59,10 @@ def test_readback_alone_loads_no_codecs_or_gltf(workspace, unpacked_deb):
 
 
 def test_no_library_is_sought_outside_the_prefix(workspace, prefix):
+    inside = {"$ORIGIN", "$ORIGIN/../lib"}
     for binary in [*prefix.glob("bin/*"), *prefix.glob("lib/*.so")]:
-        assert set(re.findall(r"r(?:un)?path: \[(.*)\]", workspace.run("readelf", "-d", binary))) <= {"$ORIGIN"}
+        assert set(re.findall(r"r(?:un)?path: \[(.*)\]", workspace.run("readelf", "-d", binary))) <= inside
+        assert b"/libwgpu_native.so" not in binary.read_bytes()
 
 
 def test_the_deb_depends_on_what_it_links_and_includes(workspace, packages):

@@ -14,8 +14,9 @@ if(NOT VERSO_WGPU_INCLUDE_DIR)
     message(STATUS "Leaving out the WebGPU back end: it needs wgpu-native's headers, which `./dev tool wgpu` installs")
     return()
 endif()
-cmake_path(SET library NORMALIZE ${VERSO_WGPU_INCLUDE_DIR}/../lib/libwgpu_native.so)
+# Our programs search this folder. The library's own may hold another libstdc++, and is not on users' machines.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(CREATE_LINK ${VERSO_WGPU_INCLUDE_DIR}/../lib/libwgpu_native.so ${PROJECT_BINARY_DIR}/lib/libwgpu_native.so SYMBOLIC)
 
 verso_add_library(webgpu ${sources} native/adapters.cpp native/library.cpp PUBLIC verso::core PRIVATE ${CMAKE_DL_LIBS})
 target_include_directories(verso_webgpu SYSTEM PRIVATE ${VERSO_WGPU_INCLUDE_DIR})
-set_source_files_properties(native/library.cpp PROPERTIES COMPILE_DEFINITIONS VERSO_WGPU_LIBRARY="${library}")

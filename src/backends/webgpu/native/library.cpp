@@ -8,9 +8,7 @@ namespace verso::webgpu {
 namespace {
 
 Result<Api> open_library() {
-    // The copy that the build found comes first, as it is known to match the headers.
-    void* library = dlopen(VERSO_WGPU_LIBRARY, RTLD_NOW | RTLD_LOCAL);
-    if (!library) library = dlopen("libwgpu_native.so", RTLD_NOW | RTLD_LOCAL);
+    void* library = dlopen("libwgpu_native.so", RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return fail(ErrorCode::unavailable, "wgpu-native did not load ({}): put version 27 on the library path",
                     dlerror());
