@@ -20,7 +20,9 @@ make_sysroot() {
     find "$sysroot" -lname '/*' ! -lname "$sysroot/*" | while read -r link; do
         ln -sfn "$sysroot$(readlink "$link")" "$link"
     done
-    sed -i "s|\"/usr/|\"$sysroot/usr/|" "$sysroot"/usr/lib/aarch64-linux-gnu/cmake/draco/*.cmake # They name absolute paths.
+    # Some CMake packages name absolute paths.
+    sed -Ei "s#([\";])(/usr/(lib/aarch64|include))#\1$sysroot\2#g" \
+        "$sysroot"/usr/lib/{aarch64-linux-gnu/cmake/draco,llvm-19/lib/cmake/llvm}/*.cmake
     echo "${packages[*]}" >"$sysroot/packages.txt"
 }
 

@@ -58,8 +58,19 @@ TEST_P(Endurance, EachOf300000TinyFramesShowsItsIndex) {
 
 TEST_P(Endurance, TenThousandCapturesAllocateNothingAfterTheFirstHundred) {
     Device device = open();
+    // Pools grow to the most work that was ever in flight. Get there now, and not whenever the device first lags.
+    const Texture slow = device.create_texture({.size = {2048, 2048}, .usage = Usage::target}).value();
+    const auto fall_behind = [&](uint32_t) {
+        device.submit(device.begin_pass({.color = {{.texture = slow, .clear = Color{1}}}})).value();
+        device.flush();
+    };
+    EXPECT_EQ(count_wrong_frames(device, {64, 64}, 16, 16, fall_behind), 0);
+
     uint64_t settled = 0, last = 0;
-    const auto count = [&](uint32_t frame) { (frame < 100 ? settled : last) = allocations; };
+    const auto count = [&](uint32_t frame) {
+        device.flush();
+        (frame < 100 - 32 ? settled : last) = allocations;
+    };
     EXPECT_EQ(count_wrong_frames(device, {64, 64}, 10'000, 3, count), 0);
     EXPECT_EQ(last - settled, 0);
 }

@@ -15,6 +15,7 @@ list(TRANSFORM kernels REPLACE ".+" "kernels/\\0.cpp")
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
     set(instruction_sets NEON)
+    add_compile_options(-march=armv8-a+crypto) # Highway marks its NEON code so, and GCC inlines only into a match.
 else()
     set(instruction_sets AVX3 AVX2 SSE4)
 endif()
