@@ -139,6 +139,7 @@ void Queue::submit() {
     if (spare_.empty()) spare_.push_back(std::make_unique<Batch>());
     in_flight_.push_back(std::exchange(open_, std::move(spare_.back())));
     spare_.pop_back();
+    spare_.reserve(spare_.size() + in_flight_.size()); // Collecting allocates nothing.
 }
 
 void Queue::collect() {

@@ -43,6 +43,7 @@ Result<StagingBlock*> StagingPool::take(Direction direction, uint64_t size) {
         }
         bytes_[size_t(direction)] += size;
         block = blocks_.emplace_back(std::move(made)).get();
+        idle_.reserve(blocks_.capacity()); // Giving it back allocates nothing.
     }
     block->used = 0;
     block->users = 1;
