@@ -101,6 +101,15 @@ core::NativeResult Driver::create(const core::BufferRecord& buffer) {
 
 core::NativeResult Driver::create(const core::TextureRecord& texture) {
     const TextureInfo& info = texture.info;
+    if (info.samples > 1 && info_of(info.format).encoding == Encoding::floating) { // ES promises only the others.
+        GLint most = 0;
+        context_->run(
+            [&] { gpu_->gl.GetInternalformativ(GL_RENDERBUFFER, info_of(info.format).gl, GL_SAMPLES, 1, &most); });
+        if (most < info.samples && !context_->is_lost())
+            return fail(ErrorCode::unavailable,
+                        "The GL driver cannot multisample {}. Use one sample, or another format.",
+                        name_of(info.format));
+    }
     const uint64_t bytes = image_bytes(info.format, info.size) * info.layers * info.samples;
     return allocate(std::make_unique<Texture>(*gpu_, texture), texture.internal ? 0 : bytes);
 }

@@ -21,13 +21,14 @@
     X(DisableVertexAttribArray) X(DrawArraysInstanced) X(DrawBuffers) X(DrawElementsInstanced) X(Enable)               \
     X(EnableVertexAttribArray) X(EndQuery) X(FenceSync) X(Flush) X(FramebufferRenderbuffer) X(FramebufferTexture2D)    \
     X(FramebufferTextureLayer) X(FrontFace) X(GenBuffers) X(GenFramebuffers) X(GenQueries) X(GenRenderbuffers)         \
-    X(GenSamplers) X(GenTextures) X(GenVertexArrays) X(GetError) X(GetIntegerv) X(GetProgramInfoLog) X(GetProgramiv)   \
-    X(GetQueryObjectuiv) X(GetShaderInfoLog) X(GetString) X(GetStringi) X(GetUniformBlockIndex) X(GetUniformLocation)  \
-    X(InvalidateFramebuffer) X(LinkProgram) X(PixelStorei) X(PolygonOffset) X(ReadPixels)                              \
-    X(RenderbufferStorageMultisample) X(SamplerParameterf) X(SamplerParameteri) X(Scissor) X(ShaderSource)             \
-    X(StencilFuncSeparate) X(StencilMask) X(StencilOpSeparate) X(TexParameteri) X(TexStorage2D) X(TexStorage3D)        \
-    X(TexSubImage2D) X(TexSubImage3D) X(Uniform1i) X(Uniform2i) X(Uniform4i) X(Uniform4uiv) X(UniformBlockBinding)     \
-    X(UseProgram) X(VertexAttribDivisor) X(VertexAttribIPointer) X(VertexAttribPointer) X(Viewport)
+    X(GenSamplers) X(GenTextures) X(GenVertexArrays) X(GetError) X(GetIntegerv) X(GetInternalformativ)                 \
+    X(GetProgramInfoLog) X(GetProgramiv) X(GetQueryObjectuiv) X(GetShaderInfoLog) X(GetString) X(GetStringi)           \
+    X(GetUniformBlockIndex) X(GetUniformLocation) X(InvalidateFramebuffer) X(LinkProgram) X(PixelStorei)               \
+    X(PolygonOffset) X(ReadPixels) X(RenderbufferStorageMultisample) X(SamplerParameterf) X(SamplerParameteri)         \
+    X(Scissor) X(ShaderSource) X(StencilFuncSeparate) X(StencilMask) X(StencilOpSeparate) X(TexParameteri)             \
+    X(TexStorage2D) X(TexStorage3D) X(TexSubImage2D) X(TexSubImage3D) X(Uniform1i) X(Uniform2i) X(Uniform4i)           \
+    X(Uniform4uiv) X(UniformBlockBinding) X(UseProgram) X(VertexAttribDivisor) X(VertexAttribIPointer)                 \
+    X(VertexAttribPointer) X(Viewport)
 // clang-format on
 
 namespace verso::gles {

@@ -81,7 +81,11 @@ public:
         Features& features = can_.adapter.features;
         features.set(Feature::stencil_reads, offers({.extensions = {"NV_read_stencil"}}));
         if (offers({.extensions = {"EXT_disjoint_timer_query"}})) {
-            features.set(Feature::timestamp_queries);
+            PFNGLGETQUERYIVPROC get_query = nullptr;
+            take(get_query, "GetQueryiv");
+            GLint bits = 0; // The extension may come with no clock.
+            get_query(GL_TIMESTAMP_EXT, GL_QUERY_COUNTER_BITS_EXT, &bits);
+            features.set(Feature::timestamp_queries, bits > 0);
             take(gl_.QueryCounter, "QueryCounter");
             take(gl_.GetQueryObjectui64v, "GetQueryObjectui64v");
         }
