@@ -32,8 +32,8 @@ public:
         try {
             for (uint32_t thread = 1; thread <= helpers; ++thread)
                 threads_.emplace_back([this, thread] { serve(thread); });
-        } catch (
-            const std::system_error&) { // NOLINT(bugprone-empty-catch): past a limit on threads, fewer do the work.
+        } catch (const std::system_error&) {
+            return; // Past a limit on threads, fewer do the work.
         }
     }
     Crew(const Crew&) = delete;
