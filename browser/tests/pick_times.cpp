@@ -74,7 +74,7 @@ Task<> time_picks(Backend backend) {
     Device ours = (co_await request_device({.backend = backend})).value();
     Device peer = (co_await request_device({.backend = Backend::gles})).value();
     Load our_load(ours), peer_load(peer);
-    for (const uint32_t steps : {0u, 10u, 40u}) {
+    for (const uint32_t steps : {0u, 10u, 40u, 160u}) {
         std::vector<double> picker, blocking;
         for (uint32_t number = 1; number <= rounds; ++number) {
             picker.push_back(co_await time_picker(ours, our_load, number, steps));

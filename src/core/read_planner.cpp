@@ -74,7 +74,9 @@ Result<void> ReadPlanner::read(Slot& slot, const TextureArea& area, Conversion c
     const Traits& traits = device_.traits;
     const FormatInfo& format = info_of(area.texture->info.format);
     if (traits.converts_downloads) {
-        const bool as_stored = format.format == Format::rgba8 || format.format == Format::rgba8_srgb;
+        const bool as_stored = conversion == Conversion::none
+                                   ? area.aspect == Aspect::color
+                                   : format.format == Format::rgba8 || format.format == Format::rgba8_srgb;
         if (as_stored && !slot.destination && is_whole_base_level(area) && Tracker::is_filled(area) &&
             device_.queue.idle()) {
             if (std::shared_ptr<const std::byte> bytes = device_.connection.driver().share(*area.texture)) {

@@ -8,6 +8,7 @@ namespace {
 using bundle::Interpolation;
 
 constexpr ComponentMask alpha = 0b1000;
+constexpr size_t short_shader_words = 256;
 
 std::vector<AttributeFetch> plan_attributes(const PipelineDesc& desc, ComponentMask used) {
     const std::vector<bundle::Variable>& inputs = desc.vertex.code().reflection.inputs;
@@ -50,6 +51,7 @@ bool is_compositing(const BlendEquation& equation) {
 TargetState plan_target(uint32_t index, const ColorTarget& target) {
     TargetState state{index, layout_of(target.format), target.blend, {}, true};
     if (state.blend == Blend{}) state.blend.reset();
+    state.is_over = state.blend == blend_over;
     state.composites = state.blend && is_compositing(state.blend->color) && is_compositing(state.blend->alpha);
     for (uint32_t word = 0; word < state.layout.words(); ++word) {
         state.written_bits[word] = channel_bits(state.layout, word, target.write_mask);
@@ -68,11 +70,12 @@ PipelineState::PipelineState(const core::PipelineRecord& record, Jit& jit) : des
 
     for (uint32_t index = 0; index < desc.color.size(); ++index)
         if (desc.color[index].write_mask != 0) targets.push_back(plan_target(index, desc.color[index]));
-    blends = std::ranges::any_of(targets, [](const TargetState& target) { return target.blend.has_value(); });
 
     const ComponentMask passed_on = desc.fragment ? plan_fragment_stage(jit) : 0;
     vertex = jit.request(desc.vertex, desc.specialization, passed_on);
     attributes = plan_attributes(desc, vertex->interface().inputs);
+    const bool blends =
+        std::ranges::any_of(targets, [](const TargetState& target) { return target.blend.has_value(); });
     hides = !blends && !drops_samples && targets.size() == desc.color.size() &&
             std::ranges::all_of(targets, &TargetState::writes_all);
 }
@@ -97,6 +100,7 @@ ComponentMask PipelineState::plan_fragment_stage(Jit& jit) {
     reads_front_facing = shader.reads_front_facing;
     has_centroid =
         desc.samples > 1 && std::ranges::count(varyings, Interpolation::centroid, &VaryingRow::interpolation) > 0;
+    if (desc.fragment.code().spirv.size() < short_shader_words) least_quads_for_a_strip = 3;
     fragment = std::move(routine);
     return shader.inputs;
 }

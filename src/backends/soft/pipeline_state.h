@@ -34,6 +34,7 @@ struct TargetState {
     std::optional<Blend> blend;
     std::array<uint32_t, 4> written_bits; ///< Of each word.
     bool writes_all;
+    bool is_over = false;
     bool composites =
         false; ///< It adds the source, straight or premultiplied, to the target or to what it leaves of it.
 };
@@ -53,7 +54,8 @@ struct PipelineState : core::Native {
     bool reads_frag_coord = false, reads_front_facing = false, has_centroid = false;
     bool shader_writes_depth = false, shader_writes_storage = false, early_fragment_tests = false;
     bool drops_samples = false; ///< By discarding, or by alpha to coverage.
-    bool blends = false;
+    /// A stamp with fewer has its quads packed with others. Packing pays only where shading costs more than it does.
+    uint32_t least_quads_for_a_strip = 4;
     bool hides = false; ///< Whatever was drawn beneath it need not be shaded.
 
 private:

@@ -83,7 +83,7 @@ struct TileScratch {
     Padded<int32_t, max_candidates> candidates;
     std::array<Padded<int32_t, max_candidates>, 3> candidate_edges;
 
-    // Stamps on their way into groups: those with all four quads, and the quads of the others.
+    // Stamps on their way into groups: those that stay whole, and the quads of the others.
     std::array<const Stamp*, stamps_at_once> full_stamps, partial_stamps;
     Padded<uint16_t, 4 * stamps_at_once> loose_quads, loose_triangles;
     Padded<Coverage, 4 * stamps_at_once> loose_coverage;

@@ -15,7 +15,6 @@ struct TexelLayout {
 
     /// Texels of one or two bytes are widened to a word while they are worked on.
     constexpr uint32_t words() const { return (bytes + 3u) / 4; }
-    constexpr bool is_rgba() const { return channels == 4 && !blue_first; }
     constexpr bool is_integer() const { return packing >= Packing::bits8; }
     constexpr bool is_normalized() const { return packing <= Packing::unorm10; }
     /// Turns a shader's channel into the stored one, and back.

@@ -11,6 +11,13 @@ struct BlendInputs {
 
 void blend_in_general(const Blend& blend, const BlendInputs& inputs, Float4& result);
 
+/// The commonest case of Compositing.
+struct Over {
+    HWY_INLINE Float operator()(Float source, Float alpha, Float target) const {
+        return fused(target, splat(1.0f) - alpha, source);
+    }
+};
+
 /// An equation of a target that `composites`, without branches.
 class Compositing {
 public:

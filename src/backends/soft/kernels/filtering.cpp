@@ -11,9 +11,9 @@ HWY_INLINE Float missing_channel(const TexelLayout& layout, uint32_t channel) {
     return channel < 3 ? splat(0.0f) : layout.is_integer() ? as_float(splat(1)) : splat(1.0f);
 }
 
-HWY_INLINE void store_channels(const Float4& channels, Texels& result, uint32_t lane) {
+HWY_INLINE void store_channels(const Float4& stored, const TexelLayout& layout, Texels& result, uint32_t lane) {
     VERSO_UNROLL
-    for (uint32_t k = 0; k < 4; ++k) store(channels[k], result[k], lane);
+    for (uint32_t k = 0; k < 4; ++k) store(stored[k], result[layout.swizzled(k)], lane);
 }
 
 template <class Sum>
@@ -35,7 +35,7 @@ void filter_footprints(const Lookup& lookup, const SamplerScratch& scratch, Texe
                         load(&footprint.weights[row][lane]));
             }
         }
-        store_channels(sum.total(), result, lane);
+        store_channels(sum.total(), layout, result, lane);
     }
 }
 
@@ -66,17 +66,16 @@ public:
         const auto weights =
             each<Count>([&](uint32_t k) { return bilinear_weights(splat(Footprint::full_weight), x[k], y[k]); });
 
-        const auto finish = [&](uint32_t k, const TapRow& top, const TapRow& bottom) {
+        const auto finish = [&](uint32_t k, const auto& top, const auto& bottom) __attribute__((always_inline)) {
             Sum sum(lookup_, first_lane + k * lanes);
             sum.add(top, weights[k].top);
             sum.add(bottom, weights[k].bottom);
-            store_channels(sum.total(), result_, first_lane + k * lanes);
+            store_channels(sum.total(), layout_, result_, first_lane + k * lanes);
         };
         if (Sum::bytes != 0 && all(each<Count>([&](uint32_t k) { return windows[k].holds(); }))) {
             VERSO_UNROLL
             for (uint32_t k = 0; k < Count; ++k)
-                finish(k, windows[k].template load_row<Sum::bytes>(texels_, 0),
-                       windows[k].template load_row<Sum::bytes>(texels_, 1));
+                finish(k, Sum::load_row(windows[k], texels_, 0), Sum::load_row(windows[k], texels_, 1));
             return true;
         }
         std::array<std::array<int32_t, lanes>, Count> spilled;
@@ -163,7 +162,8 @@ Filters filters_for(const Lookup& lookup) {
 
 void read_texels(const BoundImage& image, const TexelIndices& indices, uint32_t end_lane, Texels& result) {
     const std::byte* texels = image.store->data();
-    const uint32_t bytes = image.layout.bytes;
+    const TexelLayout layout = image.layout;
+    const uint32_t bytes = layout.bytes;
     const int32_t width = image.shape.width;
     const auto words_at = [&](uint32_t lane) {
         const Window window(load(&indices[lane]), width, 1);
@@ -171,25 +171,21 @@ void read_texels(const BoundImage& image, const TexelIndices& indices, uint32_t 
         if (bytes == 8 && all(window.holds())) return window.load_row<8>(texels, 0).left;
         return load_texels(texels, bytes, &indices[lane]);
     };
-    with_packing(image.layout.packing, [&]<Packing P>() __attribute__((flatten)) {
-        for (uint32_t lane = 0; lane < end_lane; lane += lanes) store_channels(unpack<P>(words_at(lane)), result, lane);
+    with_packing(layout.packing, [&]<Packing P>() __attribute__((flatten)) {
+        for (uint32_t lane = 0; lane < end_lane; lane += lanes)
+            store_channels(unpack<P>(words_at(lane)), layout, result, lane);
     });
 }
 
 void complete_channels(const TexelLayout& layout, Texels& texels, uint32_t end_lane) {
-    for (uint32_t lane = 0; lane < end_lane; lane += lanes) {
-        for (uint32_t k = layout.channels; k < 4; ++k) store(missing_channel(layout, k), texels[k], lane);
-        if (!layout.blue_first) continue;
-        const Float blue = load(texels[0], lane);
-        store(load(texels[2], lane), texels[0], lane);
-        store(blue, texels[2], lane);
-    }
+    for (uint32_t k = layout.channels; k < 4; ++k)
+        for (uint32_t lane = 0; lane < end_lane; lane += lanes) store(missing_channel(layout, k), texels[k], lane);
 }
 
 void gather(const Lookup& lookup, const Footprint& footprint, Texels& result) {
     constexpr std::array<uint32_t, 4> tap_order{2, 3, 1, 0};
     const TexelLayout layout = lookup.image.layout;
-    const uint32_t channel = layout.swizzled(lookup.instruction.gather_channel);
+    const uint32_t channel = lookup.instruction.gather_channel;
     for (uint32_t k = 0; k < 4; ++k) {
         alignas(64) TexelIndices indices;
         for (uint32_t lane = 0; lane < lookup.end_lane; lane += lanes) {

@@ -124,7 +124,7 @@ void fetch(const BoundImage& image, ImageCall& call, ImageInstruction instructio
     alignas(64) TexelIndices indices;
     const uint64_t found = locate(image.shape, call, instruction, end, indices);
     read_texels(image, indices, end, call.texel);
-    if (!image.layout.is_rgba()) complete_channels(image.layout, call.texel, end);
+    if (image.layout.channels < 4) complete_channels(image.layout, call.texel, end);
     if (uint32_t(std::popcount(found)) == end) return;
     for (Lanes& channel : call.texel)
         for (uint32_t lane = 0; lane < end; lane += lanes)
@@ -193,7 +193,7 @@ void call_image(Batch& batch, const BoundImage* image, const SamplerState* sampl
             sample_anisotropically(lookup, scratch, call.texel);
         else
             sample(lookup, scratch, call.texel);
-        if (!image->layout.is_rgba() && !instruction.compare) complete_channels(image->layout, call.texel, end);
+        if (image->layout.channels < 4 && !instruction.compare) complete_channels(image->layout, call.texel, end);
     }
 }
 

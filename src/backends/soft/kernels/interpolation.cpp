@@ -13,9 +13,8 @@ HWY_INLINE Float inverse_w_at(const LanePlanes& planes, Point pixel) {
     return plane_at(planes.offset_of(pixel), planes.inverse_w, planes.inverse_w_slope.x, planes.inverse_w_slope.y);
 }
 
-HWY_INLINE Weights weights_at(const LanePlanes& planes, Point pixel, Float inverse_w) {
+HWY_INLINE Weights weights_at(const LanePlanes& planes, Point pixel, Float w) {
     const Point offset = planes.offset_of(pixel);
-    const Float w = splat(1.0f) / inverse_w;
     return {fused(offset.x, planes.second.x, offset.y * planes.second.y) * w,
             fused(offset.x, planes.third.x, offset.y * planes.third.y) * w};
 }
@@ -54,13 +53,17 @@ HWY_INLINE void interpolate_lanes(const Tile& tile, const PipelineState& pipelin
     const uint32_t vectors = OneTriangle ? count / lanes : 1;
 
     std::array<Weights, OneTriangle ? batch_lanes / lanes : 1> weights;
+    const Planes& of_first = tile.scratch.triangle_planes[triangles[0]];
+    const bool w_is_constant = OneTriangle && of_first.inverse_w_dx == 0 && of_first.inverse_w_dy == 0;
+    const Float constant_w = splat(1 / of_first.inverse_w);
     VERSO_UNROLL
     for (uint32_t vector = 0; vector < vectors; ++vector) {
         const Point pixel = pixels_at(first + vector * lanes);
-        const Float inverse_w = inverse_w_at(planes, pixel);
-        weights[vector] = weights_at(planes, pixel, inverse_w);
-        if (pipeline.reads_frag_coord) set_frag_coord(tile, planes, pixel, inverse_w, first + vector * lanes);
+        weights[vector] =
+            weights_at(planes, pixel, w_is_constant ? constant_w : splat(1.0f) / inverse_w_at(planes, pixel));
     }
+    for (uint32_t lane = first; pipeline.reads_frag_coord && lane < first + vectors * lanes; lane += lanes)
+        set_frag_coord(tile, planes, pixels_at(lane), inverse_w_at(planes, pixels_at(lane)), lane);
 
     constexpr uint32_t triangle_count = OneTriangle ? 1 : lanes / 4;
     std::array<std::array<const Row*, triangle_count>, 3> corners;
@@ -86,7 +89,7 @@ HWY_INLINE void interpolate_lanes(const Tile& tile, const PipelineState& pipelin
             for (uint32_t vector = 0, lane = first; vector < vectors; ++vector, lane += lanes) {
                 const Point centroid =
                     centroid_of(pixels_at(lane), groups[lane / group_lanes].coverage >> lane % group_lanes);
-                weights[vector] = weights_at(planes, centroid, inverse_w_at(planes, centroid));
+                weights[vector] = weights_at(planes, centroid, splat(1.0f) / inverse_w_at(planes, centroid));
             }
         }
 
@@ -128,17 +131,16 @@ HWY_INLINE void interpolate_varyings(const Tile& tile, const PipelineState& pipe
 void interpolate(const Tile& tile, const PipelineState& pipeline, std::span<const Group> groups) {
     Worker& worker = tile.worker;
     if (!pipeline.varyings.empty() || pipeline.reads_frag_coord) interpolate_varyings(tile, pipeline, groups);
+    worker.lane_count = uint32_t(groups.size()) * group_lanes;
     uint64_t live = 0;
-    uint32_t first_lane = 0;
-    for (const Group& group : groups) {
-        live |= uint64_t(lanes_of(group.coverage)) << first_lane;
-        for (uint32_t lane = 0; pipeline.reads_front_facing && lane < group_lanes; lane += lanes)
-            store(as_float(only(mask_of(~back_lanes_of(tile, group) >> lane), splat(-1))), worker.front_facing,
-                  first_lane + lane);
-        first_lane += group_lanes;
-    }
+    for (size_t index = 0; index < groups.size(); ++index)
+        live |= uint64_t(lanes_of(groups[index].coverage)) << index * group_lanes;
     worker.live = live;
-    worker.lane_count = first_lane;
+
+    for (uint32_t lane = 0; pipeline.reads_front_facing && lane < worker.lane_count; lane += lanes) {
+        const Mask front = mask_of(~back_lanes_of(tile, groups[lane / group_lanes]) >> lane % group_lanes);
+        store(as_float(only(front, splat(-1))), worker.front_facing, lane);
+    }
 }
 
 VERSO_END_KERNELS

@@ -15,6 +15,13 @@ bool overlaps_itself(const Group& group) {
     return (shared & in_all_samples(0xf)) != 0;
 }
 
+/// Whether a batch is full, with every pixel of four strips.
+HWY_INLINE bool are_whole_strips(std::span<const Group> groups) {
+    if (groups.size() * group_lanes != batch_lanes) return false;
+    return groups[0].is_strip && groups[1].is_strip && groups[2].is_strip && groups[3].is_strip &&
+           (groups[0].coverage & groups[1].coverage & groups[2].coverage & groups[3].coverage) == 0xffff;
+}
+
 /// Calls `update(sample, lane, covered_lanes)` for each vector of each sample, in an order that lets it read and then
 /// write the tile: one quad at a time, where the group's triangles overlap.
 template <class Update>
@@ -70,6 +77,13 @@ public:
           red_(target.layout.swizzled(0)) {}
 
     HWY_INLINE void overwrite(std::span<const Group> groups) const {
+        if (samples_ == 1 && most_words == 1 && target_.writes_all && are_whole_strips(groups)) {
+            const auto texels = each<batch_lanes / lanes>([&](uint32_t k) { return pack<P>(shaded(k * lanes))[0]; });
+            VERSO_UNROLL
+            for (uint32_t lane = 0; lane < batch_lanes; lane += lanes)
+                store(texels[lane / lanes], &planes_[0][4 * groups[lane / group_lanes].quads[0] + lane % group_lanes]);
+            return;
+        }
         if (samples_ == 1)
             overwrite<1>(groups);
         else
@@ -171,16 +185,21 @@ template <Packing P>
 template <Packing P>
 [[gnu::noinline, gnu::flatten]] void composite_target(const Tile& tile, const TargetState& target,
                                                       std::span<const Group> groups) {
-    const Compositing color(target.blend->color), alpha(target.blend->alpha);
-    const auto equation = [&](const Float4& source, const Float4& stored) {
-        return Float4{color(source[0], source[3], stored[0]), color(source[1], source[3], stored[1]),
-                      color(source[2], source[3], stored[2]), alpha(source[3], source[3], stored[3])};
-    };
     const TargetWriter<P> writer(tile, target);
-    if (is_full_of_one_triangle(groups))
-        writer.blend_together(groups.data(), equation);
+    const auto blend_with = [&](const auto& color, const auto& alpha) {
+        const auto equation = [&](const Float4& source, const Float4& stored) {
+            return Float4{color(source[0], source[3], stored[0]), color(source[1], source[3], stored[1]),
+                          color(source[2], source[3], stored[2]), alpha(source[3], source[3], stored[3])};
+        };
+        if (is_full_of_one_triangle(groups))
+            writer.blend_together(groups.data(), equation);
+        else
+            writer.blend(groups, equation);
+    };
+    if (target.is_over)
+        blend_with(Over(), Over());
     else
-        writer.blend(groups, equation);
+        blend_with(Compositing(target.blend->color), Compositing(target.blend->alpha));
 }
 
 template <Packing P>

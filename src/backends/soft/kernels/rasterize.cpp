@@ -264,6 +264,43 @@ void stamp(Tile& tile, const DrawState& state, Candidates candidates, Test test)
     if (state.fragment_shader != nullptr) tile.stamp_count += uint32_t(next - first);
 }
 
+/// Whether a triangle covers every sample of the tile.
+bool fills_tile(const Setup& setup, uint32_t triangle, uint32_t samples) {
+    return std::ranges::all_of(setup.edges, [&](const Edge& edge) {
+        int32_t least = edge.value[triangle];
+        for (uint32_t sample = 1; sample < samples; ++sample)
+            least = std::min(least, edge.value[triangle] + edge.sample_step[sample][triangle]);
+        return least + (std::min(edge.dx[triangle], 0) + std::min(edge.dy[triangle], 0)) * (tile_side - 1) >= 0;
+    });
+}
+
+/// Whether an edge leaves out the whole tile, as the diagonal of a full-screen quad does for one of its triangles.
+bool misses_tile(const Setup& setup, uint32_t triangle) {
+    return std::ranges::any_of(setup.edges, [&](const Edge& edge) {
+        return int64_t(edge.value[triangle]) + edge.reach[triangle] +
+                   std::max(edge.dx[triangle], 0) * (tile_side - strip_width) +
+                   std::max(edge.dy[triangle], 0) * (tile_side - strip_height) <
+               0;
+    });
+}
+
+/// The stamps of a full-screen pass need no search. False if any triangle has an edge in the tile.
+bool stamp_whole_tile(Tile& tile, const DrawState& state, const Setup& setup, uint32_t first, uint32_t count) {
+    const uint32_t samples = tile.pass.samples;
+    for (uint32_t triangle = 0; triangle < count; ++triangle)
+        if (!fills_tile(setup, triangle, samples) && !misses_tile(setup, triangle)) return false;
+    const Stamp::Role role = role_of(state);
+    const Coverage coverage = samples == 1 ? 0xffff : ~Coverage(0);
+    for (uint32_t triangle = 0; triangle < count; ++triangle) {
+        if (misses_tile(setup, triangle)) continue;
+        if (role == Stamp::hiding && tile.stamp_count != 0) tile.has_hiding_stamps = true;
+        Stamp* stamps = &tile.scratch.stamps[std::exchange(tile.stamp_count, tile.stamp_count + tile_strips)];
+        for (uint32_t strip = 0; strip < tile_strips; ++strip)
+            stamps[strip] = {coverage, uint16_t(first + triangle), uint8_t(strip), role};
+    }
+    return true;
+}
+
 template <uint32_t Samples>
 void choose_test(Tile& tile, const DrawState& state, Region bounds, Candidates candidates) {
     const PipelineState& pipeline = *state.pipeline;
@@ -297,6 +334,13 @@ void rasterize(Tile& tile, const DrawState& state, uint32_t first, uint32_t coun
 
     Setup setup;
     set_up(tile, state, bounds, first, count, setup);
+    const PipelineState& pipeline = *state.pipeline;
+    const bool only_shades =
+        !pipeline.tests_depth && !pipeline.tests_stencil && state.query == nullptr && state.fragment_shader != nullptr;
+    if (only_shades && bounds.size() == Size{tile_side, tile_side} &&
+        stamp_whole_tile(tile, state, setup, first, count))
+        return;
+
     const Candidates candidates{setup, first, find_candidates(tile.scratch, setup, count)};
     if (tile.pass.samples == 1)
         choose_test<1>(tile, state, bounds, candidates);

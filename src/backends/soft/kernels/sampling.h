@@ -54,8 +54,7 @@ void gather(const Lookup& lookup, const Footprint& footprint, Texels& result);
 
 void read_texels(const BoundImage& image, const TexelIndices& indices, uint32_t end_lane, Texels& result);
 
-/// Filters and `read_texels` give channels as they are stored. This puts them in order, and adds those that are
-/// missing.
+/// Adds the channels that the format lacks, which filters and `read_texels` leave undefined.
 void complete_channels(const TexelLayout& layout, Texels& texels, uint32_t end_lane);
 
 void call_image(Batch& batch, const BoundImage* image, const SamplerState* sampler, ImageInstruction instruction);

@@ -20,8 +20,8 @@ std::span<const Stamp> visible_stamps(Tile& tile) {
     return {kept, end};
 }
 
-/// Shades the stamps of one draw. One that touches all four quads is a group as it stands; the quads of the others are
-/// pooled. That reorders them, which matters only where a draw's own triangles can overlap.
+/// Shades the stamps of one draw. One that touches enough of its quads is a group as it stands; the quads of the others
+/// are pooled. That reorders them, which matters only where a draw's own triangles can overlap.
 class DrawShader {
 public:
     /// Of the draw whose first triangle with a stamp is `first`.
@@ -57,15 +57,17 @@ private:
     Sorted sort(std::span<const Stamp> stamps) const {
         const Stamp **full = scratch_.full_stamps.data(), **partial = scratch_.partial_stamps.data();
         const uint32_t leeway = stamps.front().role == Stamp::hiding ? TileScratch::max_triangles : 1;
+        const uint32_t least_quads = state_.pipeline->least_quads_for_a_strip;
         uint32_t end_triangle = end_triangle_;
         for (const Stamp& stamp : stamps) {
             if (stamp.triangle >= end_triangle) break;
             const uint32_t touched = lanes_of(stamp.coverage);
-            const uint32_t empty_quads = (touched - 0x1111) & ~touched & 0x8888; // Zero only if no nibble is.
-            end_triangle = std::min(end_triangle, stamp.triangle + leeway + (empty_quads << 16));
+            const bool is_full =
+                uint32_t(std::popcount((((touched & 0x7777) + 0x7777) | touched) & 0x8888)) >= least_quads;
+            end_triangle = std::min(end_triangle, stamp.triangle + (is_full ? leeway : TileScratch::max_triangles));
             *full = *partial = &stamp;
-            full += empty_quads == 0;
-            partial += empty_quads != 0;
+            full += is_full;
+            partial += !is_full;
         }
         return {uint32_t(full - scratch_.full_stamps.data()), uint32_t(partial - scratch_.partial_stamps.data())};
     }

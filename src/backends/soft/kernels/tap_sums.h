@@ -15,11 +15,14 @@ public:
 
     HWY_INLINE ByteSum(const Lookup&, uint32_t) {}
 
-    HWY_INLINE void add(const TapRow& taps, Int weights) {
-        const Int left = taps.left[0], right = taps.right[0];
-        add_two_channels(0, hn::OddEven(halves(shift_up<16>(right)), halves(left)), weights);
-        if constexpr (Channels > 2)
-            add_two_channels(2, hn::OddEven(halves(right), halves(shift_down<16>(left))), weights);
+    static HWY_INLINE auto load_row(const Window& window, const std::byte* texels, uint32_t row) {
+        return window.load_paired_halves(texels, row);
+    }
+
+    HWY_INLINE void add(const TapRow& taps, Int weights) { add(paired_halves(taps), weights); }
+    HWY_INLINE void add(const std::array<Int, 2>& pairs, Int weights) {
+        add_two_channels(0, halves(pairs[0]), weights);
+        if constexpr (Channels > 2) add_two_channels(2, halves(pairs[1]), weights);
     }
 
     HWY_INLINE Float4 total() const {
@@ -56,6 +59,10 @@ public:
 
     HWY_INLINE FloatSum(const Lookup&, uint32_t) {}
 
+    static HWY_INLINE TapRow load_row(const Window& window, const std::byte* texels, uint32_t row) {
+        return window.load_row<bytes>(texels, row);
+    }
+
     HWY_INLINE void add(const TapRow& taps, Int weights) {
         add_tap(unpack<P>(taps.left), field<0, 16>(weights));
         add_tap(unpack<P>(taps.right), field<16, 16>(weights));
@@ -83,6 +90,10 @@ public:
     HWY_INLINE ComparisonSum(const Lookup& lookup, uint32_t lane)
         : reference_(load(lookup.call.reference, lane)), how_(lookup.sampler.compare) {
         if (lookup.image.unorm_depth) reference_ = saturate(reference_);
+    }
+
+    static HWY_INLINE TapRow load_row(const Window& window, const std::byte* texels, uint32_t row) {
+        return window.load_row<bytes>(texels, row);
     }
 
     HWY_INLINE Mask passes(Float depth) const { return compare(how_, reference_, depth); }

@@ -18,6 +18,13 @@ struct TapRow {
     Int4 left, right;
 };
 
+/// For texels of up to four bytes: the left tap's first two beside the right tap's, and then their last two.
+HWY_INLINE std::array<Int, 2> paired_halves(const TapRow& taps) {
+    const auto halves = [](Int word) { return hn::BitCast(half_words, word); };
+    return {as_int(hn::OddEven(halves(shift_up<16>(taps.right[0])), halves(taps.left[0]))),
+            as_int(hn::OddEven(halves(taps.right[0]), halves(shift_down<16>(taps.left[0]))))};
+}
+
 /// Where each right tap follows its left one. `Bytes` is the texel's size if that is 4 or 8, and otherwise 0.
 template <uint32_t Bytes>
 HWY_INLINE TapRow load_pairs(const std::byte* texels, size_t bytes, const int32_t* left) {
@@ -53,7 +60,7 @@ public:
     template <uint32_t Bytes>
     HWY_INLINE TapRow load_row(const std::byte* texels, uint32_t row) const {
         const Int4 upper = words_of<Bytes>(texels, row), lower = words_of<Bytes>(texels, row + 1);
-        __builtin_prefetch(texels + (size_t(start_) + (row + 1) * width_ + 2 * lanes) * Bytes); // Strips run rightward.
+        prefetch<Bytes>(texels, row);
         const auto taps = [&](Int places) {
             return padded(choose(upper[0], lower[0], places),
                           Bytes == 8 ? choose(upper[1], lower[1], places) : splat(0));
@@ -61,7 +68,25 @@ public:
         return {taps(places_), taps(places_ + splat(1))};
     }
 
+    HWY_INLINE std::array<Int, 2> load_paired_halves(const std::byte* texels, uint32_t row) const {
+#if HWY_TARGET == HWY_AVX3
+        const Int upper = words_of<4>(texels, row)[0], lower = words_of<4>(texels, row + 1)[0];
+        prefetch<4>(texels, row);
+        const Int front = places_ * splat(0x0002'0002) + splat(0x0002'0000), back = front + splat(0x0001'0001);
+        return {Int{_mm512_permutex2var_epi16(upper.raw, front.raw, lower.raw)},
+                Int{_mm512_permutex2var_epi16(upper.raw, back.raw, lower.raw)}};
+#else
+        return paired_halves(load_row<4>(texels, row));
+#endif
+    }
+
 private:
+    /// Strips follow each other down a tile.
+    template <uint32_t Bytes>
+    HWY_INLINE void prefetch(const std::byte* texels, uint32_t row) const {
+        __builtin_prefetch(texels + (size_t(start_) + (row + 5) * width_ + lanes / 2) * Bytes);
+    }
+
     template <uint32_t Bytes>
     HWY_INLINE Int4 words_of(const std::byte* texels, uint32_t row) const {
         const auto* first = reinterpret_cast<const int32_t*>(texels + (size_t(start_) + row * width_) * Bytes);

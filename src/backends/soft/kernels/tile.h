@@ -15,7 +15,7 @@ struct Tile {
     const Row* rows;
     Region region; ///< In the attachments, whose edges may cut it short.
     uint32_t stamp_count = 0;
-    bool has_hiding_stamps = false;
+    bool has_hiding_stamps = false; ///< With others before them.
 
     int32_t* plane(uint32_t index) const { return scratch.planes[index].data(); }
     /// The first of the planes that hold a sample's words.
