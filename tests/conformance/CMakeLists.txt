@@ -5,17 +5,14 @@ function(add_conformance_test name backend icd)
                           COMMAND verso conform --backend ${backend} --validate ${ARGN})
 endfunction()
 
-# docs/contract.md lists this fault of Debian 12's lavapipe, with the evidence.
-set(on_lavapipe --adapter llvmpipe --except multisampling.the_scissor_keeps_whole_pixels)
-
 add_conformance_test(soft soft "")
-add_conformance_test(lavapipe vulkan LAVAPIPE ${on_lavapipe})
-add_conformance_test(lavapipe-single-queue vulkan LAVAPIPE ${on_lavapipe} --single-queue)
+add_conformance_test(lavapipe vulkan LAVAPIPE --adapter llvmpipe)
+add_conformance_test(lavapipe-single-queue vulkan LAVAPIPE --adapter llvmpipe --single-queue)
 add_conformance_test(swiftshader vulkan SWIFTSHADER)
 add_conformance_test(gles gles "" --adapter llvmpipe)
 add_conformance_test(gles-as-webgl2 gles "" --adapter llvmpipe
                      --without compute,texture_views,indirect_draws,timestamp_queries,stencil_reads)
-add_conformance_test(webgpu webgpu LAVAPIPE ${on_lavapipe})
+add_conformance_test(webgpu webgpu LAVAPIPE --adapter llvmpipe)
 
 if(TARGET verso::soft)
     add_library(faulty_driver STATIC faulty_driver.cpp)
@@ -33,3 +30,5 @@ foreach(backend soft vulkan gles webgpu)
     verso_add_driver_test(endurance-${backend} BACKEND ${backend} ICD LAVAPIPE SUITE soak
                           COMMAND test-endurance --gtest_filter=*/${backend})
 endforeach()
+
+verso_add_test(sample-scissor sample_scissor_test.cpp LINK verso::verso verso::compiler SUITE conformance)

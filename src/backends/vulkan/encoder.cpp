@@ -257,7 +257,8 @@ void Encoder::operator()(const command::EndPass& /*end*/) {
 }
 
 void Encoder::operator()(const command::SetPipeline& set) {
-    pipeline_ = &set.pipeline->as<Pipeline>();
+    record_ = set.pipeline;
+    pipeline_ = &record_->as<Pipeline>();
     gpu_.vkCmdBindPipeline(commands_, pipeline_->bind_point, pipeline_->handle);
 }
 
@@ -289,6 +290,7 @@ void Encoder::operator()(const command::SetViewport& set) {
 }
 
 void Encoder::operator()(const command::SetScissor& set) {
+    scissor_ = set.region;
     const VkRect2D scissor{{int32_t(set.region.x), int32_t(set.region.y)}, {set.region.width, set.region.height}};
     gpu_.vkCmdSetScissor(commands_, 0, 1, &scissor);
 }
@@ -301,7 +303,13 @@ void Encoder::operator()(const command::SetStencilReference& set) {
     gpu_.vkCmdSetStencilReference(commands_, VK_STENCIL_FACE_FRONT_AND_BACK, set.value);
 }
 
+void Encoder::bind_within_scissor() {
+    gpu_.vkCmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                           pipeline_within(gpu_, *record_, scissor_).value());
+}
+
 void Encoder::operator()(const command::Draw& draw) {
+    if (scissor_spills_ && record_->desc.samples > 1) bind_within_scissor();
     if (draw.indexed)
         gpu_.vkCmdDrawIndexed(commands_, draw.count, draw.instances, draw.first, draw.base_vertex, draw.first_instance);
     else
@@ -309,6 +317,7 @@ void Encoder::operator()(const command::Draw& draw) {
 }
 
 void Encoder::operator()(const command::DrawIndirect& draw) {
+    if (scissor_spills_ && record_->desc.samples > 1) bind_within_scissor();
     const auto record = draw.indexed ? gpu_.vkCmdDrawIndexedIndirect : gpu_.vkCmdDrawIndirect;
     record(commands_, handle_of(draw.buffer), draw.offset, 1, 0);
 }

@@ -10,7 +10,8 @@ namespace command = core::command;
 /// Translates submissions into command buffers. It is reused, so that it stops allocating.
 class Encoder {
 public:
-    explicit Encoder(const Gpu& gpu) : gpu_(gpu) {}
+    explicit Encoder(const Gpu& gpu)
+        : gpu_(gpu), scissor_spills_(gpu.hardware.adapter.driver.starts_with("llvmpipe Mesa 22.")) {}
 
     /// Records all but the downloads that the transfer queue can take.
     Result<void> encode(const core::Submission& submission, VkCommandBuffer commands);
@@ -62,14 +63,18 @@ private:
     void copy_to_texture(VkBuffer from, uint64_t offset, uint32_t row_stride, const core::TextureArea& to);
     void copy_from_texture(const core::TextureArea& from, VkBuffer to, uint64_t offset, uint32_t row_stride);
     void copy_to_host(const command::DownloadBuffer& download);
+    void bind_within_scissor();
 
     const Gpu& gpu_;
+    bool scissor_spills_; ///< See scissor_patch.h.
     VkCommandBuffer commands_ = VK_NULL_HANDLE;
     Barriers barriers_;
     std::vector<command::DownloadBuffer> detached_;
     bool wrote_to_host_ = false;
 
+    const core::PipelineRecord* record_ = nullptr;
     const Pipeline* pipeline_ = nullptr;
+    Region scissor_;
     const std::byte* constants_ = nullptr;
     VkQueryPool occlusion_ = VK_NULL_HANDLE;
     bool pass_has_label_ = false;

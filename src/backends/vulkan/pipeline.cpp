@@ -2,6 +2,7 @@
 
 #include "backends/vulkan/bindings.h"
 #include "backends/vulkan/resources.h"
+#include "backends/vulkan/scissor_patch.h"
 #include "base/ranges.h"
 
 namespace verso::vulkan {
@@ -51,8 +52,7 @@ public:
         specialization_ = {uint32_t(entries_.size()), entries_.data(), values.size_bytes(), values.data()};
     }
 
-    Result<void> add(const Shader& shader) {
-        const bundle::ShaderCode& code = shader.code();
+    Result<void> add(const bundle::ShaderCode& code) {
         if (code.stage == Stage::fragment && code.reflection.writes_storage &&
             !gpu_.hardware.features.fragmentStoresAndAtomics)
             return fail(ErrorCode::bad_shader, "'{}' writes to storage, which {} allows only in compute shaders.",
@@ -243,7 +243,7 @@ core::NativeResult make_pipeline(const Gpu& gpu, const core::PipelineRecord& rec
     Stages stages(gpu, record.desc.specialization);
     for (const Shader* shader : {&record.desc.vertex, &record.desc.fragment, &record.compute}) {
         if (!*shader) continue;
-        VERSO_TRY(stages.add(*shader));
+        VERSO_TRY(stages.add(shader->code()));
         if (shader->code().reflection.constants_bytes != 0) pipeline->constants.stageFlags |= stages.infos.back().stage;
     }
     VERSO_TRY_ASSIGN(pipeline->layout, make_pipeline_layout(gpu, record, pipeline->constants));
@@ -258,6 +258,24 @@ core::NativeResult make_pipeline(const Gpu& gpu, const core::PipelineRecord& rec
     pipeline->handle = Object<VkPipeline>(gpu.handle, handle, gpu.vkDestroyPipeline);
     gpu.name(pipeline->handle, VK_OBJECT_TYPE_PIPELINE, record.label);
     return pipeline;
+}
+
+Result<VkPipeline> pipeline_within(const Gpu& gpu, const core::PipelineRecord& record, Region scissor) {
+    auto& pipeline = record.as<Pipeline>();
+    const PipelineDesc& desc = record.desc;
+    if (scissor.x == 0 && scissor.y == 0) return VkPipeline(pipeline.handle);
+    Object<VkPipeline>& patched = pipeline.by_scissor_corner[{scissor.x, scissor.y}];
+    if (VkPipeline(patched) != VK_NULL_HANDLE) return VkPipeline(patched);
+
+    bundle::ShaderCode fragment = desc.fragment ? desc.fragment.code() : bundle::ShaderCode{.stage = Stage::fragment};
+    fragment.spirv = discarding_before(fragment.spirv, scissor.x, scissor.y);
+    Stages stages(gpu, desc.specialization);
+    VERSO_TRY(stages.add(desc.vertex.code()));
+    VERSO_TRY(stages.add(fragment));
+    VkPipeline handle = VK_NULL_HANDLE;
+    VERSO_TRY(check(create_render_pipeline(gpu, desc, stages, pipeline.layout, handle), "make a pipeline"));
+    patched = Object<VkPipeline>(gpu.handle, handle, gpu.vkDestroyPipeline);
+    return handle;
 }
 
 } // namespace verso::vulkan

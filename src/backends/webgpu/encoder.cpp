@@ -67,8 +67,11 @@ WGPURenderPassDepthStencilAttachment attachment_of(const command::BeginPass::Dep
 
 class Encoder {
 public:
-    Encoder(WGPUDevice device, ConstantsBuffer& constants)
-        : device_(device), constants_(constants), encoder_(api_.DeviceCreateCommandEncoder(device, nullptr)) {}
+    Encoder(WGPUDevice device, ConstantsBuffer& constants, bool scissor_spills)
+        : device_(device),
+          constants_(constants),
+          encoder_(api_.DeviceCreateCommandEncoder(device, nullptr)),
+          scissor_spills_(scissor_spills) {}
 
     Ref<WGPUCommandBuffer> finish() { return Ref<WGPUCommandBuffer>(api_.CommandEncoderFinish(outside(), nullptr)); }
 
@@ -188,6 +191,7 @@ public:
     }
     void operator()(const command::SetScissor& set) {
         const auto [x, y, width, height] = set.region;
+        if (scissor_spills_) variant_.spilling_corner = {x, y};
         api_.RenderPassEncoderSetScissorRect(render_.get(), x, y, width, height);
     }
     void operator()(const command::SetBlendConstant& set) {
@@ -267,6 +271,7 @@ private:
     Ref<WGPUComputePassEncoder> compute_;
 
     Pipeline* pipeline_ = nullptr;
+    bool scissor_spills_;
     Variant variant_;
     std::optional<Variant> bound_;
     uint32_t constants_base_ = 0;
@@ -274,8 +279,9 @@ private:
 
 } // namespace
 
-Ref<WGPUCommandBuffer> encode(WGPUDevice device, const core::Submission& submission, ConstantsBuffer& constants) {
-    Encoder encoder(device, constants);
+Ref<WGPUCommandBuffer> encode(WGPUDevice device, const AdapterInfo& adapter, const core::Submission& submission,
+                              ConstantsBuffer& constants) {
+    Encoder encoder(device, constants, adapter.driver.starts_with("llvmpipe Mesa 22."));
     submission.replay(encoder);
     return encoder.finish();
 }

@@ -3,12 +3,15 @@
 #include "backends/webgpu/bindings.h"
 #include "core/command_stream.h"
 
+#include <verso/core/adapter.h>
+
 namespace verso::webgpu {
 
 /// Of the rows in a buffer that a texture is copied to or from.
 constexpr uint32_t row_alignment = 256;
 
 /// Replays a submission into one command buffer, gathering its constants on the way.
-Ref<WGPUCommandBuffer> encode(WGPUDevice device, const core::Submission& submission, ConstantsBuffer& constants);
+Ref<WGPUCommandBuffer> encode(WGPUDevice device, const AdapterInfo& adapter, const core::Submission& submission,
+                              ConstantsBuffer& constants);
 
 } // namespace verso::webgpu

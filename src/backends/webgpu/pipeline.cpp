@@ -3,6 +3,8 @@
 #include "backends/webgpu/translate.h"
 #include "bundle/wgsl_interface.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace verso::webgpu {
@@ -33,6 +35,19 @@ std::string matched_vertex_wgsl(const PipelineDesc& desc) {
             wgsl.replace(at, declared.size(), bundle::wgsl::varying_attributes(*input));
     }
     return wgsl;
+}
+
+/// The fragment shader's text, or an empty shader's, made to discard the pixels left of or above `corner`.
+std::string discarding_before(const PipelineDesc& desc, std::array<uint32_t, 2> corner) {
+    constexpr std::string_view entry = "@fragment fn main(", position = "@builtin(position) ";
+    std::string wgsl = desc.fragment ? specialized_wgsl(desc.fragment, desc) : "@fragment fn main() {}";
+    const size_t parameters = wgsl.find(entry) + entry.size();
+    if (wgsl.find(position, parameters) == std::string::npos)
+        wgsl.insert(parameters, std::string(position) + "pixel: vec4f, ");
+    const size_t name = wgsl.find(position, parameters) + position.size();
+    return wgsl.insert(wgsl.find('{', parameters) + 1,
+                       fmt::format("if any({}.xy < vec2f({}, {})) {{ discard; }}",
+                                   wgsl.substr(name, wgsl.find(':', name) - name), corner[0], corner[1]));
 }
 
 struct VertexInput {
@@ -107,6 +122,7 @@ Pipeline::Pipeline(WGPUDevice device, const core::PipelineRecord& record, WGPUBi
 
 WGPURenderPipeline Pipeline::render(Variant variant) {
     if (!is_strip(record_.desc.topology)) variant.strip_indices = IndexFormat::uint32;
+    if (record_.desc.samples == 1) variant.spilling_corner = {};
     Ref<WGPURenderPipeline>& pipeline = render_variants_[variant];
     if (!pipeline) pipeline = make_render(variant);
     return pipeline.get();
@@ -140,7 +156,10 @@ Ref<WGPURenderPipeline> Pipeline::make_render(const Variant& variant) const {
     const VertexInput input(desc);
     const ColorOutput output(desc);
     const WGPUDepthStencilState depth_stencil = depth_stencil_state(desc);
-    const WGPUFragmentState fragment{.module = fragment_.get(),
+    Ref<WGPUShaderModule> patched;
+    if (variant.spilling_corner != Variant{}.spilling_corner)
+        patched = make_module(device_, record_.label, discarding_before(desc, variant.spilling_corner));
+    const WGPUFragmentState fragment{.module = patched ? patched.get() : fragment_.get(),
                                      .entryPoint = view_of("main"),
                                      .targetCount = output.targets.size(),
                                      .targets = output.targets.begin()};
@@ -158,7 +177,7 @@ Ref<WGPURenderPipeline> Pipeline::make_render(const Variant& variant) const {
                       .cullMode = translate(desc.cull)},
         .depthStencil = desc.depth.format == Format::none ? nullptr : &depth_stencil,
         .multisample = {.count = desc.samples, .mask = ~0u, .alphaToCoverageEnabled = desc.alpha_to_coverage},
-        .fragment = fragment_ ? &fragment : nullptr};
+        .fragment = fragment.module != nullptr ? &fragment : nullptr};
     return Ref<WGPURenderPipeline>(wgpu().DeviceCreateRenderPipeline(device_, &descriptor));
 }
 

@@ -56,8 +56,7 @@ struct Place {
 
 class Player {
 public:
-    Player(Device& device, uint32_t seed, Restraints restraints)
-        : device_(device), restraints_(restraints), dice_(seed) {
+    Player(Device& device, uint32_t seed) : device_(device), dice_(seed) {
         size_ = {2 + dice_.below(90), 2 + dice_.below(90)};
         log(fmt::format("textures are {}x{}; those of 8-bit color and the buffers start with noise", size_.width,
                         size_.height));
@@ -352,8 +351,6 @@ private:
                   .stencil_reference = uint8_t(dice_.below(3))};
         if (dice_.one_in(4)) draw.viewport = Viewport{region_in(size)};
         if (dice_.one_in(3)) draw.scissor = region_in(size);
-        if (draw.scissor && restraints_.corner_scissors && pipeline_desc.samples > 1)
-            draw.scissor->x = draw.scissor->y = 0;
         if (dice_.one_in(4)) draw.query = queries++;
         const Region viewport = draw.viewport ? draw.viewport->region : whole(size);
         log(fmt::format("    {} {} viewport={} scissor={} reference={} query={}", pipeline_desc.fragment.name(),
@@ -371,7 +368,6 @@ private:
     }
 
     Device& device_;
-    Restraints restraints_;
     Dice dice_;
     Size size_;
     std::array<Texture, role_count> textures_;
@@ -390,8 +386,8 @@ double element(const Performance::Answer& answer, size_t index) {
 
 } // namespace
 
-Performance play(Device& device, const Script& script, Restraints restraints) {
-    Player player(device, script.seed, restraints);
+Performance play(Device& device, const Script& script) {
+    Player player(device, script.seed);
     for (const Step& step : script.steps) player.perform(step);
     return std::move(player).finish();
 }

@@ -19,12 +19,8 @@ struct Performance {
     std::vector<Answer> answers;
 };
 
-struct Restraints {
-    bool corner_scissors = false; ///< Keeps multisampled scissors at the top left corner.
-};
-
 /// Makes the script's calls, and then reads every resource.
-Performance play(Device& device, const Script& script, Restraints restraints = {});
+Performance play(Device& device, const Script& script);
 
 /// The first answer that differs by more than rounding, or nothing.
 std::string difference(const Performance& actual, const Performance& expected);

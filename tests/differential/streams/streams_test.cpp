@@ -30,12 +30,7 @@ TEST_P(Streams, AgreeWithTheSoftwareBackEnd) {
                                 .driver_validation = true,
                                 .on_driver_message = [](std::string_view text) { ADD_FAILURE() << text; }})
                        .value();
-    // docs/contract.md lists this fault of lavapipe's.
-    const Restraints restraints{.corner_scissors = GetParam().backend != Backend::gles &&
-                                                   rival.adapter().driver.find("Mesa 22.") != std::string::npos};
-    const auto differs = [&](const Script& script) {
-        return difference(play(rival, script, restraints), play(soft, script, restraints));
-    };
+    const auto differs = [&](const Script& script) { return difference(play(rival, script), play(soft, script)); };
 
     const uint32_t first = setting("VERSO_FIRST_STREAM", 1);
     for (uint32_t seed = first; seed < first + setting("VERSO_STREAMS", 3); ++seed) {
@@ -43,7 +38,7 @@ TEST_P(Streams, AgreeWithTheSoftwareBackEnd) {
         if (differs(script).empty()) continue;
         const Script least = shrink(script, [&](const Script& part) { return !differs(part).empty(); });
         ADD_FAILURE() << "stream " << seed << " differs on " << rival.adapter().name << ":\n"
-                      << play(soft, least, restraints).calls << differs(least);
+                      << play(soft, least).calls << differs(least);
     }
 }
 
