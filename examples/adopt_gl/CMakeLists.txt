@@ -1,8 +1,8 @@
-find_package(OpenGL QUIET COMPONENTS EGL)
-find_library(GLES_LIBRARY GLESv2)
-if(NOT TARGET verso::gles OR NOT TARGET OpenGL::EGL OR NOT GLES_LIBRARY)
+if(NOT TARGET verso::gles)
     return()
 endif()
+find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+find_library(GLES_LIBRARY GLESv2 REQUIRED)
 
 verso_add_program(example-adopt-gl main.cpp LINK verso::gles OpenGL::EGL ${GLES_LIBRARY})
 add_test(NAME example-adopt-gl COMMAND example-adopt-gl)

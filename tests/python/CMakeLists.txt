@@ -4,7 +4,7 @@ endif()
 
 set(pytest ${Python_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider)
 add_test(NAME python COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_module.py)
-add_test(NAME viewer COMMAND xvfb-run -a -s "-screen 0 1280x1024x24" ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_viewer.py)
+add_test(NAME viewer COMMAND xvfb-run -a -s "-noreset -screen 0 1280x1024x24" ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_viewer.py)
 add_test(NAME python-memory COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_memory.py)
 add_test(NAME docs COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_docs.py)
 set_tests_properties(python viewer python-memory docs PROPERTIES

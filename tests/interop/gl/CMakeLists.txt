@@ -1,5 +1,5 @@
-find_package(OpenGL QUIET COMPONENTS EGL)
-find_library(GLES_LIBRARY GLESv2)
-if(TARGET verso::gles AND TARGET OpenGL::EGL AND GLES_LIBRARY)
+if(TARGET verso::gles)
+    find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+    find_library(GLES_LIBRARY GLESv2 REQUIRED)
     verso_add_test(adopt-gl adoption_test.cpp LINK verso::gles OpenGL::EGL ${GLES_LIBRARY})
 endif()
