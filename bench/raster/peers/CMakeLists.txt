@@ -1,9 +1,5 @@
 # The peers drive their APIs directly, and share only the harness and the scenes with Verso.
-find_library(VERSO_EGL_LIBRARY EGL)
-find_library(VERSO_GLES_LIBRARY GLESv2)
-find_library(VERSO_VULKAN_LIBRARY vulkan)
-find_program(VERSO_GLSLANG_PROGRAM glslangValidator)
-if(NOT (VERSO_EGL_LIBRARY AND VERSO_GLES_LIBRARY AND VERSO_VULKAN_LIBRARY AND VERSO_GLSLANG_PROGRAM))
+if(NOT can_build_peers)
     message(STATUS "Leaving out the raster peers: they need EGL, GLES, Vulkan and glslangValidator")
     return()
 endif()

@@ -303,13 +303,14 @@ void Encoder::operator()(const command::SetStencilReference& set) {
     gpu_.vkCmdSetStencilReference(commands_, VK_STENCIL_FACE_FRONT_AND_BACK, set.value);
 }
 
-void Encoder::bind_within_scissor() {
+inline void Encoder::bind_within_scissor() {
+    if (!scissor_spills_ || record_->desc.samples == 1) return;
     gpu_.vkCmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_GRAPHICS,
                            pipeline_within(gpu_, *record_, scissor_).value());
 }
 
 void Encoder::operator()(const command::Draw& draw) {
-    if (scissor_spills_ && record_->desc.samples > 1) bind_within_scissor();
+    bind_within_scissor();
     if (draw.indexed)
         gpu_.vkCmdDrawIndexed(commands_, draw.count, draw.instances, draw.first, draw.base_vertex, draw.first_instance);
     else
@@ -317,7 +318,7 @@ void Encoder::operator()(const command::Draw& draw) {
 }
 
 void Encoder::operator()(const command::DrawIndirect& draw) {
-    if (scissor_spills_ && record_->desc.samples > 1) bind_within_scissor();
+    bind_within_scissor();
     const auto record = draw.indexed ? gpu_.vkCmdDrawIndexedIndirect : gpu_.vkCmdDrawIndirect;
     record(commands_, handle_of(draw.buffer), draw.offset, 1, 0);
 }
