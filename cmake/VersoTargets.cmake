@@ -3,8 +3,10 @@
 add_library(verso_options INTERFACE)
 target_include_directories(verso_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(verso_options INTERFACE
-    -Wall -Wextra -Wno-missing-field-initializers # Descriptors leave their defaults out on purpose.
-    -ffp-contract=off -fno-math-errno             # The same bytes from every compiler.
+    -Wall -Wextra
+    # Our own records leave fields out. The examples prove that the public descriptors need no such flag.
+    $<$<BOOL:$<FILTER:$<TARGET_PROPERTY:NAME>,EXCLUDE,^example->>:-Wno-missing-field-initializers>
+    -ffp-contract=off -fno-math-errno # The same bytes from every compiler.
     -ffunction-sections -fdata-sections)
 
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <chrono>
 #include <exception>
-#include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -32,8 +31,8 @@ public:
         try {
             for (uint32_t thread = 1; thread <= helpers; ++thread)
                 threads_.emplace_back([this, thread] { serve(thread); });
-        } catch (const std::system_error&) {
-            return; // Past a limit on threads, fewer do the work.
+        } catch (const std::exception&) {
+            return; // Past a limit on threads or memory, fewer do the work.
         }
     }
     Crew(const Crew&) = delete;

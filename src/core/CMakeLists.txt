@@ -1,8 +1,8 @@
 verso_add_library(core
     attachments.cpp buffer_reader.cpp buffers.cpp copies.cpp device.cpp device_state.cpp dispatch.cpp driver.cpp
-    fitting.cpp format_rules.cpp groups.cpp layouts.cpp packer.cpp pass.cpp pass_recorder.cpp pipelines.cpp queries.cpp
-    queue.cpp read_planner.cpp readback.cpp reads.cpp refusal.cpp registry.cpp row_copier.cpp slots.cpp staging.cpp
-    surfaces.cpp tables.cpp textures.cpp tracker.cpp
+    driver_faults.cpp fitting.cpp format_rules.cpp groups.cpp layouts.cpp packer.cpp pass.cpp pass_recorder.cpp
+    pipelines.cpp queries.cpp queue.cpp read_planner.cpp readback.cpp reads.cpp refusal.cpp registry.cpp row_copier.cpp
+    slots.cpp staging.cpp surfaces.cpp tables.cpp textures.cpp tracker.cpp
     PUBLIC verso::base verso::bundle verso::pixels)
 # Without it, position-independent code inlines none of its own functions.
 target_compile_options(verso_core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)

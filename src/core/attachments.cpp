@@ -97,9 +97,7 @@ Result<void> Attachments::take_color(DeviceState& device, const Subject& pass, c
         if (color.resolve.format != color.target.format || is_volume(color.resolve))
             return refuse(ErrorCode::invalid_argument, resolved, "to resolve {} it must be {}, and not a volume",
                           describe(texture), info_of(color.target.format).name);
-        // lavapipe 22 resolves into layer 0, whichever was asked for.
-        if (color.resolve.layer != 0 && device.adapter.type == AdapterType::cpu)
-            VERSO_TRY(detour(device, color.resolve));
+        if (color.resolve.layer != 0 && device.faults.resolves_into_layer_0) VERSO_TRY(detour(device, color.resolve));
     }
     formats_.color[begin_.color.size()] = color.target.format;
     begin_.color.push_back(color);

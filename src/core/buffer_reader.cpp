@@ -20,8 +20,8 @@ public:
         if (ticket_) return outstanding();
         VERSO_TRY(check_readable(*buffer_, offset, size));
         if (output_bytes && *output_bytes < size) return too_short(*output_bytes, size);
-        const Lock lock(*device_);
-        VERSO_TRY_ASSIGN(ticket_, start_read(*device_, *buffer_, offset, size));
+        VERSO_TRY_ASSIGN(
+            ticket_, device_->serve([&](DeviceState& device) { return start_read(device, *buffer_, offset, size); }));
         size_ = size;
         awaited_ = output_bytes.has_value();
         return {};
@@ -37,7 +37,6 @@ public:
     }
 
     bool ready() const { return ticket_.ready(); }
-    uint64_t size() const { return size_; }
 
     bool suspend(Waiter& waiter, std::coroutine_handle<> coroutine) {
         waiter_ = &waiter;
@@ -47,6 +46,16 @@ public:
     Result<void> finish_into(MutableBytes output) {
         if (!ticket_) return refuse(ErrorCode::canceled, subject(), "it was dropped; keep it until its request ends");
         return take_ticket().copy_to(output);
+    }
+
+    Result<std::vector<std::byte>> finish_into_vector() try {
+        std::vector<std::byte> bytes(size_);
+        VERSO_TRY(finish_into(bytes));
+        return bytes;
+    } catch (const std::bad_alloc&) {
+        take_ticket();
+        return refuse(ErrorCode::out_of_memory, subject(), "the host has no room for {} bytes; read less at a time",
+                      size_);
     }
 
     /// Ends the request. Dropping what it returns cancels the read.
@@ -127,9 +136,7 @@ Result<T> BufferReader::Request<T>::await_resume() {
     if constexpr (std::is_void_v<T>) {
         return reader->finish_into(output_);
     } else {
-        T bytes(reader->size());
-        VERSO_TRY(reader->finish_into(bytes));
-        return bytes;
+        return reader->finish_into_vector();
     }
 }
 

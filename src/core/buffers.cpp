@@ -94,37 +94,37 @@ Result<void> check_range(const BufferResource& buffer, uint64_t offset, uint64_t
 using namespace core;
 
 Result<Buffer> Device::create_buffer(const BufferDesc& desc) {
-    DeviceState& device = *state_;
-    const uint64_t length = desc.size != 0 ? desc.size : desc.contents.size();
-    VERSO_TRY(check_buffer(device.adapter, desc, length));
+    return state_->serve([&](DeviceState& device) -> Result<Buffer> {
+        const uint64_t length = desc.size != 0 ? desc.size : desc.contents.size();
+        VERSO_TRY(check_buffer(device.adapter, desc, length));
 
-    const Lock lock(device);
-    VERSO_TRY(device.begin_work());
-    const Ref<BufferResource> buffer = describe_buffer(device.registry, desc.label, length, desc.usage);
-    VERSO_TRY(device.registry.check_cap(*buffer, length));
-    VERSO_TRY(device.connection.create<BufferRecord>(*buffer));
-    if (!desc.contents.empty()) VERSO_TRY(upload(device, *buffer, 0, desc.contents));
+        VERSO_TRY(device.begin_work());
+        const Ref<BufferResource> buffer = describe_buffer(device.registry, desc.label, length, desc.usage);
+        VERSO_TRY(device.registry.check_cap(*buffer, length));
+        VERSO_TRY(device.connection.create<BufferRecord>(*buffer));
+        if (!desc.contents.empty()) VERSO_TRY(upload(device, *buffer, 0, desc.contents));
 
-    const uint64_t filled = round_up(uint64_t(desc.contents.size()), 4);
-    if (!device.traits.zeroes_memory && filled < buffer->size) {
-        device.tracker.copy_into(*buffer, filled, buffer->size - filled);
-        device.tracker.commit(device.queue.commands());
-        device.queue.commands().push(command::ZeroBuffer{buffer.get(), filled, buffer->size - filled});
-    }
-    device.end_work();
-    device.registry.charge(*buffer, length);
-    return device.publish<BufferHandle>(*buffer);
+        const uint64_t filled = round_up(uint64_t(desc.contents.size()), 4);
+        if (!device.traits.zeroes_memory && filled < buffer->size) {
+            device.tracker.copy_into(*buffer, filled, buffer->size - filled);
+            device.tracker.commit(device.queue.commands());
+            device.queue.commands().push(command::ZeroBuffer{buffer.get(), filled, buffer->size - filled});
+        }
+        device.end_work();
+        device.registry.charge(*buffer, length);
+        return device.publish<BufferHandle>(*buffer);
+    });
 }
 
 Result<void> Device::write_buffer(const BufferHandle& handle, uint64_t offset, Bytes bytes) {
-    DeviceState& device = *state_;
-    const Lock lock(device);
-    VERSO_TRY_ASSIGN(BufferResource * buffer, device.registry.find<BufferResource>(handle.id));
-    VERSO_TRY(check_range(*buffer, offset, bytes.size(), 4));
-    VERSO_TRY(device.begin_work());
-    VERSO_TRY(upload(device, *buffer, offset, bytes));
-    device.end_work();
-    return {};
+    return state_->serve([&](DeviceState& device) -> Result<void> {
+        VERSO_TRY_ASSIGN(BufferResource * buffer, device.registry.find<BufferResource>(handle.id));
+        VERSO_TRY(check_range(*buffer, offset, bytes.size(), 4));
+        VERSO_TRY(device.begin_work());
+        VERSO_TRY(upload(device, *buffer, offset, bytes));
+        device.end_work();
+        return {};
+    });
 }
 
 } // namespace verso

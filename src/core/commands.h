@@ -136,7 +136,7 @@ struct LoadConstants {
 };
 
 // Passes and dispatches. Neither inherits state: core sets all that a draw or dispatch needs, where it has changed.
-// After SetPipeline it sets the binding sets and constants again.
+// SetPipeline comes first, and after each one core sets the binding sets and constants again.
 
 struct BeginPass {
     struct Target {

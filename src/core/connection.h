@@ -37,15 +37,16 @@ public:
     }
 
     /// Only the first reason is kept.
-    void fail(ErrorCode code, const std::string& reason) {
-        if (!failure_) failure_ = Error{code, reason};
+    void fail(Error reason) noexcept {
+        if (!failure_) failure_ = std::move(reason);
     }
+    void lose(Error cause) noexcept { fail({ErrorCode::device_lost, std::move(cause.message)}); }
 
     void close() { driver_.reset(); }
 
 private:
     Error noted(Error error) {
-        if (error.code == ErrorCode::device_lost) fail(error.code, error.message);
+        if (error.code == ErrorCode::device_lost) fail(error);
         return error;
     }
 

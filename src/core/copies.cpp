@@ -96,79 +96,80 @@ void download(DeviceState& device, const command::DownloadTexture& download) {
 using namespace core;
 
 Result<void> Device::copy_buffer(const BufferSlice& from, const BufferSlice& to, uint64_t size) {
-    DeviceState& device = *state_;
-    const Lock lock(device);
-    VERSO_TRY_ASSIGN(const BufferResource* source, device.registry.find<BufferResource>(from.buffer.id));
-    VERSO_TRY_ASSIGN(const BufferResource* target, device.registry.find<BufferResource>(to.buffer.id));
-    VERSO_TRY(check_range(*source, from.offset, size, 4));
-    VERSO_TRY(check_range(*target, to.offset, size, 4));
-    if (source == target)
-        return refuse(ErrorCode::feedback_loop, *source, "it cannot be copied into itself; go through another buffer");
-    VERSO_TRY(device.begin_work());
-    copy(device, {source, target, from.offset, to.offset, size});
-    device.end_work();
-    return {};
+    return state_->serve([&](DeviceState& device) -> Result<void> {
+        VERSO_TRY_ASSIGN(const BufferResource* source, device.registry.find<BufferResource>(from.buffer.id));
+        VERSO_TRY_ASSIGN(const BufferResource* target, device.registry.find<BufferResource>(to.buffer.id));
+        VERSO_TRY(check_range(*source, from.offset, size, 4));
+        VERSO_TRY(check_range(*target, to.offset, size, 4));
+        if (source == target)
+            return refuse(ErrorCode::feedback_loop, *source,
+                          "it cannot be copied into itself; go through another buffer");
+        VERSO_TRY(device.begin_work());
+        copy(device, {source, target, from.offset, to.offset, size});
+        device.end_work();
+        return {};
+    });
 }
 
 Result<void> Device::copy_texture(const TextureHandle& from, const TexturePart& part, const TextureHandle& to,
                                   const TextureOrigin& origin) {
-    DeviceState& device = *state_;
-    const Lock lock(device);
-    VERSO_TRY_ASSIGN(const TextureArea source, color_area_of(device.registry, from, part));
-    const Region region{origin.x, origin.y, source.region.width, source.region.height};
-    VERSO_TRY_ASSIGN(const TextureArea target,
-                     color_area_of(device.registry, to, {region, origin.level, origin.layer}));
+    return state_->serve([&](DeviceState& device) -> Result<void> {
+        VERSO_TRY_ASSIGN(const TextureArea source, color_area_of(device.registry, from, part));
+        const Region region{origin.x, origin.y, source.region.width, source.region.height};
+        VERSO_TRY_ASSIGN(const TextureArea target,
+                         color_area_of(device.registry, to, {region, origin.level, origin.layer}));
 
-    const FormatInfo &source_format = info_of(source.texture->info.format),
-                     &target_format = info_of(target.texture->info.format);
-    if (target_format.format != source_format.format && target_format.format != source_format.twin)
-        return refuse(ErrorCode::invalid_argument, resource_of(source.texture),
-                      "its {} cannot be copied to the {} of {}; draw it to convert it", source_format.name,
-                      target_format.name, describe(resource_of(target.texture)));
-    if (source.texture == target.texture && source.level == target.level &&
-        (source.layer == target.layer || source.texture->info.type == TextureType::volume))
-        return refuse(ErrorCode::feedback_loop, resource_of(source.texture),
-                      "level {} cannot be copied into itself; go through another texture", source.level);
-    VERSO_TRY(device.begin_work());
-    copy(device, source, target);
-    device.end_work();
-    return {};
+        const FormatInfo &source_format = info_of(source.texture->info.format),
+                         &target_format = info_of(target.texture->info.format);
+        if (target_format.format != source_format.format && target_format.format != source_format.twin)
+            return refuse(ErrorCode::invalid_argument, resource_of(source.texture),
+                          "its {} cannot be copied to the {} of {}; draw it to convert it", source_format.name,
+                          target_format.name, describe(resource_of(target.texture)));
+        if (source.texture == target.texture && source.level == target.level &&
+            (source.layer == target.layer || source.texture->info.type == TextureType::volume))
+            return refuse(ErrorCode::feedback_loop, resource_of(source.texture),
+                          "level {} cannot be copied into itself; go through another texture", source.level);
+        VERSO_TRY(device.begin_work());
+        copy(device, source, target);
+        device.end_work();
+        return {};
+    });
 }
 
 Result<void> Device::copy_buffer_to_texture(const BufferSlice& from, uint32_t row_stride, const TextureHandle& to,
                                             const TexturePart& part) {
-    DeviceState& device = *state_;
-    const Lock lock(device);
-    VERSO_TRY_ASSIGN(const TextureArea area, color_area_of(device.registry, to, part));
-    VERSO_TRY_ASSIGN(BufferRows rows, rows_of(device.registry, from, row_stride, area));
-    VERSO_TRY(device.begin_work());
-    Ref<BufferResource> swapped;
-    if (is_stored_swapped(device, area)) {
-        VERSO_TRY_ASSIGN(swapped, make_scratch_buffer(device, span_of(area, row_stride), Usage::none));
-        const BufferRows original = std::exchange(rows, {swapped.get(), 0, row_stride});
-        VERSO_TRY(swap_red_blue(device, original, rows, area.region.size()));
-    }
-    copy(device, rows, area);
-    device.end_work();
-    return {};
+    return state_->serve([&](DeviceState& device) -> Result<void> {
+        VERSO_TRY_ASSIGN(const TextureArea area, color_area_of(device.registry, to, part));
+        VERSO_TRY_ASSIGN(BufferRows rows, rows_of(device.registry, from, row_stride, area));
+        VERSO_TRY(device.begin_work());
+        Ref<BufferResource> swapped;
+        if (is_stored_swapped(device, area)) {
+            VERSO_TRY_ASSIGN(swapped, make_scratch_buffer(device, span_of(area, row_stride), Usage::none));
+            const BufferRows original = std::exchange(rows, {swapped.get(), 0, row_stride});
+            VERSO_TRY(swap_red_blue(device, original, rows, area.region.size()));
+        }
+        copy(device, rows, area);
+        device.end_work();
+        return {};
+    });
 }
 
 Result<void> Device::copy_texture_to_buffer(const TextureHandle& from, const TexturePart& part, const BufferSlice& to,
                                             uint32_t row_stride) {
-    DeviceState& device = *state_;
-    const Lock lock(device);
-    VERSO_TRY_ASSIGN(const TextureArea area, color_area_of(device.registry, from, part));
-    VERSO_TRY_ASSIGN(const BufferRows rows, rows_of(device.registry, to, row_stride, area));
-    VERSO_TRY(device.begin_work());
-    if (!device.traits.formats[size_t(area.texture->info.format)].copies_out) {
-        VERSO_TRY(
-            device.planner.packer().pack_rows({.from = area, .swap_red_blue = is_stored_swapped(device, area)}, rows));
-    } else {
-        copy(device, area, rows);
-        if (is_stored_swapped(device, area)) VERSO_TRY(swap_red_blue(device, rows, rows, area.region.size()));
-    }
-    device.end_work();
-    return {};
+    return state_->serve([&](DeviceState& device) -> Result<void> {
+        VERSO_TRY_ASSIGN(const TextureArea area, color_area_of(device.registry, from, part));
+        VERSO_TRY_ASSIGN(const BufferRows rows, rows_of(device.registry, to, row_stride, area));
+        VERSO_TRY(device.begin_work());
+        if (!device.traits.formats[size_t(area.texture->info.format)].copies_out) {
+            VERSO_TRY(device.planner.packer().pack_rows(
+                {.from = area, .swap_red_blue = is_stored_swapped(device, area)}, rows));
+        } else {
+            copy(device, area, rows);
+            if (is_stored_swapped(device, area)) VERSO_TRY(swap_red_blue(device, rows, rows, area.region.size()));
+        }
+        device.end_work();
+        return {};
+    });
 }
 
 } // namespace verso

@@ -33,7 +33,7 @@ MemoryUse Device::memory_use() const {
 
 bool Device::lost() const {
     const Lock lock(*state_);
-    if (!state_->connection.failure() && state_->may_drive()) state_->queue.collect();
+    state_->advance();
     return state_->connection.failure().has_value();
 }
 

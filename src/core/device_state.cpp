@@ -66,16 +66,14 @@ void DeviceState::end_work() {
     keep_polling();
 }
 
-void DeviceState::flush() {
+void DeviceState::advance() noexcept try {
     if (connection.failure() || !may_drive()) return;
     planner.finish_gather();
     tracker.return_foreign_textures(queue.commands());
     if (!connection.failure()) queue.submit();
-}
-
-void DeviceState::advance() {
-    flush();
-    if (!connection.failure() && may_drive()) queue.collect();
+    if (!connection.failure()) queue.collect();
+} catch (const std::bad_alloc&) {
+    starve();
 }
 
 void DeviceState::poll() {
@@ -165,7 +163,7 @@ void DeviceState::close() {
     {
         const Lock lock(*this);
         queue.drain();
-        connection.fail(ErrorCode::canceled, "The device was destroyed; keep it until its reads have ended.");
+        connection.fail(std::move(destroyed_));
     }
     {
         const std::unique_lock exclusive(driver_in_use);
@@ -195,7 +193,7 @@ void release(DeviceState& device, ResourceId id) noexcept {
     const bool is_surface = device.registry.holds<SurfaceResource>(id);
     device.registry.withdraw(id);
     if (!is_surface || !device.connection.is_open()) return;
-    device.flush();
+    device.advance();
     device.queue.drain();
     device.advance();
 }

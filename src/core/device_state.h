@@ -2,6 +2,7 @@
 // closed, and has no driver.
 #pragma once
 
+#include "core/driver_faults.h"
 #include "core/pass_recorder.h"
 #include "core/queue.h"
 #include "core/read_planner.h"
@@ -34,16 +35,30 @@ public:
         DeviceState& device_;
     };
 
+    /// Runs a public call under the lock. The host running out of memory may leave core's records half made, so that
+    /// loses the device. Allocations that grow with the caller's data are caught where they are made, and cost less.
+    template <class Call>
+    [[gnu::always_inline]] auto serve(const Call& call) -> decltype(call(*this)) {
+        const Lock lock(*this);
+        try {
+            return call(*this);
+        } catch (const std::bad_alloc&) {
+            starve();
+            return *connection.failure();
+        }
+    }
+
     // Under the lock.
 
+    /// Loses the device, for want of the host's memory.
+    void starve() noexcept { connection.fail(std::move(starved_)); }
     /// Refuses a device that has failed, or a thread that may not drive it.
     Result<void> check_usable() const;
     /// Come before and after a call's commands, once it can no longer be refused.
     Result<void> begin_work();
     void end_work();
-    void flush();
-    /// Flushes, and ends the tickets whose work is done.
-    void advance();
+    /// Submits the open batch, and ends the tickets whose work is done.
+    void advance() noexcept;
     bool may_drive() const { return !traits.adopted || std::this_thread::get_id() == opening_thread_; }
 
     template <class HandleType>
@@ -63,6 +78,7 @@ public:
     void close();
 
     const AdapterInfo adapter; ///< Without the features that the caller disabled.
+    const DriverFaults faults = faults_of(adapter);
     Connection connection;
     const Traits& traits = connection.traits;
     RowCopier copier;
@@ -79,10 +95,16 @@ public:
     ReadPlanner planner;
     Ref<SamplerResource> nearest_sampler;
     std::vector<std::unique_ptr<PassRecorder>> spare_recorders;
+    size_t recorders_made = 0;
 
 private:
     void tidy_and_unlock();
     void keep_polling();
+
+    // Made beforehand, since there may be no memory when they are needed.
+    Error starved_{ErrorCode::device_lost,
+                   "The host ran out of memory, which lost the device; free some, and open another."};
+    Error destroyed_{ErrorCode::canceled, "The device was destroyed; keep it until its reads have ended."};
 
     std::mutex mutex_;
     std::thread::id opening_thread_ = std::this_thread::get_id();

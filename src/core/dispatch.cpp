@@ -40,31 +40,33 @@ Result<void> dispatch(DeviceState& device, const PipelineResource& pipeline, con
 using namespace core;
 
 Result<void> Device::dispatch(const Dispatch& dispatch) {
-    DeviceState& device = *state_;
-    const Lock lock(device);
-    VERSO_TRY(require(device.adapter, Feature::compute, {"device"}, "a dispatch"));
-    VERSO_TRY_ASSIGN(const PipelineResource* pipeline, device.registry.find<PipelineResource>(dispatch.pipeline.id));
-    if (!pipeline->compute) return refuse(ErrorCode::invalid_argument, *pipeline, "it draws; use it in a pass");
-    if (const uint32_t most = device.adapter.limits.workgroups; std::max({dispatch.x, dispatch.y, dispatch.z}) > most)
-        return refuse(ErrorCode::limit_exceeded, *pipeline,
-                      "{}x{}x{} workgroups are past the limit of {} along an axis", dispatch.x, dispatch.y, dispatch.z,
-                      most);
-    if (!constants_fit(pipeline->constants_bytes, dispatch.constants))
-        return wrong_constants(*pipeline, dispatch.constants.size());
+    return state_->serve([&](DeviceState& device) -> Result<void> {
+        VERSO_TRY(require(device.adapter, Feature::compute, {"device"}, "a dispatch"));
+        VERSO_TRY_ASSIGN(const PipelineResource* pipeline,
+                         device.registry.find<PipelineResource>(dispatch.pipeline.id));
+        if (!pipeline->compute) return refuse(ErrorCode::invalid_argument, *pipeline, "it draws; use it in a pass");
+        if (const uint32_t most = device.adapter.limits.workgroups;
+            std::max({dispatch.x, dispatch.y, dispatch.z}) > most)
+            return refuse(ErrorCode::limit_exceeded, *pipeline,
+                          "{}x{}x{} workgroups are past the limit of {} along an axis", dispatch.x, dispatch.y,
+                          dispatch.z, most);
+        if (!constants_fit(pipeline->constants_bytes, dispatch.constants))
+            return wrong_constants(*pipeline, dispatch.constants.size());
 
-    BoundSets sets{};
-    for (uint32_t set = 0; set < max_groups; ++set) {
-        if (pipeline->layouts[set]->entries.empty()) continue;
-        if (!dispatch.groups[set]) return missing_group(*pipeline, set);
-        VERSO_TRY_ASSIGN(GroupResource * group, device.registry.find<GroupResource>(dispatch.groups[set].id));
-        VERSO_TRY_ASSIGN(sets[set], fit(device, *group, *pipeline, set));
-    }
-    VERSO_TRY(check_together(device.adapter, *pipeline, sets));
+        BoundSets sets{};
+        for (uint32_t set = 0; set < max_groups; ++set) {
+            if (pipeline->layouts[set]->entries.empty()) continue;
+            if (!dispatch.groups[set]) return missing_group(*pipeline, set);
+            VERSO_TRY_ASSIGN(GroupResource * group, device.registry.find<GroupResource>(dispatch.groups[set].id));
+            VERSO_TRY_ASSIGN(sets[set], fit(device, *group, *pipeline, set));
+        }
+        VERSO_TRY(check_together(device.adapter, *pipeline, sets));
 
-    VERSO_TRY(device.begin_work());
-    VERSO_TRY(core::dispatch(device, *pipeline, sets, dispatch.constants, {dispatch.x, dispatch.y, dispatch.z}));
-    device.end_work();
-    return {};
+        VERSO_TRY(device.begin_work());
+        VERSO_TRY(core::dispatch(device, *pipeline, sets, dispatch.constants, {dispatch.x, dispatch.y, dispatch.z}));
+        device.end_work();
+        return {};
+    });
 }
 
 } // namespace verso

@@ -118,28 +118,29 @@ Result<const SamplerRecord*> nearest_sampler(DeviceState& device) {
 using namespace core;
 
 Result<Sampler> Device::create_sampler(const SamplerDesc& desc) {
-    const Subject subject{SamplerResource::kind_name, desc.label};
-    if (!(desc.min_level >= 0 && desc.max_level >= desc.min_level))
-        return refuse(ErrorCode::invalid_argument, subject, "levels {} to {} are no range; keep 0 <= min <= max",
-                      desc.min_level, desc.max_level);
-    const bool all_linear =
-        desc.magnify == Filter::linear && desc.minify == Filter::linear && desc.mip == Filter::linear;
-    if (desc.anisotropy == 0 || (desc.anisotropy > 1 && !all_linear))
-        return refuse(ErrorCode::invalid_argument, subject,
-                      "anisotropy cannot be {}; it is 1, or more with every filter linear", desc.anisotropy);
-    const Lock lock(*state_);
-    VERSO_TRY(state_->check_usable());
-    VERSO_TRY_ASSIGN(const Ref<SamplerResource> sampler, make_sampler(*state_, desc, false));
-    return state_->publish<SamplerHandle>(*sampler);
+    return state_->serve([&](DeviceState& device) -> Result<Sampler> {
+        const Subject subject{SamplerResource::kind_name, desc.label};
+        if (!(desc.min_level >= 0 && desc.max_level >= desc.min_level))
+            return refuse(ErrorCode::invalid_argument, subject, "levels {} to {} are no range; keep 0 <= min <= max",
+                          desc.min_level, desc.max_level);
+        const bool all_linear =
+            desc.magnify == Filter::linear && desc.minify == Filter::linear && desc.mip == Filter::linear;
+        if (desc.anisotropy == 0 || (desc.anisotropy > 1 && !all_linear))
+            return refuse(ErrorCode::invalid_argument, subject,
+                          "anisotropy cannot be {}; it is 1, or more with every filter linear", desc.anisotropy);
+        VERSO_TRY(device.check_usable());
+        VERSO_TRY_ASSIGN(const Ref<SamplerResource> sampler, make_sampler(device, desc, false));
+        return device.publish<SamplerHandle>(*sampler);
+    });
 }
 
 Result<Group> Device::create_group(const GroupDesc& desc) {
-    DeviceState& device = *state_;
-    const Lock lock(device);
-    const Ref<GroupResource> group = device.registry.make<GroupResource>(desc.label);
-    for (const Binding& binding : desc.bindings) VERSO_TRY(add_binding(device, *group, binding));
-    VERSO_TRY(device.check_usable());
-    return device.publish<GroupHandle>(*group);
+    return state_->serve([&](DeviceState& device) -> Result<Group> {
+        const Ref<GroupResource> group = device.registry.make<GroupResource>(desc.label);
+        for (const Binding& binding : desc.bindings) VERSO_TRY(add_binding(device, *group, binding));
+        VERSO_TRY(device.check_usable());
+        return device.publish<GroupHandle>(*group);
+    });
 }
 
 } // namespace verso

@@ -30,22 +30,29 @@ void RenderPass::draw(const Draw& draw) {
 }
 
 RenderPass Device::begin_pass(const PassDesc& desc) {
-    const Lock lock(*state_);
-    auto& spare = state_->spare_recorders;
-    if (spare.empty()) spare.push_back(std::make_unique<core::PassRecorder>(*state_));
-    core::PassRecorder* recorder = spare.back().release();
-    spare.pop_back();
-    recorder->begin(desc);
-    return RenderPass(state_, recorder);
+    RenderPass pass(state_, nullptr);
+    // A failure here loses the device, which `submit` reports.
+    std::ignore = state_->serve([&](core::DeviceState& device) {
+        auto& spare = device.spare_recorders;
+        if (spare.empty()) {
+            spare.reserve(++device.recorders_made); // Giving one back needs no memory.
+            spare.push_back(std::make_unique<core::PassRecorder>(device));
+        }
+        pass.recorder_ = spare.back().release();
+        spare.pop_back();
+        pass.recorder_->begin(desc);
+        return Result<void>();
+    });
+    return pass;
 }
 
 Result<void> Device::submit(RenderPass pass) {
     const RenderPass taken = std::move(pass); // A parameter may live on until the caller's statement ends.
-    if (!taken.recorder_) return core::refuse(ErrorCode::stale_handle, {"pass"}, "it was moved from; begin another");
+    if (!taken.device_) return core::refuse(ErrorCode::stale_handle, {"pass"}, "it was moved from; begin another");
     if (taken.device_ != state_)
         return core::refuse(ErrorCode::foreign_handle, {"pass"}, "it was begun on another device; submit it there");
-    const Lock lock(*state_);
-    return taken.recorder_->submit();
+    return state_->serve(
+        [&](core::DeviceState& device) { return taken.recorder_ ? taken.recorder_->submit() : device.check_usable(); });
 }
 
 } // namespace verso

@@ -24,6 +24,16 @@ bool is_inside(const Region& region, Size size) {
     return fits(region.x, region.width, size.width) && fits(region.y, region.height, size.height);
 }
 
+Error bad_elements(const BufferResource& buffer, uint64_t offset, uint64_t alignment, uint64_t count,
+                   std::string_view elements, uint64_t bytes) {
+    if (offset % alignment != 0)
+        return refuse(ErrorCode::bad_range, buffer, "its {} start at offset {}; use a multiple of {}", elements, offset,
+                      alignment);
+    return refuse(ErrorCode::bad_range, buffer,
+                  "{} {} take {} bytes from offset {}, but it has {}; draw fewer, or make it larger", count, elements,
+                  bytes, offset, buffer.length);
+}
+
 bool is_plain(const Draw& draw) {
     const auto blend_bits = std::bit_cast<std::array<uint64_t, 2>>(draw.blend_constant);
     return !draw.viewport && !draw.scissor && !draw.query &&
@@ -35,11 +45,13 @@ bool is_plain(const Draw& draw) {
 PassRecorder::PassRecorder(DeviceState& device)
     : device_(device), constants_alignment_(device.traits.constants_alignment) {}
 
-void PassRecorder::begin(const PassDesc& desc) {
+void PassRecorder::begin(const PassDesc& desc) try {
     label_ = desc.label;
     Result<void> begun = attachments_.take(device_, subject(), desc);
     if (begun && desc.occlusion) begun = begin_queries(desc.occlusion);
-    if (!begun) error_ = std::move(begun.error());
+    if (!begun) reject(std::move(begun.error()));
+} catch (const std::bad_alloc&) {
+    reject_for_memory();
 }
 
 Result<void> PassRecorder::begin_queries(const QuerySetHandle& set) {
@@ -67,6 +79,10 @@ void PassRecorder::clear() {
 bool PassRecorder::reject(Error error) {
     error_ = std::move(error);
     return false;
+}
+
+void PassRecorder::reject_for_memory() {
+    reject(refuse(ErrorCode::out_of_memory, subject(), "the host has no memory to record it; draw less in one pass"));
 }
 
 template <class T>
@@ -220,10 +236,8 @@ bool PassRecorder::set_vertices(const Draw& draw) {
         const uint64_t elements = std::max<uint64_t>(input.per_instance ? instances : vertices, 1);
         const uint64_t bytes = (elements - 1) * input.stride + input.extent;
         if (slice.offset % 4 != 0 || !fits(slice.offset, bytes, buffer->length))
-            return reject(refuse(ErrorCode::bad_range, *buffer,
-                                 "{} {} take {} bytes from offset {}, which must be a multiple of 4, but it has {}",
-                                 elements, input.per_instance ? "instances" : "vertices", bytes, slice.offset,
-                                 buffer->length));
+            return reject(
+                bad_elements(*buffer, slice.offset, 4, elements, input.per_instance ? "instances" : "vertices", bytes));
         if (command::SetVertexBuffer& set = current_.vertices[index];
             set.buffer != buffer || set.offset != slice.offset) {
             set = {index, buffer, slice.offset};
@@ -242,9 +256,7 @@ bool PassRecorder::set_indices(const Draw& draw) {
     const uint64_t offset = mesh.indices.offset, index_bytes = mesh.index_format == IndexFormat::uint16 ? 2 : 4;
     const uint64_t indices = std::max<uint64_t>(draw.indirect.buffer ? 0 : uint64_t(mesh.first) + mesh.count, 1);
     if ((offset & (index_bytes - 1)) != 0 || !fits(offset, indices * index_bytes, buffer->length))
-        return reject(refuse(ErrorCode::bad_range, *buffer,
-                             "{} indices take {} bytes from offset {}, which must be a multiple of {}, but it has {}",
-                             indices, indices * index_bytes, offset, index_bytes, buffer->length));
+        return reject(bad_elements(*buffer, offset, index_bytes, indices, "indices", indices * index_bytes));
     if (command::SetIndexBuffer& set = current_.indices;
         set.buffer != buffer || set.offset != offset || set.format != mesh.index_format) {
         set = {buffer, offset, mesh.index_format};
@@ -324,7 +336,7 @@ bool PassRecorder::draw_indirect(const Draw& draw) {
     return true;
 }
 
-void PassRecorder::draw(const Draw& draw) {
+void PassRecorder::draw(const Draw& draw) try {
     if (error_) return;
     if (const uint64_t withdrawals = device_.registry.withdrawals; withdrawals != withdrawals_seen_) [[unlikely]] {
         withdrawals_seen_ = withdrawals;
@@ -345,6 +357,8 @@ void PassRecorder::draw(const Draw& draw) {
     else if (mesh.count != 0 && draw.instances != 0)
         commands_.push(command::Draw{mesh.count, mesh.first, draw.instances, draw.first_instance,
                                      indexed ? mesh.base_vertex : 0, indexed});
+} catch (const std::bad_alloc&) {
+    reject_for_memory();
 }
 
 Result<void> PassRecorder::submit() {

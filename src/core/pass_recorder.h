@@ -79,6 +79,8 @@ private:
     const BindingSetRecord* use_group(const GroupHandle& handle, uint32_t set);
     const BindingSetRecord* fit_new(Held& group, uint32_t set);
 
+    [[gnu::cold]] void reject_for_memory();
+
     // Each of these returns false once it has kept an error.
     [[gnu::cold]] bool reject(Error error);
     bool set_pipeline(const PipelineHandle& handle);

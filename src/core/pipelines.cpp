@@ -229,6 +229,7 @@ Result<Ref<PipelineResource>> make_pipeline(DeviceState& device, const PipelineD
     Ref<PipelineResource> pipeline = device.registry.make<PipelineResource>(desc.label);
     pipeline->internal = internal;
     pipeline->desc = desc;
+    pipeline->scissors_in_shader = device.faults.misplaces_sample_scissor && desc.samples > 1;
     VERSO_TRY(check_stage(*pipeline, desc.vertex, Stage::vertex));
     if (desc.fragment || !desc.color.empty()) VERSO_TRY(check_stage(*pipeline, desc.fragment, Stage::fragment));
 
@@ -258,15 +259,17 @@ Result<Ref<PipelineResource>> make_pipeline(DeviceState& device, const ComputePi
 } // namespace core
 
 Result<Pipeline> Device::create_pipeline(const PipelineDesc& desc) {
-    const core::Lock lock(*state_);
-    VERSO_TRY_ASSIGN(const auto pipeline, make_pipeline(*state_, desc, false));
-    return state_->publish<PipelineHandle>(*pipeline);
+    return state_->serve([&](core::DeviceState& device) -> Result<Pipeline> {
+        VERSO_TRY_ASSIGN(const auto pipeline, make_pipeline(device, desc, false));
+        return device.publish<PipelineHandle>(*pipeline);
+    });
 }
 
 Result<ComputePipeline> Device::create_compute_pipeline(const ComputePipelineDesc& desc) {
-    const core::Lock lock(*state_);
-    VERSO_TRY_ASSIGN(const auto pipeline, make_pipeline(*state_, desc, false));
-    return state_->publish<ComputePipelineHandle>(*pipeline);
+    return state_->serve([&](core::DeviceState& device) -> Result<ComputePipeline> {
+        VERSO_TRY_ASSIGN(const auto pipeline, make_pipeline(device, desc, false));
+        return device.publish<ComputePipelineHandle>(*pipeline);
+    });
 }
 
 } // namespace verso

@@ -105,8 +105,8 @@ DownloadTarget Queue::download_in_place(Slot& slot) {
 
 void Queue::enlist(Slot& slot) {
     slot.serial = next_serial_;
-    slot.in_batch = true;
     open_->slots.push_back(&slot);
+    slot.in_batch = true;
 }
 
 void Queue::present(const SurfaceRecord& surface, const TextureRecord& texture) {
@@ -121,7 +121,7 @@ bool Queue::is_full() const {
 
 void Queue::submit() {
     if (!holds_work()) {
-        if (!in_flight_.empty()) registry_.move_retired_to(in_flight_.back()->retired);
+        if (!in_flight_.empty()) registry_.move_retired_to(in_flight_.back().retired);
         return;
     }
     Submission& submission = open_->submission;
@@ -132,27 +132,25 @@ void Queue::submit() {
             .push_back({block, block->used});
     registry_.move_retired_to(open_->retired);
 
-    if (const Result<void> submitted = connection_.driver().submit(submission); !submitted)
-        return connection_.fail(ErrorCode::device_lost, submitted.error().message);
+    if (spare_.size() == 1) spare_.emplace_back(); // Once the driver has the batch, nothing may fail.
+    if (Result<void> submitted = connection_.driver().submit(submission); !submitted)
+        return connection_.lose(std::move(submitted.error()));
     ++next_serial_;
+    in_flight_.splice(in_flight_.end(), spare_, spare_.begin());
+    open_ = &spare_.front();
     staging_.age();
-    if (spare_.empty()) spare_.push_back(std::make_unique<Batch>());
-    in_flight_.push_back(std::exchange(open_, std::move(spare_.back())));
-    spare_.pop_back();
-    spare_.reserve(spare_.size() + in_flight_.size()); // Collecting allocates nothing.
 }
 
 void Queue::collect() {
-    const Result<Serial> done = connection_.driver().completed();
-    if (!done) return connection_.fail(ErrorCode::device_lost, done.error().message);
-    auto batch = in_flight_.begin();
-    for (; batch != in_flight_.end() && (*batch)->submission.serial <= *done && !connection_.failure(); ++batch) {
-        completed_ = (*batch)->submission.serial;
-        deliver(**batch);
-        reset(**batch);
-        spare_.push_back(std::move(*batch));
+    Result<Serial> done = connection_.driver().completed();
+    if (!done) return connection_.lose(std::move(done.error()));
+    while (!in_flight_.empty() && in_flight_.front().submission.serial <= *done && !connection_.failure()) {
+        Batch& batch = in_flight_.front();
+        completed_ = batch.submission.serial;
+        deliver(batch);
+        reset(batch);
+        spare_.splice(std::next(spare_.begin()), in_flight_, in_flight_.begin());
     }
-    in_flight_.erase(in_flight_.begin(), batch);
 }
 
 void Queue::deliver(Batch& batch) {
@@ -164,7 +162,7 @@ void Queue::deliver(Batch& batch) {
             continue;
         }
         for (Slot* slot : batch.slots)
-            if (slot->block == block) slots_.fail(*slot, mapped.error());
+            if (slot->block == block) Slots::fail(*slot, mapped.error());
     }
     for (Slot* slot : batch.slots) slots_.arrive(*slot);
 }
@@ -172,7 +170,7 @@ void Queue::deliver(Batch& batch) {
 void Queue::reset(Batch& batch) {
     for (Slot* slot : batch.slots) slots_.leave_batch(*slot);
     for (StagingBlock* block : batch.blocks) staging_.release(*block);
-    destroy_in_order(batch.retired);
+    batch.retired.destroy();
     batch.slots.clear();
     batch.blocks.clear();
     batch.commands.clear();
@@ -189,14 +187,14 @@ void Queue::reset(Batch& batch) {
 }
 
 void Queue::drain() {
-    if (!in_flight_.empty()) connection_.driver().drain(in_flight_.back()->submission.serial);
+    if (!in_flight_.empty()) connection_.driver().drain(in_flight_.back().submission.serial);
 }
 
 void Queue::clear() {
-    for (const std::unique_ptr<Batch>& batch : in_flight_) reset(*batch);
+    for (Batch& batch : in_flight_) reset(batch);
     reset(*open_);
     in_flight_.clear();
-    spare_.clear();
+    spare_.resize(1);
 }
 
 } // namespace verso::core

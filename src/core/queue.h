@@ -5,6 +5,8 @@
 #include "core/registry.h"
 #include "core/slots.h"
 
+#include <list>
+
 namespace verso::core {
 
 /// Copies of bytes, at addresses that last until `clear`. Clearing keeps the memory.
@@ -91,8 +93,8 @@ private:
     StagingPool& staging_;
     Slots& slots_;
     Serial next_serial_, completed_;
-    std::unique_ptr<Batch> open_ = std::make_unique<Batch>();
-    std::vector<std::unique_ptr<Batch>> in_flight_, spare_;
+    std::list<Batch> in_flight_, spare_{1};
+    Batch* open_ = &spare_.front();
 };
 
 } // namespace verso::core

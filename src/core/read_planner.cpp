@@ -80,7 +80,7 @@ Result<void> ReadPlanner::read(Slot& slot, const TextureArea& area, Conversion c
         if (as_stored && !slot.destination && is_whole_base_level(area) && Tracker::is_filled(area) &&
             device_.queue.idle()) {
             if (std::shared_ptr<const std::byte> bytes = device_.connection.driver().share(*area.texture)) {
-                device_.slots.arrive_shared(slot, std::move(bytes));
+                Slots::arrive_shared(slot, std::move(bytes));
                 return {};
             }
         }
@@ -169,7 +169,7 @@ void ReadPlanner::gather() {
         if (points_.size() > 1) job.points = points_;
         const Slot& first = *point_slots_.front();
         if (const Result<void> packed = packer_.download(job, {first.block, first.offset}); !packed)
-            for (Slot* slot : point_slots_) device_.slots.fail(*slot, packed.error());
+            for (Slot* slot : point_slots_) Slots::fail(*slot, packed.error());
     }
     points_.clear();
     point_slots_.clear();

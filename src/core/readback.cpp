@@ -10,18 +10,17 @@ namespace {
 
 constexpr Subject ticket{"ticket"};
 
-Result<void> check_arrived(const Readback& readback, const Slot* slot) {
+/// Keeps the device from being destroyed while bytes that it lent are in use.
+using Pin = std::shared_lock<std::shared_mutex>;
+
+Result<Pin> pin_bytes(const Readback& readback, const Slot* slot) {
     if (!slot) return refuse(ErrorCode::no_request, ticket, "it is empty or was moved from; ask the device for a read");
     if (!readback.ready())
         return refuse(ErrorCode::not_ready, ticket, "its read is pending; ask ready(), wait, or co_await it first");
-    if (slot->state.load(std::memory_order_acquire) == Slot::State::failed) return slot->error;
-    return {};
-}
-
-/// Keeps the device from being destroyed while bytes that it lent are in use.
-std::shared_lock<std::shared_mutex> pin(const Slot& slot) {
-    if (slot.state.load(std::memory_order_acquire) != Slot::State::lent) return {};
-    return std::shared_lock(slot.device->driver_in_use);
+    Pin pin;
+    if (slot->state.load(std::memory_order_acquire) == Slot::State::lent) pin = Pin(slot->device->driver_in_use);
+    if (slot->state.load(std::memory_order_acquire) == Slot::State::failed) return *slot->reason;
+    return pin;
 }
 
 } // namespace
@@ -47,8 +46,7 @@ bool Readback::wait(std::chrono::nanoseconds timeout) const {
 Result<Bytes> Readback::bytes() const {
     if (slot_ && slot_->state.load(std::memory_order_acquire) == Slot::State::kept)
         return Bytes(slot_->bytes, slot_->length);
-    VERSO_TRY(check_arrived(*this, slot_));
-    const std::shared_lock pinned = pin(*slot_);
+    VERSO_TRY_ASSIGN(const Pin pin, pin_bytes(*this, slot_));
     return Bytes(slot_->bytes, slot_->length);
 }
 
@@ -60,7 +58,7 @@ Result<ImageView> Readback::pixels() const {
 }
 
 Result<void> Readback::copy_to(MutableBytes output, size_t row_stride) const {
-    VERSO_TRY(check_arrived(*this, slot_));
+    VERSO_TRY_ASSIGN(const Pin pin, pin_bytes(*this, slot_));
     const size_t rows = slot_->rows(), row = slot_->length / rows, stride = row_stride != 0 ? row_stride : row;
     if (stride < row && slot_->format != Format::none)
         return refuse(ErrorCode::invalid_argument, ticket, "rows of {} bytes cannot lie {} apart; 0 makes them tight",
@@ -68,7 +66,6 @@ Result<void> Readback::copy_to(MutableBytes output, size_t row_stride) const {
     if (output.size() < row || (rows > 1 && (output.size() - row) / (rows - 1) < stride))
         return refuse(ErrorCode::output_too_short, ticket, "{} rows of {} bytes, {} apart, do not fit an output of {}",
                       rows, row, stride, output.size());
-    const std::shared_lock pinned = pin(*slot_);
     if (output.data() != slot_->bytes || stride != row)
         slot_->device->copier.copy({output.data(), stride, slot_->bytes, row, row, rows});
     return {};

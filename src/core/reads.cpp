@@ -55,10 +55,14 @@ Result<Readback> start(DeviceState& device, const Request& request, const Plan& 
         slot.memory = Ref(memory);
         slot.destination = memory->memory.data() + request.to->offset;
     }
-    if (started) started = plan(slot);
-    if (!started) device.slots.fail_safely(slot, started.error());
-    if (device.planner.wants_flush()) device.advance();
-    device.end_work();
+    try {
+        if (started) started = plan(slot);
+        if (!started) Slots::fail_safely(slot, std::move(started.error()));
+        if (device.planner.wants_flush()) device.advance();
+        device.end_work();
+    } catch (const std::bad_alloc&) {
+        device.starve();
+    }
     return Readback(&slot);
 }
 
@@ -90,13 +94,14 @@ Result<Region> check_readback(const Subject& subject, const TextureInfo& info, F
                   format.name, way_out);
 }
 
-Result<Readback> readback(DeviceState& device, const TextureHandle& handle, const std::optional<Region>& region,
+Result<Readback> readback(DeviceState& state, const TextureHandle& handle, const std::optional<Region>& region,
                           const HostSlice* to) {
-    const Lock lock(device);
-    VERSO_TRY_ASSIGN(const TextureResource* texture, device.registry.find<TextureResource>(handle.id));
-    VERSO_TRY_ASSIGN(const Region inside,
-                     check_readback(*texture, texture->info, format_seen(*texture, handle), region));
-    return start_read(device, {texture, inside}, Conversion::rgba8, {.format = Format::rgba8, .to = to});
+    return state.serve([&](DeviceState& device) -> Result<Readback> {
+        VERSO_TRY_ASSIGN(const TextureResource* texture, device.registry.find<TextureResource>(handle.id));
+        VERSO_TRY_ASSIGN(const Region inside,
+                         check_readback(*texture, texture->info, format_seen(*texture, handle), region));
+        return start_read(device, {texture, inside}, Conversion::rgba8, {.format = Format::rgba8, .to = to});
+    });
 }
 
 const char* why_no_pixels(const TextureInfo& info, const FormatInfo& format) {
@@ -110,12 +115,13 @@ const char* why_no_pixels(const TextureInfo& info, const FormatInfo& format) {
     return nullptr;
 }
 
-Result<Readback> read_buffer(DeviceState& device, const BufferHandle& handle, uint64_t offset, uint64_t size,
+Result<Readback> read_buffer(DeviceState& state, const BufferHandle& handle, uint64_t offset, uint64_t size,
                              const HostSlice* to) {
-    const Lock lock(device);
-    VERSO_TRY_ASSIGN(BufferResource * buffer, device.registry.find<BufferResource>(handle.id));
-    VERSO_TRY(check_readable(*buffer, offset, size));
-    return core::start_read(device, *buffer, offset, size, to);
+    return state.serve([&](DeviceState& device) -> Result<Readback> {
+        VERSO_TRY_ASSIGN(BufferResource * buffer, device.registry.find<BufferResource>(handle.id));
+        VERSO_TRY(check_readable(*buffer, offset, size));
+        return core::start_read(device, *buffer, offset, size, to);
+    });
 }
 
 } // namespace
@@ -152,30 +158,32 @@ Result<Readback> Device::readback_into(const HostSlice& to, const TextureHandle&
 }
 
 Result<Readback> Device::read_pixels(const TextureHandle& handle) {
-    const Lock lock(*state_);
-    VERSO_TRY_ASSIGN(const TextureResource* texture, state_->registry.find<TextureResource>(handle.id));
-    const FormatInfo& format = info_of(format_seen(*texture, handle));
-    if (const char* reason = why_no_pixels(texture->info, format))
-        return refuse(ErrorCode::nothing_to_read, *texture, "read_pixels finds nothing to read in its {}, since {}",
-                      format.name, reason);
-    return start_read(*state_, {texture, whole(texture->info.size)}, Conversion::rgba8,
-                      {.format = Format::rgba8, .ignores_budget = true});
+    return state_->serve([&](DeviceState& device) -> Result<Readback> {
+        VERSO_TRY_ASSIGN(const TextureResource* texture, device.registry.find<TextureResource>(handle.id));
+        const FormatInfo& format = info_of(format_seen(*texture, handle));
+        if (const char* reason = why_no_pixels(texture->info, format))
+            return refuse(ErrorCode::nothing_to_read, *texture, "read_pixels finds nothing to read in its {}, since {}",
+                          format.name, reason);
+        return start_read(device, {texture, whole(texture->info.size)}, Conversion::rgba8,
+                          {.format = Format::rgba8, .ignores_budget = true});
+    });
 }
 
 Result<Readback> Device::read_texels(const TextureHandle& handle, const TexturePart& part) {
-    const Lock lock(*state_);
-    VERSO_TRY_ASSIGN(const TextureResource* texture, state_->registry.find<TextureResource>(handle.id));
-    VERSO_TRY_ASSIGN(const TextureArea area, area_of(*texture, part));
-    Format format = format_seen(*texture, handle);
-    if (info_of(format).is_compressed())
-        return refuse(ErrorCode::unreadable_format, *texture,
-                      "{} is block-compressed; draw it into an uncompressed texture first", name_of(format));
-    if (area.aspect == Aspect::depth) format = Format::depth32f;
-    if (area.aspect == Aspect::stencil) {
-        VERSO_TRY(require(state_->adapter, Feature::stencil_reads, *texture, "reading stencil"));
-        format = Format::r8ui;
-    }
-    return start_read(*state_, area, Conversion::none, {.format = format});
+    return state_->serve([&](DeviceState& device) -> Result<Readback> {
+        VERSO_TRY_ASSIGN(const TextureResource* texture, device.registry.find<TextureResource>(handle.id));
+        VERSO_TRY_ASSIGN(const TextureArea area, area_of(*texture, part));
+        Format format = format_seen(*texture, handle);
+        if (info_of(format).is_compressed())
+            return refuse(ErrorCode::unreadable_format, *texture,
+                          "{} is block-compressed; draw it into an uncompressed texture first", name_of(format));
+        if (area.aspect == Aspect::depth) format = Format::depth32f;
+        if (area.aspect == Aspect::stencil) {
+            VERSO_TRY(require(device.adapter, Feature::stencil_reads, *texture, "reading stencil"));
+            format = Format::r8ui;
+        }
+        return start_read(device, area, Conversion::none, {.format = format});
+    });
 }
 
 Result<Readback> Device::read_buffer(const BufferHandle& buffer, uint64_t offset, uint64_t size) {
@@ -188,39 +196,43 @@ Result<Readback> Device::read_buffer_into(const HostSlice& to, const BufferHandl
 }
 
 Result<Readback> Device::read_queries(const QuerySetHandle& handle, uint32_t first, uint32_t count) {
-    const Lock lock(*state_);
-    VERSO_TRY_ASSIGN(const QuerySetResource* set, state_->registry.find<QuerySetResource>(handle.id));
-    VERSO_TRY(check_queries(*set, first, count));
-    return start(*state_, {.length = count * sizeof(uint64_t)},
-                 [&](Slot& slot) { return state_->planner.read(slot, *set, first); });
-}
-
-Readback Device::work_done() {
-    const Lock lock(*state_);
-    return *start(*state_, {.ignores_budget = true}, [&](Slot& slot) {
-        state_->queue.enlist(slot);
-        return Result<void>();
+    return state_->serve([&](DeviceState& device) -> Result<Readback> {
+        VERSO_TRY_ASSIGN(const QuerySetResource* set, device.registry.find<QuerySetResource>(handle.id));
+        VERSO_TRY(check_queries(*set, first, count));
+        return start(device, {.length = count * sizeof(uint64_t)},
+                     [&](Slot& slot) { return device.planner.read(slot, *set, first); });
     });
 }
 
-Result<HostMemory> Device::register_memory(MutableBytes bytes) {
-    DeviceState& device = *state_;
-    if (bytes.empty())
-        return refuse(ErrorCode::invalid_argument, {HostMemoryResource::kind_name}, "it is empty; give it some bytes");
-    const Lock lock(device);
-    VERSO_TRY(device.check_usable());
-    const Ref<HostMemoryResource> memory = device.registry.make<HostMemoryResource>("");
-    memory->memory = bytes;
-    memory->direction = Direction::download;
+Readback Device::work_done() {
+    Result<Readback> ticket = state_->serve([](DeviceState& device) {
+        return start(device, {.ignores_budget = true}, [&](Slot& slot) {
+            device.queue.enlist(slot);
+            return Result<void>();
+        });
+    });
+    return ticket ? std::move(*ticket) : Readback();
+}
 
-    // The pages around the bytes are this process's too. Memory that cannot be imported is filled by a copy.
-    const auto address = reinterpret_cast<uintptr_t>(bytes.data());
-    if (const uint32_t alignment = device.traits.import_alignment; alignment != 0 && address % 4 == 0) {
-        memory->imported = bytes.data() - address % alignment;
-        memory->size = round_up(uint64_t(address % alignment) + bytes.size(), alignment);
-        if (!device.connection.create<StagingRecord>(*memory)) VERSO_TRY(device.check_usable());
-    }
-    return device.publish<HostMemoryHandle>(*memory);
+Result<HostMemory> Device::register_memory(MutableBytes bytes) {
+    return state_->serve([&](DeviceState& device) -> Result<HostMemory> {
+        if (bytes.empty())
+            return refuse(ErrorCode::invalid_argument, {HostMemoryResource::kind_name},
+                          "it is empty; give it some bytes");
+        VERSO_TRY(device.check_usable());
+        const Ref<HostMemoryResource> memory = device.registry.make<HostMemoryResource>("");
+        memory->memory = bytes;
+        memory->direction = Direction::download;
+
+        // The pages around the bytes are this process's too. Memory that cannot be imported is filled by a copy.
+        const auto address = reinterpret_cast<uintptr_t>(bytes.data());
+        if (const uint32_t alignment = device.traits.import_alignment; alignment != 0 && address % 4 == 0) {
+            memory->imported = bytes.data() - address % alignment;
+            memory->size = round_up(uint64_t(address % alignment) + bytes.size(), alignment);
+            if (!device.connection.create<StagingRecord>(*memory)) VERSO_TRY(device.check_usable());
+        }
+        return device.publish<HostMemoryHandle>(*memory);
+    });
 }
 
 } // namespace verso

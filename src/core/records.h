@@ -88,6 +88,7 @@ struct PipelineRecord : Record {
     Shader compute;
     std::array<const LayoutRecord*, max_groups> layouts{}; ///< Never null; an unused set has no entries.
     uint32_t constants_bytes = 0;
+    bool scissors_in_shader = false; ///< The driver's own scissor would be half a pixel off.
 };
 
 enum class Direction : uint8_t { upload, download };

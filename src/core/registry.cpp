@@ -27,9 +27,17 @@ void Resource::release() {
     if (--holders_ == 0) registry_->retire(*this);
 }
 
-void destroy_in_order(RetiredResources& resources) {
-    for (std::unique_ptr<Resource>& resource : resources) resource.reset();
-    resources.clear();
+void RetiredResources::add(Resource& resource) { *std::exchange(end_, &resource.next_retired_) = &resource; }
+
+void RetiredResources::take_all(RetiredResources& other) {
+    if (other.empty()) return;
+    *end_ = std::exchange(other.first_, nullptr);
+    end_ = std::exchange(other.end_, &other.first_);
+}
+
+void RetiredResources::destroy() {
+    while (first_) delete std::exchange(first_, first_->next_retired_);
+    end_ = &first_;
 }
 
 Registry::Registry(uint32_t first_generation, uint64_t memory_cap)
@@ -48,14 +56,18 @@ void Registry::enroll(Resource& resource) {
 }
 
 ResourceId Registry::publish(Resource& resource) {
+    // This reserves all that `withdraw` needs, since destructors call that.
     if (free_entries_.empty()) {
-        free_entries_.push_back(uint32_t(entries_.size()));
         entries_.push_back({.generation = std::exchange(next_first_generation_, 1)});
+        free_entries_.reserve(entries_.capacity());
+        free_entries_.push_back(uint32_t(entries_.size() - 1));
     }
     const uint32_t index = free_entries_.back();
+    Entry& entry = entries_[index];
+    entry.last_label.reserve(resource.record().label.size());
+    entry.resource = Ref(&resource);
     free_entries_.pop_back();
-    entries_[index].resource = Ref(&resource);
-    return {device_, index, entries_[index].generation};
+    return {device_, index, entry.generation};
 }
 
 void Registry::withdraw(ResourceId id) {
@@ -94,18 +106,17 @@ void Registry::charge(Resource& resource, uint64_t bytes) {
 void Registry::retire(Resource& resource) {
     live_bytes_ -= resource.bytes_;
     retired_bytes_ += resource.bytes_ + object_bytes;
-    retired_.emplace_back(&resource);
+    retired_.add(resource);
     resource.let_go();
 }
 
 void Registry::move_retired_to(RetiredResources& keeper) {
-    for (std::unique_ptr<Resource>& resource : retired_) keeper.push_back(std::move(resource));
-    retired_.clear();
+    keeper.take_all(retired_);
     retired_bytes_ = 0;
 }
 
 void Registry::destroy_retired() {
-    destroy_in_order(retired_);
+    retired_.destroy();
     retired_bytes_ = 0;
 }
 

@@ -4,10 +4,23 @@
 
 namespace verso::core {
 
-using RetiredResources = std::vector<std::unique_ptr<Resource>>;
+/// Resources that nobody holds, in the order that they retired, which puts a group before what it held. They are linked
+/// through themselves, so that dropping one needs no memory.
+class RetiredResources {
+public:
+    RetiredResources() = default;
+    RetiredResources(const RetiredResources&) = delete;
+    RetiredResources& operator=(const RetiredResources&) = delete;
+    ~RetiredResources() { destroy(); }
 
-/// Destroys them in the order that they retired, which puts a group before what it held.
-void destroy_in_order(RetiredResources& resources);
+    bool empty() const { return first_ == nullptr; }
+    void add(Resource& resource);
+    void take_all(RetiredResources& other);
+    void destroy();
+
+private:
+    Resource *first_ = nullptr, **end_ = &first_;
+};
 
 /// A device's resources: the table that turns handles into them, their memory figures, and those that have retired.
 class Registry {
@@ -19,11 +32,12 @@ public:
 
     template <class T>
     Ref<T> make(std::string_view label) {
-        auto* resource = new T;
+        auto* made = new T;
+        made->kind_ = T::kind;
+        enroll(*made);
+        Ref<T> resource(made);
         resource->label = label;
-        resource->kind_ = T::kind;
-        enroll(*resource);
-        return Ref<T>(resource);
+        return resource;
     }
 
     /// Gives the resource an id, which holds it until `withdraw`.

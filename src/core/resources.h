@@ -48,9 +48,10 @@ public:
 
 private:
     friend class Registry;
+    friend class RetiredResources;
     ResourceKind kind_{};
     Registry* registry_ = nullptr;
-    Resource *older_ = nullptr, *newer_ = nullptr;
+    Resource *older_ = nullptr, *newer_ = nullptr, *next_retired_ = nullptr;
     uint32_t holders_ = 0;
     uint64_t bytes_ = 0;
 };

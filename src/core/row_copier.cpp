@@ -45,10 +45,14 @@ void RowCopier::copy(const RowCopy& copy) {
 
     std::unique_lock lock(pool_in_use_, std::defer_lock);
     if (bytes < threaded_bytes || !lock.try_lock()) return copy_piece(joined, 0, bytes);
-    if (!pool_) pool_.emplace(std::min(usable_cpu_count(), most_threads));
-    pool_->for_each(divide_up(bytes, piece_bytes), [&](size_t piece, uint32_t) {
-        copy_piece(joined, piece * piece_bytes, std::min(bytes, (piece + 1) * piece_bytes));
-    });
+    try {
+        if (!pool_) pool_.emplace(std::min(usable_cpu_count(), most_threads));
+        pool_->for_each(divide_up(bytes, piece_bytes), [&](size_t piece, uint32_t) {
+            copy_piece(joined, piece * piece_bytes, std::min(bytes, (piece + 1) * piece_bytes));
+        });
+    } catch (const std::bad_alloc&) {
+        copy_piece(joined, 0, bytes); // There was no memory to start the threads.
+    }
 }
 
 void RowCopier::copy(std::byte* to, Bytes from) {

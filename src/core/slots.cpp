@@ -10,10 +10,20 @@ void end(Slot& slot, Slot::State state, const std::byte* bytes) {
 
 size_t size_class_of(uint64_t length) { return size_t(length > 64) + (length > 2048) + (length > small_read_bytes); }
 
-std::byte* own_bytes(Slot& slot) {
+/// Null if the host has no room for them.
+std::byte* own_bytes(Slot& slot) try {
     if (slot.own.size() < slot.length) slot.own.resize(slot.length);
     return slot.own.data();
+} catch (const std::bad_alloc&) {
+    return nullptr;
 }
+
+void end_for(const Error& reason, Slot& slot) {
+    slot.reason = &reason;
+    end(slot, Slot::State::failed, nullptr);
+}
+
+void push(Slot*& free, Slot& slot) { slot.next_free = std::exchange(free, &slot); }
 
 } // namespace
 
@@ -25,11 +35,10 @@ Error Slots::busy(uint64_t length) const {
 }
 
 Slot& Slots::take(uint64_t length) {
-    std::vector<Slot*>& free = free_[size_class_of(length)];
-    if (free.empty())
-        for (Slot& slot : *slabs_.emplace_back(std::make_unique<Slab>())) free.push_back(&slot);
-    Slot& slot = *free.back();
-    free.pop_back();
+    Slot*& free = free_[size_class_of(length)];
+    if (!free)
+        for (Slot& slot : *slabs_.emplace_back(std::make_unique<Slab>())) push(free, slot);
+    Slot& slot = *std::exchange(free, free->next_free);
     slot.state.store(Slot::State::pending, std::memory_order_relaxed);
     slot.has_ticket = true;
     slot.finish = Slot::Finish::none;
@@ -62,12 +71,12 @@ void Slots::recycle(Slot& slot) {
     }
     if (slot.length > small_read_bytes && slot.own.size() > 2 * slot.length) slot.own = std::vector<std::byte>();
     bytes_in_use_ -= slot.length;
-    free_[size_class_of(slot.length)].push_back(&slot);
+    push(free_[size_class_of(slot.length)], slot);
 }
 
 void Slots::arrive(Slot& slot) {
     if (!slot.pending() || !slot.has_ticket) return;
-    if (slot.finish == Slot::Finish::fail) return fail(slot, Error(slot.error));
+    if (slot.finish == Slot::Finish::fail) return fail(slot, std::move(slot.error));
     if (!slot.block) return end(slot, Slot::State::kept, slot.destination);
 
     const std::byte* staged = slot.block->bytes + slot.offset;
@@ -87,6 +96,7 @@ void Slots::arrive(Slot& slot) {
 
 void Slots::copy_out(Slot& slot, const std::byte* staged) {
     std::byte* to = slot.destination ? slot.destination : own_bytes(slot);
+    if (!to) return end_for(no_room_, slot);
     const size_t rows = slot.rows(), row = slot.length / rows, stride = slot.row_stride != 0 ? slot.row_stride : row;
     copier_.copy({to, row, staged, stride, row, rows, slot.finish == Slot::Finish::swap_red_blue});
     end(slot, Slot::State::kept, to);
@@ -111,23 +121,23 @@ void Slots::arrive_shared(Slot& slot, std::shared_ptr<const std::byte> bytes) {
     end(slot, Slot::State::lent, slot.shared.get());
 }
 
-void Slots::fail(Slot& slot, const Error& error) {
+void Slots::fail(Slot& slot, Error error) {
     if (!slot.pending()) return;
-    slot.error = error;
-    if (kind_of(error.code) != ErrorKind::failure) slot.error.code = ErrorCode::unavailable; // The request was right.
-    end(slot, Slot::State::failed, nullptr);
+    if (kind_of(error.code) != ErrorKind::failure) error.code = ErrorCode::unavailable; // The request was right.
+    slot.error = std::move(error);
+    end_for(slot.error, slot);
 }
 
-void Slots::fail_safely(Slot& slot, const Error& error) {
-    if (!slot.in_batch || !slot.writes_in_place()) return fail(slot, error);
-    slot.error = error;
+void Slots::fail_safely(Slot& slot, Error error) {
+    if (!slot.in_batch || !slot.writes_in_place()) return fail(slot, std::move(error));
+    slot.error = std::move(error);
     slot.finish = Slot::Finish::fail;
 }
 
-void Slots::fail_pending(const Error& error) {
+void Slots::fail_pending(const Error& reason) {
     for (const std::unique_ptr<Slab>& slab : slabs_)
         for (Slot& slot : *slab)
-            if (slot.has_ticket) fail(slot, error);
+            if (slot.has_ticket && slot.pending()) end_for(reason, slot);
 }
 
 void Slots::keep_lent_bytes() {

@@ -31,6 +31,7 @@ struct alignas(64) Slot {
     uint64_t length = 0;
     Serial serial = 0;
     DeviceState* device = nullptr;
+    Slot* next_free = nullptr;
 
     StagingBlock* block = nullptr; ///< Null if the device writes to `destination` itself.
     uint64_t offset = 0, row_stride = 0;
@@ -41,6 +42,7 @@ struct alignas(64) Slot {
     alignas(uint64_t) std::array<std::byte, 4> word{}; ///< Holds a read of four bytes, in place of `own`.
     std::vector<std::byte> own; ///< While queries are pending, this holds 1 for each that was written.
     std::shared_ptr<const std::byte> shared;
+    const Error* reason = nullptr; ///< Why it failed: `error`, or one that the device keeps.
     Error error;
 
     bool pending() const { return state.load(std::memory_order_acquire) == State::pending; }
@@ -64,14 +66,15 @@ public:
 
     /// Its batch is done, and its block is mapped.
     void arrive(Slot& slot);
-    void arrive_shared(Slot& slot, std::shared_ptr<const std::byte> bytes);
+    static void arrive_shared(Slot& slot, std::shared_ptr<const std::byte> bytes);
     /// Does nothing to a slot that has ended.
-    void fail(Slot& slot, const Error& error);
+    static void fail(Slot& slot, Error error);
     /// The same while the device still works, and may have commands that write to the caller's memory.
-    void fail_safely(Slot& slot, const Error& error);
+    static void fail_safely(Slot& slot, Error error);
     void leave_batch(Slot& slot);
 
-    void fail_pending(const Error& error);
+    /// The reason must outlive the tickets.
+    void fail_pending(const Error& reason);
     /// Copies out all bytes that are lent, before the driver goes.
     void keep_lent_bytes();
 
@@ -82,13 +85,15 @@ private:
     void finish_queries(Slot& slot, const std::byte* answers) const;
     void recycle(Slot& slot);
 
+    const Error no_room_{ErrorCode::out_of_memory,
+                         "The host had no memory for the bytes of a read; read less at a time."};
     StagingPool& staging_;
     RowCopier& copier_;
     const Traits& traits_;
     uint64_t budget_, bytes_in_use_ = 0, tickets_ = 0;
     std::vector<std::unique_ptr<Slab>> slabs_;
     /// By the size of their last read, so that no slot for single pixels comes to own a picture's worth of memory.
-    std::array<std::vector<Slot*>, 4> free_;
+    std::array<Slot*, 4> free_{};
 };
 
 } // namespace verso::core

@@ -11,7 +11,7 @@ std::string_view name_of(Backend backend) {
 }
 
 std::string_view name_of(AdapterType type) {
-    constexpr std::array names{"discrete GPU", "integrated GPU", "virtual GPU", "CPU"};
+    constexpr std::array names{"discrete_gpu", "integrated_gpu", "virtual_gpu", "cpu"};
     return names.at(size_t(type));
 }
 

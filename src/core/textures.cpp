@@ -141,7 +141,6 @@ Result<void> upload(DeviceState& device, const TextureArea& area, Bytes texels) 
 
 /// `pictures` has each layer of each level in turn, or is empty.
 Result<Texture> make_texture(DeviceState& device, const TextureDesc& desc, std::span<const Bytes> pictures) {
-    const Lock lock(device);
     VERSO_TRY(device.begin_work());
     const bool zeroed = device.traits.zeroes_memory && desc.storage != Storage::transient;
     const Ref<TextureResource> texture = describe_texture(device.registry, desc, zeroed);
@@ -198,15 +197,15 @@ Result<Ref<TextureResource>> make_scratch_texture(DeviceState& device, Size size
 
 Result<Texture> wrap_texture(Device& owner, const TextureDesc& desc,
                              const std::function<NativeResult(const TextureRecord&)>& wrap) {
-    DeviceState& device = owner.state();
-    VERSO_TRY(check_texture(device, desc));
-    const Lock lock(device);
-    VERSO_TRY(device.check_usable());
-    const Ref<TextureResource> texture = describe_texture(device.registry, desc, true);
-    texture->foreign = true;
-    for (TextureResource::Subresource& part : texture->subresources) part.access = Access::host;
-    VERSO_TRY(device.connection.attach(*texture, wrap(*texture)));
-    return publish(device, *texture);
+    return owner.state().serve([&](DeviceState& device) -> Result<Texture> {
+        VERSO_TRY(check_texture(device, desc));
+        VERSO_TRY(device.check_usable());
+        const Ref<TextureResource> texture = describe_texture(device.registry, desc, true);
+        texture->foreign = true;
+        for (TextureResource::Subresource& part : texture->subresources) part.access = Access::host;
+        VERSO_TRY(device.connection.attach(*texture, wrap(*texture)));
+        return publish(device, *texture);
+    });
 }
 
 Result<void> check_copyable(const Subject& subject, const TextureInfo& info) {
@@ -264,68 +263,77 @@ TextureHandle TextureHandle::linear_view() const { return twin_of(*this, Encodin
 TextureHandle TextureHandle::srgb_view() const { return twin_of(*this, Encoding::unorm); }
 
 Result<Texture> Device::create_texture(const TextureDesc& desc) {
-    VERSO_TRY(check_texture(*state_, desc));
-    return make_texture(*state_, desc, {});
+    return state_->serve([&](DeviceState& device) -> Result<Texture> {
+        VERSO_TRY(check_texture(device, desc));
+        return make_texture(device, desc, {});
+    });
 }
 
 Result<Texture> Device::create_texture_from_pixels(const TexturePixels& pixels) {
-    const TextureDesc desc{.size = pixels.size,
-                           .format = pixels.format,
-                           .levels = uint32_t(pixels.mip_levels.size() + 1),
-                           .usage = pixels.usage,
-                           .label = pixels.label};
-    VERSO_TRY(check_texture(*state_, desc));
-    std::vector<Bytes> pictures{pixels.pixels};
-    pictures.insert(pictures.end(), pixels.mip_levels.begin(), pixels.mip_levels.end());
-    return make_filled_texture(*state_, desc, pictures);
+    return state_->serve([&](DeviceState& device) -> Result<Texture> {
+        const TextureDesc desc{.size = pixels.size,
+                               .format = pixels.format,
+                               .levels = uint32_t(pixels.mip_levels.size() + 1),
+                               .usage = pixels.usage,
+                               .label = pixels.label};
+        VERSO_TRY(check_texture(device, desc));
+        std::vector<Bytes> pictures{pixels.pixels};
+        pictures.insert(pictures.end(), pixels.mip_levels.begin(), pixels.mip_levels.end());
+        return make_filled_texture(device, desc, pictures);
+    });
 }
 
 Result<Texture> Device::create_cube_texture_from_pixels(const CubePixels& pixels) {
-    const TextureDesc desc{.size = {pixels.size, pixels.size},
-                           .format = pixels.format,
-                           .type = TextureType::cube,
-                           .levels = uint32_t(pixels.mip_levels.size() + 1),
-                           .usage = pixels.usage,
-                           .label = pixels.label};
-    VERSO_TRY(check_texture(*state_, desc));
-    std::vector<Bytes> pictures;
-    for (uint32_t level = 0; level < desc.levels; ++level) {
-        const std::vector<Bytes>& faces = level == 0 ? pixels.faces : pixels.mip_levels[level - 1];
-        if (faces.size() != cube_faces)
-            return refuse(ErrorCode::wrong_face_count, subject_of(desc),
-                          "level {} has {} faces; give 6, in the order +X, -X, +Y, -Y, +Z, -Z", level, faces.size());
-        pictures.insert(pictures.end(), faces.begin(), faces.end());
-    }
-    return make_filled_texture(*state_, desc, pictures);
+    return state_->serve([&](DeviceState& device) -> Result<Texture> {
+        const TextureDesc desc{.size = {pixels.size, pixels.size},
+                               .format = pixels.format,
+                               .type = TextureType::cube,
+                               .levels = uint32_t(pixels.mip_levels.size() + 1),
+                               .usage = pixels.usage,
+                               .label = pixels.label};
+        VERSO_TRY(check_texture(device, desc));
+        std::vector<Bytes> pictures;
+        for (uint32_t level = 0; level < desc.levels; ++level) {
+            const std::vector<Bytes>& faces = level == 0 ? pixels.faces : pixels.mip_levels[level - 1];
+            if (faces.size() != cube_faces)
+                return refuse(ErrorCode::wrong_face_count, subject_of(desc),
+                              "level {} has {} faces; give 6, in the order +X, -X, +Y, -Y, +Z, -Z", level,
+                              faces.size());
+            pictures.insert(pictures.end(), faces.begin(), faces.end());
+        }
+        return make_filled_texture(device, desc, pictures);
+    });
 }
 
 Result<void> Device::write_texture(const TextureHandle& handle, const TexturePart& part, Bytes texels) {
-    DeviceState& device = *state_;
-    const Lock lock(device);
-    VERSO_TRY_ASSIGN(TextureResource * texture, device.registry.find<TextureResource>(handle.id));
-    VERSO_TRY_ASSIGN(const TextureArea area, area_of(*texture, part));
-    const FormatInfo& format = info_of(texture->info.format);
-    if (format.is_depth())
-        return refuse(ErrorCode::invalid_argument, *texture, "depth cannot be uploaded; clear or draw it in a pass");
+    return state_->serve([&](DeviceState& device) -> Result<void> {
+        VERSO_TRY_ASSIGN(TextureResource * texture, device.registry.find<TextureResource>(handle.id));
+        VERSO_TRY_ASSIGN(const TextureArea area, area_of(*texture, part));
+        const FormatInfo& format = info_of(texture->info.format);
+        if (format.is_depth())
+            return refuse(ErrorCode::invalid_argument, *texture,
+                          "depth cannot be uploaded; clear or draw it in a pass");
 
-    const Region& region = area.region;
-    const Size size = level_size(texture->info.size, area.level);
-    const auto in_blocks = [](uint32_t start, uint32_t length, uint32_t block, uint32_t side) {
-        return start % block == 0 && (length % block == 0 || start + length == side);
-    };
-    if (!in_blocks(region.x, region.width, format.block_width, size.width) ||
-        !in_blocks(region.y, region.height, format.block_height, size.height))
-        return refuse(ErrorCode::invalid_argument, *texture, "the region {} cuts through its {}x{} blocks; align it",
-                      describe(region), format.block_width, format.block_height);
-    if (const uint64_t exact = image_bytes(format.format, region.size()); texels.size() != exact)
-        return refuse(ErrorCode::wrong_byte_length, *texture,
-                      "{} bytes were given, but {} of {} in tight rows takes {}", texels.size(), describe(region),
-                      format.name, exact);
+        const Region& region = area.region;
+        const Size size = level_size(texture->info.size, area.level);
+        const auto in_blocks = [](uint32_t start, uint32_t length, uint32_t block, uint32_t side) {
+            return start % block == 0 && (length % block == 0 || start + length == side);
+        };
+        if (!in_blocks(region.x, region.width, format.block_width, size.width) ||
+            !in_blocks(region.y, region.height, format.block_height, size.height))
+            return refuse(ErrorCode::invalid_argument, *texture,
+                          "the region {} cuts through its {}x{} blocks; align it", describe(region), format.block_width,
+                          format.block_height);
+        if (const uint64_t exact = image_bytes(format.format, region.size()); texels.size() != exact)
+            return refuse(ErrorCode::wrong_byte_length, *texture,
+                          "{} bytes were given, but {} of {} in tight rows takes {}", texels.size(), describe(region),
+                          format.name, exact);
 
-    VERSO_TRY(device.begin_work());
-    VERSO_TRY(upload(device, area, texels));
-    device.end_work();
-    return {};
+        VERSO_TRY(device.begin_work());
+        VERSO_TRY(upload(device, area, texels));
+        device.end_work();
+        return {};
+    });
 }
 
 } // namespace verso

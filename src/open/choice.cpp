@@ -26,22 +26,26 @@ bool matches(const AdapterInfo& adapter, const std::string& wanted) {
     return by_uuid || by_address || lower_case(adapter.name).find(text) != std::string::npos;
 }
 
-/// Why the options rule the adapter out, or nothing.
-std::string objection_to(const AdapterInfo& adapter, const DeviceOptions& options) {
-    if (options.backend != Backend::automatic && options.backend != adapter.backend)
-        return fmt::format("the {} back end was asked for", name_of(options.backend));
-    if (!matches(adapter, options.adapter)) return fmt::format("it does not match \"{}\"", options.adapter);
-    if (options.require_hardware && adapter.type == AdapterType::cpu)
-        return "it runs on the CPU, and hardware was asked for";
-    return {};
-}
-
 /// GPUs come first, then our rasterizer, then other drivers that run on the CPU.
 enum class Tier : uint8_t { gpu, soft, cpu_driver };
 
 Tier tier_of(const AdapterInfo& adapter) {
     if (adapter.type != AdapterType::cpu) return Tier::gpu;
     return adapter.backend == Backend::soft ? Tier::soft : Tier::cpu_driver;
+}
+
+/// Why the options rule the adapter out, or nothing.
+std::string objection_to(const AdapterInfo& adapter, const DeviceOptions& options, const std::vector<Source>& sources) {
+    if (options.backend != Backend::automatic && options.backend != adapter.backend)
+        return fmt::format("the {} back end was asked for", name_of(options.backend));
+    if (!matches(adapter, options.adapter)) return fmt::format("it does not match \"{}\"", options.adapter);
+    if (options.require_hardware && adapter.type == AdapterType::cpu)
+        return "it runs on the CPU, and hardware was asked for";
+    // A job must not quietly get other bytes because our rasterizer failed to start.
+    if (tier_of(adapter) == Tier::cpu_driver && options.backend == Backend::automatic && options.adapter.empty() &&
+        std::ranges::count(sources, Backend::soft, &Source::backend) != 0)
+        return "our own rasterizer is the default on a CPU; choose this back end to use it";
+    return {};
 }
 
 /// Discrete GPUs come first. Equals stay in the API's order.
@@ -109,7 +113,7 @@ public:
     std::string judge(const AdapterInfo& adapter) {
         any_found_ = true;
         any_matched_ |= matches(adapter, options_.adapter);
-        return objection_to(adapter, options_);
+        return objection_to(adapter, options_, sources_);
     }
 
     void pass_over(const AdapterInfo& adapter, std::string_view reason) {
@@ -176,7 +180,8 @@ std::vector<AdapterReport> survey(const Machine& machine, const DeviceOptions& o
         }
         for (const Candidate& candidate : *candidates) {
             if (const Result<std::unique_ptr<core::Driver>> driver = candidate.start())
-                reports.push_back({(*driver)->adapter, true, objection_to((*driver)->adapter, options)});
+                reports.push_back(
+                    {(*driver)->adapter, true, objection_to((*driver)->adapter, options, machine.sources)});
             else
                 reports.push_back({candidate.adapter, false, driver.error().message});
         }

@@ -54,11 +54,13 @@ opening::Machine this_machine() {
     return machine;
 }
 
-Task<Result<Device>> open_on(opening::Machine machine, DeviceOptions options) {
+Task<Result<Device>> open_on(opening::Machine machine, DeviceOptions options) try {
     if (options.backend == Backend::fake) co_return Fake().open(options);
     Result<std::unique_ptr<core::Driver>> driver = co_await opening::choose(std::move(machine), options);
     if (!driver) co_return std::move(driver.error());
     co_return core::make_device(std::move(*driver), options);
+} catch (const std::bad_alloc&) {
+    co_return fail(ErrorCode::out_of_memory, "The host has no memory to open a device; free some.");
 }
 
 } // namespace

@@ -1,21 +1,36 @@
-// A program of its own, since it counts the whole process's allocations.
-#include "core/on_fake.h"
+// A program of its own, since it counts the whole process's allocations, and fails them.
+#include "core/typical_frame.h"
 
 #include <cstdlib>
 #include <malloc.h>
 #include <random>
 
 namespace {
-std::atomic<uint64_t> allocations = 0;
-}
 
-void* operator new(size_t size) {
-    ++allocations;
-    if (void* memory = std::malloc(size)) return memory;
+std::atomic<uint64_t> allocations = 0, frees = 0;
+std::atomic<uint64_t> failing_allocation = 0, most_bytes = UINT64_MAX;
+
+void* allocate(size_t size, size_t alignment) {
+    void* memory = nullptr;
+    if (++allocations != failing_allocation && size <= most_bytes && posix_memalign(&memory, alignment, size) == 0)
+        return memory;
+    ++frees;
     throw std::bad_alloc();
 }
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, size_t /*size*/) noexcept { std::free(memory); }
+
+void release(void* memory) {
+    frees += memory != nullptr;
+    std::free(memory);
+}
+
+} // namespace
+
+void* operator new(size_t size) { return allocate(size, alignof(std::max_align_t)); }
+void* operator new(size_t size, std::align_val_t alignment) { return allocate(size, size_t(alignment)); }
+void operator delete(void* memory) noexcept { release(memory); }
+void operator delete(void* memory, size_t /*size*/) noexcept { release(memory); }
+void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { release(memory); }
+void operator delete(void* memory, size_t /*size*/, std::align_val_t /*alignment*/) noexcept { release(memory); }
 
 namespace verso::test {
 namespace {
@@ -23,6 +38,60 @@ namespace {
 size_t heap_bytes() {
     const struct mallinfo2 heap = mallinfo2();
     return heap.uordblks + heap.hblkhd;
+}
+
+TEST(HostMemory, EachFailedAllocationIsAnErrorAndLeaksNothing) {
+    for (const FakeManner manner : all_manners) {
+        OnFake first({.manner = manner});
+        typical_frame(*first.device); // Loads the baked shaders, which stay.
+        uint64_t step = 1;
+        for (bool reached = true; reached; ++step) {
+            const uint64_t live = allocations - frees;
+            {
+                int losses = 0;
+                OnFake on({.manner = manner}, {.on_lost = [&](const Error&) { ++losses; }});
+                on.fake.record(false);
+                failing_allocation = allocations + step;
+                const Errors errors = typical_frame(*on.device);
+                const bool lost = on.device->lost();
+                on.device.reset();
+                reached = allocations >= failing_allocation.exchange(0);
+                EXPECT_TRUE(errors.empty() || kind_of(errors[0]) == ErrorKind::failure) << step;
+                EXPECT_EQ(losses, lost) << step;
+                EXPECT_EQ(on.fake.live_resources(), Lines{}) << step;
+            }
+            ASSERT_EQ(allocations - frees, live) << step;
+        }
+        EXPECT_GT(step, 100u);
+    }
+}
+
+TEST(HostMemory, NoRoomForALargeReadOrPassCostsOnlyThat) {
+    OnFake on({.manner = FakeManner::webgpu});
+    on.fake.record(false);
+    const Texture padded = on.target({999, 999}, Format::r32f), color = on.target();
+    const Buffer buffer = on.buffer(Usage::vertex | Usage::readback, 2 << 20);
+    const Pipeline pipeline = on.device->create_pipeline(pipeline_desc()).value();
+    BufferReader reader = on.device->reader(buffer);
+    const Readback lent = on.device->read_buffer(buffer, 0, 2 << 20).value();
+    const auto resolve = [&]() -> Task<ErrorCode> { co_return code_of(co_await reader.resolve(0, 2 << 20)); };
+    ASSERT_EQ(resolve().result(), no_error);
+    on.fake.hold();
+    const Readback tightened = on.device->read_texels(padded).value();
+
+    most_bytes = 1 << 20;
+    on.fake.release();
+    EXPECT_EQ(code_of(tightened.bytes()), ErrorCode::out_of_memory);
+    EXPECT_EQ(resolve().result(), ErrorCode::out_of_memory);
+    RenderPass pass = on.device->begin_pass({.color = {{.texture = color}}});
+    for (int draw = 0; draw < 100'000; ++draw)
+        pass.draw({.pipeline = pipeline, .constants = bytes_of(white), .mesh = {{buffer}, {}, {}, 3}});
+    EXPECT_EQ(code_of(on.device->submit(std::move(pass))), ErrorCode::out_of_memory);
+    EXPECT_TRUE(on.clear(color));
+    EXPECT_TRUE(lent.bytes());
+    on.device.reset();
+    EXPECT_EQ(code_of(lent.bytes()), ErrorCode::out_of_memory);
+    most_bytes = UINT64_MAX;
 }
 
 TEST(SteadyState, FramesWithEveryKindOfReadAllocateNothing) {

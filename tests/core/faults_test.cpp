@@ -1,5 +1,5 @@
 // Faults, random calls and many threads. Under the sanitizers these find more than they assert.
-#include "core/on_fake.h"
+#include "core/typical_frame.h"
 
 #include <cstdlib>
 #include <mutex>
@@ -9,45 +9,6 @@
 namespace verso::test {
 namespace {
 
-/// Makes every kind of object and takes every route of a read. Gives the errors of its calls and of its tickets.
-std::vector<ErrorCode> typical_frame(Device& device) {
-    std::vector<ErrorCode> errors;
-    const auto note = [&]<class T>(Result<T> result) {
-        if (!result) errors.push_back(result.error().code);
-        if constexpr (!std::is_void_v<T>) return result ? std::move(*result) : T();
-    };
-    static ByteVector memory(1 << 20);
-    const ByteVector texels(64);
-    const Texture picture = note(device.create_texture_from_pixels({.size = {4, 4}, .pixels = texels}));
-    const Texture color = note(device.create_texture({.size = {512, 512}, .usage = Usage::target}));
-    const Texture floats = note(device.create_texture({.size = {64, 64}, .format = Format::rgba16f}));
-    const Buffer buffer =
-        note(device.create_buffer({.usage = Usage::vertex | Usage::uniform | Usage::readback, .contents = texels}));
-    const Sampler sampler = note(device.create_sampler());
-    const QuerySet queries = note(device.create_query_set({}));
-    const Pipeline pipeline = note(device.create_pipeline(pipeline_desc("textured.frag")));
-    const Group group =
-        note(device.create_group({{{.texture = picture, .sampler = sampler}, {.slot = 1, .buffer = buffer}}}));
-    const HostMemory registered = note(device.register_memory(memory));
-    RenderPass pass = device.begin_pass({.color = {{.texture = color}}, .occlusion = queries});
-    pass.draw({.pipeline = pipeline, .groups = {group}, .mesh = {.vertices = {buffer}, .count = 3}, .query = 0});
-    note(device.submit(std::move(pass)));
-
-    std::vector<Readback> tickets;
-    tickets.push_back(note(device.readback(color)));
-    tickets.push_back(note(device.readback_into(registered, color)));
-    tickets.push_back(note(device.read_pixels(floats)));
-    for (uint32_t x = 0; x < 10; ++x) tickets.push_back(note(device.readback(color, Region{x, 0, 1, 1})));
-    tickets.push_back(note(device.read_buffer(buffer, 0, 8)));
-    tickets.push_back(note(device.read_queries(queries, 0, 1)));
-    tickets.push_back(device.work_done());
-    for (const Readback& ticket : tickets) {
-        EXPECT_TRUE(ticket.ready());
-        if (ticket) note(ticket.bytes());
-    }
-    return errors;
-}
-
 TEST(Faults, EachFailedAllocationIsReportedAndHarmsNothing) {
     for (const FakeManner manner : all_manners) {
         OnFake clean({.manner = manner});
@@ -56,9 +17,9 @@ TEST(Faults, EachFailedAllocationIsReportedAndHarmsNothing) {
         for (uint64_t step = 0; step < clean.fake.allocations(); ++step) {
             OnFake on({.manner = manner});
             on.fake.fail_allocations(step, 1);
-            const std::vector<ErrorCode> errors = typical_frame(*on.device);
+            const Errors errors = typical_frame(*on.device);
             unreported += errors.empty();
-            EXPECT_TRUE(errors.empty() || errors.front() == ErrorCode::out_of_memory) << step;
+            EXPECT_TRUE(errors.empty() || errors[0] == ErrorCode::out_of_memory) << step;
             EXPECT_TRUE(typical_frame(*on.device).empty()) << step;
             on.device->poll();
             EXPECT_EQ(on.fake.live_resources(), Lines{}) << step;
@@ -74,12 +35,12 @@ TEST(Faults, LossAtEachStepIsReportedOnceAndLeaksNothing) {
             int reports = 0;
             OnFake on({.manner = manner}, {.on_lost = [&](const Error&) { ++reports; }});
             on.fake.lose_device(step);
-            const std::vector<ErrorCode> errors = typical_frame(*on.device);
+            const Errors errors = typical_frame(*on.device);
             if (errors.empty()) {
                 EXPECT_GT(step, 20u);
                 break;
             }
-            EXPECT_EQ(errors.front(), ErrorCode::device_lost) << step;
+            EXPECT_EQ(errors[0], ErrorCode::device_lost) << step;
             EXPECT_EQ(code_of(on.device->create_sampler()), ErrorCode::device_lost) << step;
             on.device.reset();
             EXPECT_EQ(reports, 1) << step;

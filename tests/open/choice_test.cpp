@@ -80,6 +80,13 @@ TEST_F(Choice, OurRasterizerComesBeforeOtherCpuDriversUnlessOneIsAskedFor) {
     EXPECT_EQ(chosen({.adapter = "LAVA"}), "vulkan lavapipe");
 }
 
+TEST_F(Choice, NoOtherCpuDriverStandsInForOurRasterizer) {
+    add(Backend::vulkan, {{.type = cpu, .name = "lavapipe"}});
+    EXPECT_EQ(chosen(), "vulkan lavapipe");
+    add(Backend::soft, {{.type = cpu, .name = "Broken"}});
+    EXPECT_NE(chosen().find("soft, Broken: it fell off the bus"), std::string::npos) << chosen();
+}
+
 TEST_F(Choice, AskingForHardwareAmongCpuDriversSaysWhy) {
     add_only_cpus();
     const std::string error = chosen({.require_hardware = true});

@@ -13,9 +13,9 @@ namespace verso {
 constexpr size_t max_shader_source_bytes = 16 << 20;
 
 struct CompileOptions {
-    std::vector<std::string> defines;                        ///< Each is "NAME" or "NAME=VALUE".
-    std::vector<std::string> include_directories;            ///< Searched after the including file's own.
-    std::function<void(const std::string& path)> on_include; ///< Told of each file that is included.
+    std::vector<std::string> defines{};                        ///< Each is "NAME" or "NAME=VALUE".
+    std::vector<std::string> include_directories{};            ///< Searched after the including file's own.
+    std::function<void(const std::string& path)> on_include{}; ///< Told of each file that is included.
 };
 
 // Any thread may compile. Source that is wrong, or that cannot run on every back end, gives `bad_shader` with the file

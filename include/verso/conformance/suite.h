@@ -15,23 +15,23 @@ enum class Verdict : uint8_t { pass, fail, skip };
 std::string_view name_of(Verdict verdict);
 
 struct Outcome {
-    std::string name; ///< As in "readback.sees_the_frame_before".
+    std::string name{}; ///< As in "readback.sees_the_frame_before".
     Verdict verdict = Verdict::pass;
-    std::string reason; ///< Empty for a pass.
+    std::string reason{}; ///< Empty for a pass.
 };
 
 /// Chooses checks by parts of their names.
 struct Selection {
-    std::vector<std::string> only; ///< None is all.
-    std::vector<std::string> except;
+    std::vector<std::string> only{}; ///< None is all.
+    std::vector<std::string> except{};
 };
 
 struct Options {
-    DeviceOptions device; ///< With `driver_validation`, any message from the driver fails its check.
-    Selection checks;
-    std::chrono::seconds timeout{60};                        ///< For one check.
-    std::function<Task<Result<Device>>(DeviceOptions)> open; ///< Stands in for `request_device`.
-    std::function<void(const Outcome&)> on_outcome;          ///< Called as each check ends.
+    DeviceOptions device{}; ///< With `driver_validation`, any message from the driver fails its check.
+    Selection checks{};
+    std::chrono::seconds timeout{60};                          ///< For one check.
+    std::function<Task<Result<Device>>(DeviceOptions)> open{}; ///< Stands in for `request_device`.
+    std::function<void(const Outcome&)> on_outcome{};          ///< Called as each check ends.
 };
 
 /// The names of the checks that are selected, in the order in which they run.

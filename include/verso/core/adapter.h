@@ -70,11 +70,11 @@ struct Limits {
 struct AdapterInfo {
     Backend backend = Backend::automatic;
     AdapterType type = AdapterType::cpu;
-    std::string name, driver;
-    std::string uuid;        ///< Lower-case 8-4-4-4-12 hex, where the API tells it.
-    std::string pci_address; ///< As in "0000:65:00.0", where the API tells it.
-    Features features;
-    Limits limits;
+    std::string name{}, driver{};
+    std::string uuid{};        ///< Lower-case 8-4-4-4-12 hex, where the API tells it.
+    std::string pci_address{}; ///< As in "0000:65:00.0", where the API tells it.
+    Features features{};
+    Limits limits{};
 };
 
 std::string_view name_of(Backend backend);

@@ -11,8 +11,8 @@ namespace verso {
 struct BufferDesc {
     uint64_t size = 0; ///< 0 takes the size of `contents`.
     Usage usage = Usage::none;
-    Bytes contents; ///< The first bytes. The rest are zero.
-    std::string_view label;
+    Bytes contents{}; ///< The first bytes. The rest are zero.
+    std::string_view label{};
 };
 
 using BufferHandle = Handle<struct BufferKind>;
@@ -23,7 +23,7 @@ struct BufferSlice {
     BufferSlice() = default;
     BufferSlice(const BufferHandle& buffer, uint64_t offset = 0) : buffer(buffer), offset(offset) {}
 
-    BufferHandle buffer;
+    BufferHandle buffer{};
     uint64_t offset = 0;
 };
 

@@ -13,8 +13,8 @@ using HostMemory = Owned<HostMemoryHandle>;
 struct HostSlice {
     HostSlice(const HostMemoryHandle& memory, uint64_t offset = 0) : memory(memory), offset(offset) {}
 
-    HostMemoryHandle memory;
-    uint64_t offset;
+    HostMemoryHandle memory{};
+    uint64_t offset{};
 };
 
 } // namespace verso

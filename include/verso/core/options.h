@@ -11,10 +11,10 @@ namespace verso {
 
 struct DeviceOptions {
     Backend backend = Backend::automatic; ///< The best hardware GPU that starts, else the software rasterizer.
-    std::string adapter;                  ///< Part of a name, a UUID or a PCI address.
+    std::string adapter{};                ///< Part of a name, a UUID or a PCI address.
     bool require_hardware = false;
-    NativeWindow window;        ///< Where the device will present, if anywhere. Some APIs must know before they start.
-    Features disabled_features; ///< Refused as if absent, to see how a program fares on a lesser device.
+    NativeWindow window{}; ///< Where the device will present, if anywhere. Some APIs must know before they start.
+    Features disabled_features{}; ///< Refused as if absent, to see how a program fares on a lesser device.
 
     uint64_t staging_budget = 512 << 20; ///< For reads. Past it, they get `busy`.
     uint64_t memory_cap = 0;             ///< For buffers and textures. 0 is none.
@@ -24,8 +24,8 @@ struct DeviceOptions {
 
     bool driver_validation = false; ///< Vulkan's layers, with synchronization, or the API's debug output.
     bool single_queue = false;      ///< Keeps Vulkan's reads off its transfer queue.
-    std::function<void(std::string_view)> on_driver_message; ///< From any thread. It must not call the device.
-    std::function<void(const Error&)> on_lost;               ///< Called once.
+    std::function<void(std::string_view)> on_driver_message{}; ///< From any thread. It must not call the device.
+    std::function<void(const Error&)> on_lost{};               ///< Called once.
 };
 
 } // namespace verso

@@ -20,35 +20,35 @@ struct Color {
 enum class Store : uint8_t { keep, discard };
 
 struct ColorAttachment {
-    TextureHandle texture;
-    std::optional<Color> clear; ///< Covers the whole attachment. Without it, the contents are loaded.
+    TextureHandle texture{};
+    std::optional<Color> clear{}; ///< Covers the whole attachment. Without it, the contents are loaded.
     Store store = Store::keep;
     uint32_t level = 0, layer = 0;
-    TextureHandle resolve; ///< Receives the mean of a multisampled attachment's samples.
+    TextureHandle resolve{}; ///< Receives the mean of a multisampled attachment's samples.
     uint32_t resolve_level = 0, resolve_layer = 0;
 };
 
 struct DepthAttachment {
-    TextureHandle texture;
-    std::optional<float> clear;
-    std::optional<uint8_t> clear_stencil;
+    TextureHandle texture{};
+    std::optional<float> clear{};
+    std::optional<uint8_t> clear_stencil{};
     Store store = Store::keep;
     uint32_t level = 0, layer = 0;
 };
 
 struct PassDesc {
-    ShortList<ColorAttachment, max_color_targets> color;
-    DepthAttachment depth;
-    QuerySetHandle occlusion; ///< Where draws with a `query` answer.
-    std::string_view label;
+    ShortList<ColorAttachment, max_color_targets> color{};
+    DepthAttachment depth{};
+    QuerySetHandle occlusion{}; ///< Where draws with a `query` answer.
+    std::string_view label{};
 };
 
 enum class IndexFormat : uint8_t { uint16, uint32 };
 
 /// The geometry of a draw. With no buffers, `count` vertices are made by the shader alone.
 struct Mesh {
-    std::array<BufferSlice, max_vertex_buffers> vertices; ///< In the order of the pipeline's layouts.
-    BufferSlice indices;
+    std::array<BufferSlice, max_vertex_buffers> vertices{}; ///< In the order of the pipeline's layouts.
+    BufferSlice indices{};
     IndexFormat index_format = IndexFormat::uint32;
     uint32_t count = 0;      ///< Of indices if there are any, else of vertices.
     uint32_t first = 0;      ///< Likewise.
@@ -57,40 +57,40 @@ struct Mesh {
 
 /// In whole pixels, inside the attachment.
 struct Viewport {
-    Region region;
+    Region region{};
     float min_depth = 0, max_depth = 1;
     bool operator==(const Viewport&) const = default;
 };
 
 /// What an indirect buffer holds. `first_instance` must be 0.
 struct IndirectDraw {
-    uint32_t count, instances, first, first_instance;
+    uint32_t count{}, instances{}, first{}, first_instance{};
 };
 struct IndirectIndexedDraw {
-    uint32_t count, instances, first;
-    int32_t base_vertex;
-    uint32_t first_instance;
+    uint32_t count{}, instances{}, first{};
+    int32_t base_vertex{};
+    uint32_t first_instance{};
 };
 
 /// A draw is self-contained: nothing carries over from the one before.
 struct Draw {
-    PipelineHandle pipeline;
-    Groups groups;
-    Bytes constants; ///< The shaders' push-constant block, at most 128 bytes.
-    Mesh mesh;
+    PipelineHandle pipeline{};
+    Groups groups{};
+    Bytes constants{}; ///< The shaders' push-constant block, at most 128 bytes.
+    Mesh mesh{};
     uint32_t instances = 1, first_instance = 0;
-    BufferSlice indirect;             ///< Takes the counts from a buffer. Needs Feature::indirect_draws.
-    std::optional<Viewport> viewport; ///< Both default to the attached level.
-    std::optional<Region> scissor;
+    BufferSlice indirect{};             ///< Takes the counts from a buffer. Needs Feature::indirect_draws.
+    std::optional<Viewport> viewport{}; ///< Both default to the attached level.
+    std::optional<Region> scissor{};
     std::array<float, 4> blend_constant{};
     uint8_t stencil_reference = 0;
-    std::optional<uint32_t> query; ///< An index in the pass's occlusion set. Draws that share one must be adjacent.
+    std::optional<uint32_t> query{}; ///< An index in the pass's occlusion set. Draws that share one must be adjacent.
 };
 
 struct Dispatch {
-    ComputePipelineHandle pipeline;
-    Groups groups;
-    Bytes constants;
+    ComputePipelineHandle pipeline{};
+    Groups groups{};
+    Bytes constants{};
     uint32_t x = 1, y = 1, z = 1; ///< Workgroups.
 };
 

@@ -31,7 +31,7 @@ struct VertexAttribute {
 
 struct VertexBufferLayout {
     uint32_t stride = 0; ///< A multiple of 4, at most 252. 0 is the end of the last attribute.
-    std::vector<VertexAttribute> attributes;
+    std::vector<VertexAttribute> attributes{};
     bool per_instance = false;
 };
 
@@ -57,7 +57,7 @@ struct BlendEquation {
 };
 
 struct Blend {
-    BlendEquation color, alpha;
+    BlendEquation color{}, alpha{};
     bool operator==(const Blend&) const = default;
 };
 
@@ -68,7 +68,7 @@ constexpr Blend blend_add{{BlendFactor::one, BlendFactor::one}, {BlendFactor::on
 
 struct ColorTarget {
     Format format = Format::rgba8;
-    std::optional<Blend> blend;
+    std::optional<Blend> blend{};
     uint8_t write_mask = 0b1111; ///< Red is the lowest bit. A target that the shader does not write needs 0.
 };
 
@@ -89,7 +89,7 @@ struct StencilFace {
 };
 
 struct StencilState {
-    StencilFace front, back;
+    StencilFace front{}, back{};
     uint8_t read_mask = 0xff, write_mask = 0xff;
 
     bool enabled() const { return front != StencilFace{} || back != StencilFace{}; }
@@ -102,29 +102,29 @@ struct Specialization {
     Specialization(uint32_t id, bool value) : id(id), bits(value) {}
     Specialization(uint32_t id, float value) : id(id), bits(std::bit_cast<uint32_t>(value)) {}
 
-    uint32_t id, bits;
+    uint32_t id{}, bits{};
 };
 
 struct PipelineDesc {
-    Shader vertex;
-    Shader fragment; ///< May be empty where there is no color target.
-    std::vector<VertexBufferLayout> vertex_buffers;
+    Shader vertex{};
+    Shader fragment{}; ///< May be empty where there is no color target.
+    std::vector<VertexBufferLayout> vertex_buffers{};
     Topology topology = Topology::triangles;
     Cull cull = Cull::none;
     Winding front = Winding::counter_clockwise;
     ShortList<ColorTarget, max_color_targets> color = {ColorTarget{}}; ///< `{}` for a pass with depth alone.
-    DepthState depth;
-    StencilState stencil;
+    DepthState depth{};
+    StencilState stencil{};
     uint32_t samples = 1;
     bool alpha_to_coverage = false; ///< Needs 4 samples.
-    std::vector<Specialization> specialization;
-    std::string_view label;
+    std::vector<Specialization> specialization{};
+    std::string_view label{};
 };
 
 struct ComputePipelineDesc {
-    Shader shader;
-    std::vector<Specialization> specialization;
-    std::string_view label;
+    Shader shader{};
+    std::vector<Specialization> specialization{};
+    std::string_view label{};
 };
 
 using PipelineHandle = Handle<struct PipelineKind>;

@@ -12,7 +12,7 @@ enum class QueryType : uint8_t { occlusion, timestamp };
 struct QuerySetDesc {
     QueryType type = QueryType::occlusion;
     uint32_t count = 1;
-    std::string_view label;
+    std::string_view label{};
 };
 
 using QuerySetHandle = Handle<struct QuerySetKind>;

@@ -14,13 +14,13 @@ struct NativeWindow {
     void* display = nullptr;         ///< Xlib's Display, or a wl_display.
     uint64_t x11_window = 0;         ///< Xlib's Window.
     void* wayland_surface = nullptr; ///< A wl_surface.
-    std::string canvas;              ///< A CSS selector, such as "#view".
+    std::string canvas{};            ///< A CSS selector, such as "#view".
 };
 
 struct SurfaceDesc {
-    NativeWindow window;
+    NativeWindow window{};
     bool vsync = true; ///< Whether presenting keeps pace with the display.
-    std::string_view label;
+    std::string_view label{};
 };
 
 using SurfaceHandle = Handle<struct SurfaceKind>;

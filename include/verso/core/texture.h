@@ -15,7 +15,7 @@ namespace verso {
 enum class Storage : uint8_t { persistent, transient };
 
 struct TextureDesc {
-    Size size;
+    Size size{};
     Format format = Format::rgba8;
     TextureType type = TextureType::flat;
     uint32_t layers = 1; ///< Of an array, or a volume's depth. A cube has its six without being told.
@@ -23,11 +23,11 @@ struct TextureDesc {
     uint32_t samples = 1; ///< 1 or 4.
     Usage usage = Usage::sampled;
     Storage storage = Storage::persistent;
-    std::string_view label;
+    std::string_view label{};
 };
 
 struct TextureInfo {
-    Size size;
+    Size size{};
     Format format = Format::none;
     TextureType type = TextureType::flat;
     Storage storage = Storage::persistent;
@@ -43,7 +43,7 @@ struct TextureInfo {
 };
 
 struct TextureHandle : Handle<struct TextureKind> {
-    TextureInfo info;
+    TextureInfo info{};
 
     Size size() const { return info.size; }
     Format format() const { return info.format; }
@@ -57,22 +57,22 @@ using Texture = Owned<TextureHandle>;
 
 /// A filled 2D texture. Rows are tight, top row first.
 struct TexturePixels {
-    Size size;
+    Size size{};
     Format format = Format::rgba8;
-    Bytes pixels;
-    std::vector<Bytes> mip_levels; ///< From half size down. A partial chain is fine; the device generates none.
+    Bytes pixels{};
+    std::vector<Bytes> mip_levels{}; ///< From half size down. A partial chain is fine; the device generates none.
     Usage usage = Usage::sampled;
-    std::string_view label;
+    std::string_view label{};
 };
 
 /// A filled cube. Faces are `size` by `size`, in the order +X, -X, +Y, -Y, +Z, -Z.
 struct CubePixels {
     uint32_t size = 0;
     Format format = Format::rgba8;
-    std::vector<Bytes> faces;
-    std::vector<std::vector<Bytes>> mip_levels; ///< From half size down, six faces each.
+    std::vector<Bytes> faces{};
+    std::vector<std::vector<Bytes>> mip_levels{}; ///< From half size down, six faces each.
     Usage usage = Usage::sampled;
-    std::string_view label;
+    std::string_view label{};
 };
 
 /// `automatic` is color, or depth for a depth format.
@@ -80,7 +80,7 @@ enum class Aspect : uint8_t { automatic, color, depth, stencil };
 
 /// A rectangle in one level of one layer, cube face or volume slice.
 struct TexturePart {
-    std::optional<Region> region; ///< The whole level if absent.
+    std::optional<Region> region{}; ///< The whole level if absent.
     uint32_t level = 0;
     uint32_t layer = 0;
     Aspect aspect = Aspect::automatic;

@@ -15,7 +15,7 @@ struct ImageLimits {
 
 struct DecodeOptions {
     bool srgb = false; ///< Labels the bytes of a PNG, JPEG or WebP `rgba8_srgb`, as color wants, and not `rgba8`.
-    ImageLimits limits;
+    ImageLimits limits{};
     std::string_view name = "image"; ///< For messages. The `load` calls use the path.
 };
 

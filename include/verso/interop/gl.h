@@ -8,7 +8,7 @@ namespace verso {
 
 struct GlHost {
     /// Finds a GL function by name, as glfwGetProcAddress does. Without it, EGL is asked.
-    std::function<void*(const char* name)> get_proc_address;
+    std::function<void*(const char* name)> get_proc_address{};
 };
 
 /// Opens a device on the calling thread's current context: OpenGL ES 3.0 or OpenGL 4.3, or later. The context must be
@@ -25,10 +25,10 @@ enum class GlOrigin : uint8_t {
 
 struct GlImage {
     uint32_t name = 0;
-    Size size;
+    Size size{};
     Format format = Format::rgba8; ///< Not compressed. `rgba8` suits RGB8 too, whose alpha then reads as 255.
     GlOrigin origin = GlOrigin::bottom_left;
-    std::string_view label;
+    std::string_view label{};
 };
 
 // The object stays the host's. Each use of the texture sees what the object holds at that moment. Delete the object

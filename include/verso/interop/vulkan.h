@@ -33,13 +33,13 @@ Result<Device> adopt_vulkan_device(const VulkanHost& host, const DeviceOptions& 
 struct VulkanImage {
     VkImage image = VK_NULL_HANDLE;
     VkFormat format = VK_FORMAT_UNDEFINED;
-    Size size;
+    Size size{};
     /// Where the host's submitted work leaves it at each of Verso's calls. Verso puts it back so.
     VkImageLayout layout = VK_IMAGE_LAYOUT_UNDEFINED;
     /// As it was created. TRANSFER_SRC is needed; SAMPLED lets it be converted on the device, and TRANSFER_DST written.
     VkImageUsageFlags usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
     VkImageCreateFlags flags = 0; ///< As it was created. Its sRGB twin can be sampled only with MUTABLE_FORMAT.
-    std::string_view label;
+    std::string_view label{};
 };
 
 /// The image stays the host's. Destroy it only after the texture is dropped and the reads of it have ended.

@@ -25,9 +25,9 @@ uint64_t capture_bytes(CaptureFormat format, Size size);
 
 struct CapturedFrame {
     uint64_t tag = 0;
-    Size size;
+    Size size{};
     CaptureFormat format = CaptureFormat::rgba8;
-    Bytes bytes; ///< Borrowed, until the sink returns.
+    Bytes bytes{}; ///< Borrowed, until the sink returns.
 };
 
 /// Takes frames one at a time, in order. An error ends the stream, and each later call on it returns that error.
@@ -36,9 +36,9 @@ using CaptureSink = std::function<Result<void>(const CapturedFrame&)>;
 struct CaptureOptions {
     CaptureFormat format = CaptureFormat::rgba8;
     CapturePolicy policy = CapturePolicy::lossless;
-    uint32_t depth = 3;       ///< Frames between `push` and the sink's return.
-    std::optional<Size> size; ///< Scales each frame to this. Shrinking averages the area, and enlarging is bilinear.
-    bool flip = false;        ///< Top to bottom.
+    uint32_t depth = 3;         ///< Frames between `push` and the sink's return.
+    std::optional<Size> size{}; ///< Scales each frame to this. Shrinking averages the area, and enlarging is bilinear.
+    bool flip = false;          ///< Top to bottom.
     bool encode_srgb = false; ///< For a source that holds linear light. An sRGB texture keeps its encoding regardless.
     /// Runs the sink on a thread of the stream's, so that a slow one does not hold up drawing. Otherwise, and always in
     /// a browser, it runs inside `push`, `poll` and `drain`.

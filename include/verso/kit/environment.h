@@ -8,9 +8,9 @@ namespace verso {
 
 /// An environment's maps on a device. EnvironmentMaps and `brdf_table` say how to sample each.
 struct Environment {
-    Texture radiance, irradiance, brdf;
-    Texture sky;     ///< Empty where the first level of `radiance` serves.
-    Sampler sampler; ///< Linear and clamped, for all of them.
+    Texture radiance{}, irradiance{}, brdf{};
+    Texture sky{};     ///< Empty where the first level of `radiance` serves.
+    Sampler sampler{}; ///< Linear and clamped, for all of them.
 };
 
 Result<Environment> create_environment(Device& device, const EnvironmentMaps& maps);

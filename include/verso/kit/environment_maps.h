@@ -9,11 +9,11 @@ namespace verso {
 /// Cubes of linear `rgba16f`. Light past that format's range is held at its largest value, after filtering.
 struct EnvironmentMaps {
     /// The light reflected by GGX lobes, one roughness a level: sample at `radiance_level(roughness, levels)`.
-    TextureImage radiance;
+    TextureImage radiance{};
     /// The cosine-weighted mean of the light around a normal: multiply by the diffuse color, and not by 1/pi.
-    TextureImage irradiance;
+    TextureImage irradiance{};
     /// A backdrop sharper than the first level of `radiance`, or no bytes.
-    TextureImage sky;
+    TextureImage sky{};
 };
 
 /// The level of a radiance cube for a perceptual roughness. Shaders use the same expression.

@@ -11,7 +11,7 @@ struct GoldenOptions {
     Alpha alpha = Alpha::premultiplied; ///< Of the picture given.
     /// Whether VERSO_UPDATE_GOLDENS=1 in the environment makes this check write its golden.
     bool updatable = true;
-    std::string failure_folder; ///< For NAME.actual.png and NAME.diff.png. Empty is the golden's own folder.
+    std::string failure_folder{}; ///< For NAME.actual.png and NAME.diff.png. Empty is the golden's own folder.
 };
 
 /// Empty if the picture matches the PNG at `path`, and otherwise what is wrong: `EXPECT_EQ(golden_mismatch(...), "")`.

@@ -15,9 +15,9 @@ Result<Device> open_device(const DeviceOptions& options = {});
 Task<Result<Device>> request_device(DeviceOptions options = {});
 
 struct AdapterReport {
-    AdapterInfo adapter;     ///< Only its back end is set where that back end found no adapter.
-    bool usable = false;     ///< Whether it starts.
-    std::string passed_over; ///< Why `open_device` would not take it; empty for the one that it would.
+    AdapterInfo adapter{};     ///< Only its back end is set where that back end found no adapter.
+    bool usable = false;       ///< Whether it starts.
+    std::string passed_over{}; ///< Why `open_device` would not take it; empty for the one that it would.
 };
 
 /// Every adapter of every back end in this build, best first, and what `open_device(options)` makes of each.

@@ -30,8 +30,8 @@ constexpr float cube_coordinate(uint32_t texel, uint32_t size) {
 }
 
 struct CubePoint {
-    uint32_t face;
-    float u, v;
+    uint32_t face{};
+    float u{}, v{};
 };
 /// Where a direction meets the cube.
 CubePoint cube_point(const Vector3& direction);

@@ -33,11 +33,11 @@ enum class TextureType : uint8_t { flat, array, volume, cube };
 
 /// One row of the format table.
 struct FormatInfo {
-    Format format;
-    std::string_view name;
-    Encoding encoding;
-    uint8_t channels;
-    uint8_t block_bytes; ///< Of one texel, unless compressed.
+    Format format{};
+    std::string_view name{};
+    Encoding encoding{};
+    uint8_t channels{};
+    uint8_t block_bytes{}; ///< Of one texel, unless compressed.
     uint8_t block_width = 1, block_height = 1;
     Compression compression = Compression::none;
     Format twin = Format::none;    ///< The sRGB format with the same bytes, or the linear one.

@@ -9,16 +9,16 @@ namespace verso {
 
 /// A borrowed picture: tight rows, top row first.
 struct ImageView {
-    Size size;
+    Size size{};
     Format format = Format::rgba8;
-    Bytes bytes;
+    Bytes bytes{};
 };
 
 /// A picture that owns its bytes.
 struct Image {
-    Size size;
+    Size size{};
     Format format = Format::rgba8;
-    std::vector<std::byte> bytes;
+    std::vector<std::byte> bytes{};
 
     operator ImageView() const { return {size, format, bytes}; }
 };

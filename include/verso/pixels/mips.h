@@ -19,7 +19,7 @@ struct MipOptions {
 };
 
 struct MipChain {
-    std::vector<Image> levels; ///< From half size down.
+    std::vector<Image> levels{}; ///< From half size down.
 
     /// What `TexturePixels::mip_levels` takes.
     std::vector<Bytes> level_bytes() const;

@@ -6,12 +6,12 @@ namespace verso {
 
 /// A whole texture in host memory. `bytes` holds each level in turn, largest first, and in a level each layer.
 struct TextureImage {
-    Size size;
+    Size size{};
     Format format = Format::rgba8;
     TextureType type = TextureType::flat;
     uint32_t layers = 1; ///< An array's layers, a volume's depth, or 6 for a cube.
     uint32_t levels = 1;
-    std::vector<std::byte> bytes;
+    std::vector<std::byte> bytes{};
 
     /// A volume's slices halve with its level.
     uint32_t layers_at(uint32_t level) const {

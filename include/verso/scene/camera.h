@@ -24,7 +24,7 @@ using Lens = std::variant<Perspective, Orthographic, Intrinsics>;
 /// Looks along its own -Z, with +Y up in the picture.
 struct Camera {
     glm::dmat4 to_world{1}; ///< A rotation and a translation.
-    Lens lens;
+    Lens lens{};
     double near = 0, far = 0; ///< Distances to the clipping planes. Where 0, the plane cuts nothing off the model.
 
     glm::dvec3 eye() const { return to_world[3]; }
@@ -45,15 +45,15 @@ Camera orbit(const Camera& camera, const glm::dvec3& center, double turns);
 
 struct Framing {
     Size size{1024, 1024};
-    Lens lens;                             ///< An orthographic height of 0 is fitted too.
+    Lens lens{};                           ///< An orthographic height of 0 is fitted too.
     glm::dvec3 direction{0.45, 0.35, 1.0}; ///< From the model to the camera.
     double fill = 0.9;                     ///< The share of the picture's width or height that the model may take.
     bool turntable = false;                ///< Leaves room for any `orbit` around the target.
 };
 
 struct Framed {
-    Camera camera;
-    glm::dvec3 target; ///< In the middle of the model, on the camera's axis.
+    Camera camera{};
+    glm::dvec3 target{}; ///< In the middle of the model, on the camera's axis.
 };
 
 /// A camera that shows the whole model in each of the poses, whatever its scale and place.

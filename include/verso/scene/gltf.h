@@ -6,7 +6,7 @@ namespace verso::scene {
 
 struct GltfOptions {
     /// The folder that the model's URIs may reach, after symbolic links. Empty is the model's own folder.
-    std::string asset_root;
+    std::string asset_root{};
     /// The most that one model may read and decode, apart from its textures' pixels.
     uint64_t max_bytes = uint64_t(4) << 30;
 };

@@ -22,24 +22,24 @@ namespace verso::scene {
 
 /// Offsets that a weight adds to each vertex. A list is empty, or has one for each vertex.
 struct MorphTarget {
-    std::vector<glm::vec3> positions, normals, tangents;
+    std::vector<glm::vec3> positions{}, normals{}, tangents{};
 };
 
 /// Four of the joints that move each vertex. They index the skin's joints.
 struct Influences {
-    std::vector<glm::vec<4, uint16_t>> joints;
-    std::vector<glm::vec4> weights;
+    std::vector<glm::vec<4, uint16_t>> joints{};
+    std::vector<glm::vec4> weights{};
 };
 
 /// Every list of attributes is empty, or as long as `positions`.
 struct Vertices {
-    std::vector<glm::vec3> positions;
-    std::vector<glm::vec3> normals;  ///< Without them, triangles are shaded flat, and points and lines are unlit.
-    std::vector<glm::vec4> tangents; ///< `w` is the bitangent's sign. Without them, they follow the texture's axes.
-    std::array<std::vector<glm::vec2>, 2> uvs;
-    std::vector<glm::vec4> colors;
-    std::vector<Influences> influences;
-    std::vector<MorphTarget> targets;
+    std::vector<glm::vec3> positions{};
+    std::vector<glm::vec3> normals{};  ///< Without them, triangles are shaded flat, and points and lines are unlit.
+    std::vector<glm::vec4> tangents{}; ///< `w` is the bitangent's sign. Without them, they follow the texture's axes.
+    std::array<std::vector<glm::vec2>, 2> uvs{};
+    std::vector<glm::vec4> colors{};
+    std::vector<Influences> influences{};
+    std::vector<MorphTarget> targets{};
 };
 
 /// The value is the number of indices that make one.
@@ -47,23 +47,23 @@ enum class Shape : uint8_t { points = 1, lines, triangles };
 
 struct Primitive {
     uint32_t vertices = 0;
-    std::vector<uint32_t> indices;
+    std::vector<uint32_t> indices{};
     Shape shape = Shape::triangles;
-    std::optional<uint32_t> material; ///< `Material{}` if absent.
+    std::optional<uint32_t> material{}; ///< `Material{}` if absent.
 };
 
 struct Mesh {
-    std::string name;
-    std::vector<Primitive> primitives;
+    std::string name{};
+    std::vector<Primitive> primitives{};
 };
 
 // Materials.
 
 /// A texture's picture: the bytes of an image file, which are decoded on upload, or else 8-bit pixels.
 struct Picture {
-    std::string name;
-    std::vector<std::byte> file;
-    Image pixels;
+    std::string name{};
+    std::vector<std::byte> file{};
+    Image pixels{};
 };
 
 /// The textures that a material may have. Each multiplies the factor of its name, with glTF's choice of channels.
@@ -102,8 +102,8 @@ struct Sampling {
 
 struct TextureMap {
     uint32_t picture = 0;
-    Sampling sampling;
-    UvMapping uv;
+    Sampling sampling{};
+    UvMapping uv{};
     bool operator==(const TextureMap&) const = default;
 };
 
@@ -111,7 +111,7 @@ enum class AlphaMode : uint8_t { opaque, mask, blend };
 
 /// The defaults are glTF's: a rough white metal.
 struct Material {
-    std::string name;
+    std::string name{};
     glm::vec4 base_color{1};
     float metallic = 1, roughness = 1;
     glm::vec3 emissive{0}; ///< With its strength multiplied in.
@@ -131,7 +131,7 @@ struct Material {
     glm::vec3 attenuation_color{1};
     float attenuation_distance = 0; ///< Where white light has turned to `attenuation_color`. 0 is never.
 
-    std::array<std::optional<TextureMap>, map_count> maps;
+    std::array<std::optional<TextureMap>, map_count> maps{};
 
     std::optional<TextureMap>& map(Map which) { return maps[size_t(which)]; }
     const std::optional<TextureMap>& map(Map which) const { return maps[size_t(which)]; }
@@ -160,27 +160,27 @@ struct Light {
 
 /// One of the file's cameras. It looks along its node's -Z.
 struct ModelCamera {
-    std::string name;
+    std::string name{};
     double fov_degrees = 45; ///< Vertical.
     double ortho_height = 0; ///< Above 0, the camera is orthographic.
     double near = 0, far = 0;
 };
 
 struct Skin {
-    std::vector<uint32_t> joints; ///< Nodes.
-    std::vector<glm::mat4> inverse_binds;
+    std::vector<uint32_t> joints{}; ///< Nodes.
+    std::vector<glm::mat4> inverse_binds{};
 };
 
 struct Node {
-    std::string name;
-    std::optional<uint32_t> parent;
-    Transform transform;
-    std::optional<glm::dmat4> matrix; ///< Stands in for `transform`.
-    std::optional<uint32_t> mesh, skin, camera;
-    std::optional<Light> light;
-    std::vector<float> weights;       ///< Of the mesh's morph targets. Missing ones are 0.
-    std::vector<Transform> instances; ///< If there are any, the mesh is drawn once under each.
-    bool visible = true;              ///< Whether its own mesh and light are in the scene.
+    std::string name{};
+    std::optional<uint32_t> parent{};
+    Transform transform{};
+    std::optional<glm::dmat4> matrix{}; ///< Stands in for `transform`.
+    std::optional<uint32_t> mesh{}, skin{}, camera{};
+    std::optional<Light> light{};
+    std::vector<float> weights{};       ///< Of the mesh's morph targets. Missing ones are 0.
+    std::vector<Transform> instances{}; ///< If there are any, the mesh is drawn once under each.
+    bool visible = true;                ///< Whether its own mesh and light are in the scene.
 };
 
 /// One property of one node over time.
@@ -191,30 +191,30 @@ struct Channel {
     uint32_t node = 0;
     Property property = Property::translation;
     Interpolation interpolation = Interpolation::linear;
-    std::vector<float> times;  ///< In seconds, never falling.
-    std::vector<float> values; ///< Each key's numbers. A spline's key has an in-tangent, a value and an out-tangent.
+    std::vector<float> times{};  ///< In seconds, never falling.
+    std::vector<float> values{}; ///< Each key's numbers. A spline's key has an in-tangent, a value and an out-tangent.
 };
 
 struct Animation {
-    std::string name;
-    std::vector<Channel> channels;
+    std::string name{};
+    std::vector<Channel> channels{};
 
     /// The time of its last key.
     double duration() const;
 };
 
 struct Model {
-    std::string name; ///< What messages call it.
-    std::vector<Node> nodes;
-    std::vector<Mesh> meshes;
-    std::vector<Vertices> vertices;
-    std::vector<Material> materials;
-    std::vector<Picture> pictures;
-    std::vector<Skin> skins;
-    std::vector<ModelCamera> cameras;
-    std::vector<Animation> animations;
-    std::vector<std::string> files;    ///< Those that its URIs led to.
-    std::vector<std::string> warnings; ///< A line for each part of the file that was passed over.
+    std::string name{}; ///< What messages call it.
+    std::vector<Node> nodes{};
+    std::vector<Mesh> meshes{};
+    std::vector<Vertices> vertices{};
+    std::vector<Material> materials{};
+    std::vector<Picture> pictures{};
+    std::vector<Skin> skins{};
+    std::vector<ModelCamera> cameras{};
+    std::vector<Animation> animations{};
+    std::vector<std::string> files{};    ///< Those that its URIs led to.
+    std::vector<std::string> warnings{}; ///< A line for each part of the file that was passed over.
 
     /// Adds a node that shows one mesh, and returns its index. Without indices, the vertices are taken in order.
     uint32_t add_mesh(Vertices geometry, std::vector<uint32_t> indices, const Material& material,

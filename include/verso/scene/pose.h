@@ -8,8 +8,8 @@ namespace verso::scene {
 
 /// Where a model's parts are at one moment. Both lists have an entry for each node, and a program may change them.
 struct Pose {
-    std::vector<glm::dmat4> world; ///< From the node's space to the world's.
-    std::vector<std::vector<float>> weights;
+    std::vector<glm::dmat4> world{}; ///< From the node's space to the world's.
+    std::vector<std::vector<float>> weights{};
 };
 
 Pose rest_pose(const Model& model);

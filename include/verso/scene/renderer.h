@@ -27,9 +27,9 @@ struct Outputs {
 };
 
 struct View {
-    Camera camera;
+    Camera camera{};
     Size size{1024, 1024};
-    Outputs outputs;
+    Outputs outputs{};
     Background background = Background::transparent;
     glm::vec3 background_color{0}; ///< sRGB from 0 to 1, which neither exposure nor the tone map touches.
     float exposure = 0;            ///< In stops.
@@ -43,10 +43,10 @@ constexpr uint64_t max_view_pixels = uint64_t(1) << 28;
 
 /// The pictures of one view. Those not asked for are empty.
 struct Frame {
-    Image color;   ///< `rgba8`: sRGB with straight alpha. If the view is `linear`, premultiplied `rgba16f`.
-    Image depth;   ///< `r32f`: distance along the camera's axis, in model units.
-    Image ids;     ///< `r32ui`: the node's index plus 1.
-    Image normals; ///< `rgba32f`: the mesh's unit normal in world space, on the side that is seen. Alpha is 0.
+    Image color{};   ///< `rgba8`: sRGB with straight alpha. If the view is `linear`, premultiplied `rgba16f`.
+    Image depth{};   ///< `r32f`: distance along the camera's axis, in model units.
+    Image ids{};     ///< `r32ui`: the node's index plus 1.
+    Image normals{}; ///< `rgba32f`: the mesh's unit normal in world space, on the side that is seen. Alpha is 0.
 };
 
 /// A frame on its way from the device. Keep a few of these to overlap drawing with reading.
@@ -60,8 +60,8 @@ private:
     friend class Renderer;
     struct Piece {
         Image Frame::* output;
-        Region region;
-        Readback ticket;
+        Region region{};
+        Readback ticket{};
     };
     Result<void> add(Device& device, const TextureHandle& texture, Image Frame::* output, Region region);
     Result<void> collect();
@@ -72,9 +72,9 @@ private:
 
 /// A view's pictures on the device, until the renderer's next call.
 struct DrawnView {
-    TextureHandle color;    ///< As `Frame::color`.
-    TextureHandle radiance; ///< Linear light before exposure, for an ExposureMeter, if the view asks for it.
-    PickFrame pick;         ///< For a Picker, if the view asks for ids.
+    TextureHandle color{};    ///< As `Frame::color`.
+    TextureHandle radiance{}; ///< Linear light before exposure, for an ExposureMeter, if the view asks for it.
+    PickFrame pick{};         ///< For a Picker, if the view asks for ids.
 };
 
 struct SceneState;

@@ -35,8 +35,8 @@ namespace {
 
 /// The native side of everything. Only staging has bytes.
 struct Object : Native {
-    Object(std::shared_ptr<Controls> shared, const Record& record, std::string_view kind)
-        : controls(std::move(shared)), record(record), listed(!record.internal && !kind.empty()) {
+    Object(std::shared_ptr<Controls> shared, const Record& record, std::string_view kind, uint64_t size)
+        : controls(std::move(shared)), record(record), listed(!record.internal && !kind.empty()), bytes(size) {
         if (listed) entry = controls->live.insert(controls->live.end(), describe({kind, record.label}));
     }
     Object(const Object&) = delete;
@@ -188,9 +188,7 @@ private:
             return refuse(ErrorCode::out_of_memory, {kind.empty() ? "object" : kind, record.label},
                           "the fake device failed its allocation on request");
         }
-        auto object = std::make_unique<Object>(controls_, record, kind);
-        object->bytes.resize(bytes);
-        return object;
+        return std::make_unique<Object>(controls_, record, kind, bytes);
     }
 
     std::shared_ptr<Controls> controls_;

@@ -144,9 +144,9 @@ void Passes::operator()(const command::SetScissor& set) {
 void Passes::apply_scissor() const {
     const auto x = GLint(scissor_.x), y = GLint(scissor_.y);
     const auto width = GLsizei(scissor_.width), height = GLsizei(scissor_.height);
-    const GLsizei margin = gpu_.misplaces_sample_scissor && pass_->samples > 1 ? 1 : 0;
+    const GLsizei margin = pipeline_->scissors_in_shader ? 1 : 0;
     gl_.Scissor(x, y, width + margin, height + margin);
-    if (pipeline_ && program_->scissor >= 0) gl_.Uniform4i(program_->scissor, x, y, width, height);
+    if (program_->scissor >= 0) gl_.Uniform4i(program_->scissor, x, y, width, height);
 }
 
 void Passes::operator()(const command::SetBlendConstant& set) {

@@ -186,7 +186,6 @@ Result<Abilities> probe(const Context& context, const Features& disabled) {
 
     if (adapter.name.empty()) adapter.name = can.gl.text(GL_RENDERER);
     adapter.type = guess_type(adapter);
-    can.misplaces_sample_scissor = adapter.name.starts_with("llvmpipe");
     can.is_desktop = !adapter.driver.starts_with("OpenGL ES");
 
     constexpr std::array beyond_webgl2{Feature::compute, Feature::texture_views, Feature::indirect_draws,

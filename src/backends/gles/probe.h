@@ -11,8 +11,6 @@ struct Abilities {
     bool is_desktop = false; ///< A host's OpenGL, where a few of the ES rules must be switched on.
     /// Held to what WebGL2 has, as a browser is, or because the caller disabled every feature that WebGL2 lacks.
     bool at_webgl2_level = false;
-    /// llvmpipe 22 moves the scissor by half a pixel when it multisamples, so there the fragment shader applies it.
-    bool misplaces_sample_scissor = false;
 };
 
 /// For a context that Verso did not make.

@@ -99,9 +99,9 @@ Result<void> Program::link(const core::PipelineRecord& pipeline) {
 
     name = gl.CreateProgram();
     std::vector<GLuint> shaders;
-    const bool cuts_itself = gpu_.misplaces_sample_scissor && pipeline.desc.samples > 1;
     const auto attach = [&](Stage stage, const std::string& body) {
-        const std::string source = head + (cuts_itself && stage == Stage::fragment ? with_scissor(body) : body);
+        const std::string source =
+            head + (pipeline.scissors_in_shader && stage == Stage::fragment ? with_scissor(body) : body);
         constexpr std::array<GLenum, 3> kinds{GL_VERTEX_SHADER, GL_FRAGMENT_SHADER, GL_COMPUTE_SHADER};
         const GLuint shader = shaders.emplace_back(gl.CreateShader(kinds[size_t(stage)]));
         const char* text = source.c_str();
@@ -130,7 +130,7 @@ Result<void> Program::link(const core::PipelineRecord& pipeline) {
     for (const ShaderCode* code : stages) bind_names(pipeline, *code);
     constants = gl.GetUniformLocation(name, names::constants);
     base_indices = gl.GetUniformLocation(name, names::base_indices);
-    if (cuts_itself) scissor = gl.GetUniformLocation(name, "scissor");
+    if (pipeline.scissors_in_shader) scissor = gl.GetUniformLocation(name, "scissor");
     gl.UseProgram(0);
     return {};
 }

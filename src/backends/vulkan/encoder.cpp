@@ -304,7 +304,7 @@ void Encoder::operator()(const command::SetStencilReference& set) {
 }
 
 inline void Encoder::bind_within_scissor() {
-    if (!scissor_spills_ || record_->desc.samples == 1) return;
+    if (!record_->scissors_in_shader) return;
     gpu_.vkCmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_GRAPHICS,
                            pipeline_within(gpu_, *record_, scissor_).value());
 }

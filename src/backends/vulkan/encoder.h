@@ -10,8 +10,7 @@ namespace command = core::command;
 /// Translates submissions into command buffers. It is reused, so that it stops allocating.
 class Encoder {
 public:
-    explicit Encoder(const Gpu& gpu)
-        : gpu_(gpu), scissor_spills_(gpu.hardware.adapter.driver.starts_with("llvmpipe Mesa 22.")) {}
+    explicit Encoder(const Gpu& gpu) : gpu_(gpu) {}
 
     /// Records all but the downloads that the transfer queue can take.
     Result<void> encode(const core::Submission& submission, VkCommandBuffer commands);
@@ -66,7 +65,6 @@ private:
     void bind_within_scissor();
 
     const Gpu& gpu_;
-    bool scissor_spills_; ///< See scissor_patch.h.
     VkCommandBuffer commands_ = VK_NULL_HANDLE;
     Barriers barriers_;
     std::vector<command::DownloadBuffer> detached_;

@@ -1,4 +1,4 @@
-// With four samples, Mesa 22's lavapipe lets half a pixel through on the left and the top of the scissor. No state
+// For `scissors_in_shader`: the driver lets half a pixel through on the left and the top of the scissor. No state
 // cures that, and every byte of the push constants is the caller's, so such draws get a shader with their corner built
 // in.
 #pragma once

@@ -75,7 +75,7 @@ public:
         for (const auto& [staging, bytes] : submission.uploads)
             wgpu().QueueWriteBuffer(queue_.get(), buffer_of(staging), 0, staging->as<Staging>().host.get(),
                                     round_up(bytes, 4));
-        const Ref<WGPUCommandBuffer> commands = encode(device(), adapter, submission, *constants_);
+        const Ref<WGPUCommandBuffer> commands = encode(device(), submission, *constants_);
         constants_->upload();
         Surface* surface = submission.surface ? &submission.surface->as<Surface>() : nullptr;
         const Ref<WGPUCommandBuffer> showing = surface ? surface->show(*submission.shown) : nullptr;

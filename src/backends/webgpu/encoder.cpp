@@ -67,11 +67,8 @@ WGPURenderPassDepthStencilAttachment attachment_of(const command::BeginPass::Dep
 
 class Encoder {
 public:
-    Encoder(WGPUDevice device, ConstantsBuffer& constants, bool scissor_spills)
-        : device_(device),
-          constants_(constants),
-          encoder_(api_.DeviceCreateCommandEncoder(device, nullptr)),
-          scissor_spills_(scissor_spills) {}
+    Encoder(WGPUDevice device, ConstantsBuffer& constants)
+        : device_(device), constants_(constants), encoder_(api_.DeviceCreateCommandEncoder(device, nullptr)) {}
 
     Ref<WGPUCommandBuffer> finish() { return Ref<WGPUCommandBuffer>(api_.CommandEncoderFinish(outside(), nullptr)); }
 
@@ -160,6 +157,7 @@ public:
 
     void operator()(const command::SetPipeline& set) {
         pipeline_ = &set.pipeline->as<Pipeline>();
+        scissors_in_shader_ = set.pipeline->scissors_in_shader;
         variant_.unfiltered = {};
         bound_.reset();
         for (uint32_t index = 0; index < pipeline_->set_count(); ++index)
@@ -191,7 +189,7 @@ public:
     }
     void operator()(const command::SetScissor& set) {
         const auto [x, y, width, height] = set.region;
-        if (scissor_spills_) variant_.spilling_corner = {x, y};
+        if (scissors_in_shader_) variant_.spilling_corner = {x, y};
         api_.RenderPassEncoderSetScissorRect(render_.get(), x, y, width, height);
     }
     void operator()(const command::SetBlendConstant& set) {
@@ -271,7 +269,7 @@ private:
     Ref<WGPUComputePassEncoder> compute_;
 
     Pipeline* pipeline_ = nullptr;
-    bool scissor_spills_;
+    bool scissors_in_shader_ = false;
     Variant variant_;
     std::optional<Variant> bound_;
     uint32_t constants_base_ = 0;
@@ -279,9 +277,8 @@ private:
 
 } // namespace
 
-Ref<WGPUCommandBuffer> encode(WGPUDevice device, const AdapterInfo& adapter, const core::Submission& submission,
-                              ConstantsBuffer& constants) {
-    Encoder encoder(device, constants, adapter.driver.starts_with("llvmpipe Mesa 22."));
+Ref<WGPUCommandBuffer> encode(WGPUDevice device, const core::Submission& submission, ConstantsBuffer& constants) {
+    Encoder encoder(device, constants);
     submission.replay(encoder);
     return encoder.finish();
 }

@@ -11,7 +11,6 @@ namespace verso::webgpu {
 constexpr uint32_t row_alignment = 256;
 
 /// Replays a submission into one command buffer, gathering its constants on the way.
-Ref<WGPUCommandBuffer> encode(WGPUDevice device, const AdapterInfo& adapter, const core::Submission& submission,
-                              ConstantsBuffer& constants);
+Ref<WGPUCommandBuffer> encode(WGPUDevice device, const core::Submission& submission, ConstantsBuffer& constants);
 
 } // namespace verso::webgpu

@@ -122,7 +122,7 @@ Pipeline::Pipeline(WGPUDevice device, const core::PipelineRecord& record, WGPUBi
 
 WGPURenderPipeline Pipeline::render(Variant variant) {
     if (!is_strip(record_.desc.topology)) variant.strip_indices = IndexFormat::uint32;
-    if (record_.desc.samples == 1) variant.spilling_corner = {};
+    if (!record_.scissors_in_shader) variant.spilling_corner = {};
     Ref<WGPURenderPipeline>& pipeline = render_variants_[variant];
     if (!pipeline) pipeline = make_render(variant);
     return pipeline.get();

@@ -10,8 +10,7 @@ Ref<WGPUShaderModule> make_module(WGPUDevice device, const std::string& name, co
 struct Variant {
     std::array<Unfiltered, max_groups> unfiltered{};
     IndexFormat strip_indices = IndexFormat::uint32;
-    /// With four samples, Mesa 22's lavapipe lets half a pixel past the scissor's corner, so a shader must discard it.
-    std::array<uint32_t, 2> spilling_corner{};
+    std::array<uint32_t, 2> spilling_corner{}; ///< The scissor's, for `scissors_in_shader`.
 
     auto operator<=>(const Variant&) const = default;
 };

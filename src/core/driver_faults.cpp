@@ -1,0 +1,16 @@
+#include "core/driver_faults.h"
+
+#include <cstdlib>
+
+namespace verso::core {
+
+DriverFaults faults_of(const AdapterInfo& adapter) {
+    // Mesa 22 has both faults and Mesa 26 has neither. The cures are harmless, so the versions between get them too.
+    constexpr std::string_view mesa = "Mesa ";
+    const size_t at = adapter.driver.find(mesa);
+    const bool old_llvmpipe = adapter.name.starts_with("llvmpipe") && at != std::string::npos &&
+                              std::strtol(&adapter.driver[at + mesa.size()], nullptr, 10) < 26;
+    return {.misplaces_sample_scissor = old_llvmpipe, .resolves_into_layer_0 = old_llvmpipe};
+}
+
+} // namespace verso::core
