@@ -3,6 +3,10 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <fmt/format.h>
+
+#include <cctype>
+#include <system_error>
 
 namespace verso::cli {
 
@@ -26,7 +30,8 @@ void Arguments::option(const std::string& names, const std::string& form, const 
                        const std::function<bool(std::string_view)>& parse) {
     const auto take = [=](const std::vector<std::string>& given) {
         if (parse(given.back())) return true;
-        throw CLI::ValidationError(names + " takes " + form + ", not \"" + given.back() + "\"");
+        throw CLI::ValidationError(
+            fmt::format("{0} cannot be {1}\n  {0} {2}  {3}", names, json_string(given.back()), form, help));
     };
     app_.add_option(names, CLI::callback_t(take), help)->type_name(form)->take_last();
 }
@@ -45,12 +50,25 @@ void Arguments::device(DeviceOptions& options) {
             {"vulkan", Backend::vulkan},
             {"gles", Backend::gles},
             {"webgpu", Backend::webgpu}},
-           "auto, the default, takes the best GPU that starts, else the software rasterizer");
+           "auto takes the best GPU that starts, else the software rasterizer [auto]");
     text("--adapter", "NAME", options.adapter,
          "Part of a name, a UUID or a PCI address, as `verso devices` lists them");
 }
 
-void report(std::string_view message) { std::fprintf(stderr, "verso: %.*s\n", int(message.size()), message.data()); }
+void Arguments::footer(const std::string& text) { app_.footer(text); }
+
+void report(std::string_view message) {
+    // A file's name must neither steer the terminal nor forge a line of a log. Our own further lines are indented.
+    std::string line = "verso: ";
+    for (; !message.empty(); message.remove_prefix(1)) {
+        const auto letter = uint8_t(message[0]);
+        if (std::iscntrl(letter) != 0 && !message.starts_with("\n  "))
+            line += fmt::format("\\x{:02x}", letter);
+        else
+            line += char(letter);
+    }
+    std::fprintf(stderr, "%s\n", line.c_str());
+}
 
 namespace {
 
@@ -60,9 +78,14 @@ Result<Exit> run_checked(Command& command) {
         return Exit::bad_usage;
     }
     try {
-        return command.run();
+        Result<Exit> exit = command.run();
+        if (exit && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0))
+            throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+        return exit;
     } catch (const std::bad_alloc&) {
-        return Error{ErrorCode::out_of_memory, "there is not enough memory"};
+        return Error{ErrorCode::out_of_memory, "there is not enough memory; raise the limit, or ask for less"};
+    } catch (const std::system_error& error) { // As fmt::print throws at a closed pipe.
+        return Error{ErrorCode::io_error, error.what()};
     }
 }
 
@@ -72,6 +95,7 @@ Exit run_command_line(std::span<const Subcommand> subcommands, int count, char**
     CLI::App app("Draws on any GPU or on none, and gets the pixels back.", "verso");
     app.set_version_flag("--version", "verso " VERSO_VERSION);
     app.require_subcommand(0, 1);
+    app.footer("Try `verso render sample -o sample.png`. Each subcommand has its own --help.");
     for (const Subcommand& subcommand : subcommands) {
         Arguments arguments(*app.add_subcommand(subcommand.name, subcommand.summary));
         subcommand.command->declare(arguments);
@@ -82,9 +106,11 @@ Exit run_command_line(std::span<const Subcommand> subcommands, int count, char**
     } catch (const CLI::Success& request) { // For help or the version.
         return Exit(app.exit(request));
     } catch (const CLI::ParseError& error) {
-        const std::string name = app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
-        report(error.what() + ("; see `verso " + name + "--help`"));
-        return Exit::bad_usage;
+        if (!app.get_subcommands().empty()) {
+            report(fmt::format("{}\n  See `verso {} --help`.", error.what(), app.get_subcommands()[0]->get_name()));
+            return Exit::bad_usage;
+        }
+        report(json_string(words[1]) + " is not a subcommand"); // The help below lists them.
     }
 
     for (const Subcommand& subcommand : subcommands) {

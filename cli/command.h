@@ -29,7 +29,8 @@ public:
     /// One or more.
     void positional(const std::string& name, std::vector<std::string>& values, const std::string& help);
     void flag(const std::string& names, bool& value, const std::string& help);
-    /// `form` shows what the value looks like, as in "WxH". Where `parse` returns false, the usage is bad.
+    /// `form` shows what the value looks like, as in "WxH". Where `parse` returns false, the usage is bad, and
+    /// `help` is shown. So it states the range, and ends with the default in brackets.
     void option(const std::string& names, const std::string& form, const std::string& help,
                 const std::function<bool(std::string_view)>& parse);
     void text(const std::string& names, const std::string& form, std::string& value, const std::string& help);
@@ -51,6 +52,8 @@ public:
 
     /// --backend and --adapter.
     void device(DeviceOptions& options);
+    /// The end of the help.
+    void footer(const std::string& text);
 
 private:
     CLI::App& app_;

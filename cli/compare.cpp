@@ -24,10 +24,11 @@ public:
         arguments.positional("A", paths_[0], "A picture");
         arguments.positional("B", paths_[1], "The picture to compare it with");
         arguments.choice("--tolerance", tolerance_, {{"exact", Tolerance::exact}, {"gpu", Tolerance::gpu}},
-                         "gpu, the default, lets rounding and edge coverage differ");
+                         "gpu lets rounding and edge coverage differ [gpu]");
         arguments.text("--diff", "FILE", diff_path_,
                        "Saves a picture with unexplained pixels in red and other differences in blue");
         arguments.flag("--json", json_, "Prints JSON");
+        arguments.footer("The exit status is 0 if they match, and 1 if they differ or cannot be read.");
     }
 
     Result<void> check() const override {

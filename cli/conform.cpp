@@ -75,12 +75,13 @@ public:
     }
 
     Result<void> check() const override {
+        if (list_ && json_) return fail(ErrorCode::invalid_argument, "--list prints plain lines; leave out --json");
         for (const std::vector<std::string>* parts : {&options_.checks.only, &options_.checks.except})
             for (const std::string& part : *parts)
                 if (conformance::check_names({.only = {part}}).empty())
                     return fail(ErrorCode::invalid_argument, "no check's name contains \"{}\"; see --list", part);
         if (conformance::check_names(options_.checks).empty())
-            return fail(ErrorCode::invalid_argument, "--except leaves no check to run");
+            return fail(ErrorCode::invalid_argument, "--except leaves no check to run; see --list");
         return {};
     }
 

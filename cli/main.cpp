@@ -1,6 +1,8 @@
 #include "command.h"
 
+#include <fcntl.h>
 #include <malloc.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
@@ -18,7 +20,12 @@ std::unique_ptr<Command> conform_command();
 
 int main(int count, char** words) {
     using namespace verso::cli;
-    std::signal(SIGPIPE, SIG_IGN); // A closed pipe is then an error to report.
+    // A closed pipe, or a limit on a file's size, is then an error to report.
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
+    // An output file would otherwise take a closed stream's number, and its messages.
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
     // Verso chooses the adapter itself, and Mesa's layer for that complains where there is no display.
     setenv("NODEVICE_SELECT", "1", 0);
     // Each texture or frame then reuses the last one's memory. Fresh pages would take a fifth of a textured model's

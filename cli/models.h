@@ -2,13 +2,19 @@
 
 #include <verso/scene/gltf.h>
 
-#include <unistd.h>
+#include "base/fail.h"
+
+#include <filesystem>
 
 namespace verso::cli {
 
 /// A MODEL argument: a file, or the built-in `sample` where no file has that name.
 inline Result<scene::Model> load_model(const std::string& path, const std::string& asset_root) {
-    if (path == "sample" && access("sample", F_OK) != 0) return scene::sample_model();
+    std::error_code missing;
+    if (path == "sample" && !std::filesystem::is_regular_file(path, missing)) return scene::sample_model();
+    if (std::filesystem::is_directory(path, missing))
+        return fail(ErrorCode::bad_file, "{} is a folder; name the models in it, as in {}", path,
+                    (std::filesystem::path(path) / "*.glb").string());
     return scene::load_gltf(path, {.asset_root = asset_root});
 }
 

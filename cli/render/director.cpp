@@ -51,7 +51,7 @@ Pose Director::pose_of(uint32_t frame) const {
 void Director::place_camera() {
     const RenderFlags& flags = *flags_;
     const Model& model = scene_->model();
-    Framing framing{.size = view_.size, .lens = flags.eye ? Perspective{45} : Perspective{}, .turntable = turns()};
+    Framing framing{.size = view_.size, .turntable = turns()};
     if (!flags.lenses.empty()) framing.lens = flags.lenses[0];
     const auto* orthographic = std::get_if<Orthographic>(&framing.lens);
     const bool needs_framing = !flags.eye || (orthographic && orthographic->height == 0);

@@ -66,7 +66,7 @@ void declare_files(RenderFlags& flags, Arguments& arguments) {
 
 void declare_picture(RenderFlags& flags, Arguments& arguments) {
     scene::View& view = flags.view;
-    arguments.option("--size", "WxH", "In pixels [1024x1024]", [&](std::string_view text) {
+    arguments.option("--size", "WxH", "In pixels, as in 640x480 [1024x1024]", [&](std::string_view text) {
         std::array<uint32_t, 2> sides{};
         const bool parsed = parse_list(text, "xX", sides);
         view.size = {sides[0], sides[1]};
@@ -75,7 +75,8 @@ void declare_picture(RenderFlags& flags, Arguments& arguments) {
     arguments.choice<uint32_t>("--samples", flags.samples, {{"1", 1}, {"4", 4}}, "For antialiasing [4]");
     arguments.text("--env", "FILE|DIR", flags.environment,
                    "The light: a panorama, a KTX2 cube, or a folder of six faces [a built-in studio]");
-    arguments.option("--background", "transparent|sky|#rrggbb", "[transparent, which is black in JPEG and video]",
+    arguments.option("--background", "transparent|sky|#rrggbb",
+                     "Quote a color for the shell, as in '#203040' [transparent, which is black in JPEG and video]",
                      [&](std::string_view text) { return parse_background(text, view); });
     arguments.option("--exposure", "STOPS|auto", "From -64 to 64 [0]", [&](std::string_view text) {
         flags.auto_exposure = text == "auto";
@@ -91,16 +92,17 @@ void declare_camera(RenderFlags& flags, Arguments& arguments) {
                      [&](std::string_view text) { return parse_point(text, flags.eye); });
     arguments.option("--target", "X,Y,Z", "What it looks at [the model's center]",
                      [&](std::string_view text) { return parse_point(text, flags.target); });
-    arguments.option("--fov", "DEGREES", "Vertical, below 180 [30, or 45 with --eye]", [&](std::string_view text) {
+    arguments.option("--fov", "DEGREES", "Vertical, above 0 and below 180 [30]", [&](std::string_view text) {
         auto& lens = flags.lenses.emplace_back().emplace<scene::Perspective>();
         return parse_within(text, lens.fov_degrees, 1e-6, 180 - 1e-6);
     });
-    arguments.option("--ortho", "HEIGHT|auto", "An orthographic view this many model units high",
+    arguments.option("--ortho", "HEIGHT|auto", "An orthographic view this many model units high, or fitted",
                      [&](std::string_view text) {
                          auto& lens = flags.lenses.emplace_back().emplace<scene::Orthographic>(scene::Orthographic{0});
                          return text == "auto" || parse_within(text, lens.height, 1e-30, 1e30);
                      });
-    arguments.option("--intrinsics", "FX,FY,CX,CY", "OpenCV's pinhole model, with pixel centers at integers",
+    arguments.option("--intrinsics", "FX,FY,CX,CY",
+                     "OpenCV's pinhole model, with FX and FY above 0 and pixel centers at integers",
                      [&](std::string_view text) {
                          std::array<double, 4> values{};
                          const bool parsed = parse_list(text, ",", values);
@@ -114,7 +116,8 @@ void declare_motion(RenderFlags& flags, Arguments& arguments) {
     arguments.text("--animation", "NAME|INDEX", flags.animation, "Poses the model, and plays over --frames");
     arguments.option("--time", "SECONDS", "The moment of that animation, or of the first [at rest]",
                      [&](std::string_view text) { return parse_within(text, flags.time.emplace(), -1e9, 1e9); });
-    arguments.option("--frames", "N", "One turn around the model, or the animation if one is named [1]",
+    arguments.option("--frames", "N",
+                     "From 1 to 100000000: one turn around the model, or the animation if one is named [1]",
                      [&](std::string_view text) { return parse_within(text, flags.frames, 1, 100'000'000); });
     arguments.option("--fps", "N", "Frames a second, from 0.001 to 1000 [30]",
                      [&](std::string_view text) { return parse_within(text, flags.fps, 0.001, 1000); });
@@ -136,6 +139,10 @@ void RenderFlags::declare(Arguments& arguments) {
     arguments.option("--threads", "N", "From 1 to 1024 [the cores that this process may use]",
                      [&](std::string_view text) { return parse_within(text, device.threads, 1, 1024); });
     arguments.device(device);
+    arguments.footer("Examples:\n"
+                     "  verso render sample -o sample.png\n"
+                     "  verso render models/*.glb -o thumbnails/ --size 256x256\n"
+                     "  verso render sample --frames 60 -o - | ffmpeg -i - -colorspace bt709 turn.mp4");
 }
 
 Result<void> RenderFlags::check() const {

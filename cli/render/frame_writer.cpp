@@ -7,8 +7,8 @@
 namespace verso::cli {
 namespace {
 
-Result<void> write(scene::PendingFrame pending, const OutputPaths& paths, uint32_t number) {
-    VERSO_TRY_ASSIGN(const scene::Frame frame, std::move(pending).finish());
+Result<void> write(const std::shared_ptr<scene::PendingFrame>& pending, const OutputPaths& paths, uint32_t number) {
+    VERSO_TRY_ASSIGN(const scene::Frame frame, std::move(*pending).finish());
     const auto& [color, depth, ids, normals] = paths;
     const Alpha alpha = frame.color.format == Format::rgba8 ? Alpha::straight : Alpha::premultiplied;
     if (color) VERSO_TRY(save_image(color.at(number), frame.color, {.alpha = alpha}));
@@ -22,7 +22,9 @@ Result<void> write(scene::PendingFrame pending, const OutputPaths& paths, uint32
 
 Result<void> FrameWriter::add(scene::PendingFrame frame, const OutputPaths& paths, uint32_t number) {
     VERSO_TRY(wait_until(threads_ - 1));
-    jobs_.push_back(std::async(std::launch::async, write, std::move(frame), paths, number));
+    // If no thread can start, std::async takes its arguments a second time, for a job that runs when waited for.
+    const auto pending = std::make_shared<scene::PendingFrame>(std::move(frame));
+    jobs_.push_back(std::async(write, pending, paths, number));
     return {};
 }
 

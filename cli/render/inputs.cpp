@@ -20,6 +20,8 @@ fs::path real_path(const fs::path& path) {
 
 Inputs::Inputs(const RenderFlags& flags)
     : flags_(flags), files_{real_path(flags.environment)}, added_(flags.models.size()) {
+    std::error_code no_folder;
+    for (const auto& face : fs::directory_iterator(flags.environment, no_folder)) files_.insert(real_path(face));
     for (size_t index = 0; index < flags.models.size(); ++index) {
         const fs::path folder = (fs::path(".") / flags.models[index]).parent_path();
         models_by_root_[real_path(flags.asset_root.empty() ? folder : fs::path(flags.asset_root))].push_back(index);

@@ -46,8 +46,8 @@ Result<void> check_file(const OutputFlag& output, const RenderFlags& flags) {
     }
     const std::optional<FileType> type = file_type_of(output.path);
     if (!type || (type == FileType::npy) == color)
-        return fail(invalid, "{} {} must end in {}, or in / for a folder", output.name, output.path,
-                    color ? ".png, .jpg, .exr or .y4m" : ".npy");
+        return fail(invalid, "{} {} must end in / for a folder, or in {}", output.name, output.path,
+                    color ? ".png, .jpg, .exr or .y4m; for other video, use -o - | ffmpeg -i - out.mp4" : ".npy");
     if (flags.end_frame() - flags.first_frame() > 1 && !NumberedPath::parse(output.path).numbered())
         return fail(invalid, "{} {} is one file, for many frames; put %04d in its name{}", output.name, output.path,
                     color ? ", or end it in .y4m" : "");
@@ -113,11 +113,14 @@ Result<std::vector<OutputPaths>> prepare_outputs(const RenderFlags& flags) {
     for (size_t kind = 0; kind < outputs.size(); ++kind) {
         const auto& [name, path, ending] = outputs[kind];
         if (path.empty()) continue;
+        std::error_code error;
         if (!is_folder(path, flags)) {
             paths[0][kind] = NumberedPath::parse(path);
-            continue;
+            const fs::path folder = fs::path(paths[0][kind].at(flags.first_frame())).parent_path();
+            if (folder.empty() || fs::is_directory(folder, error)) continue;
+            return fail(ErrorCode::io_error, "{} {}: there is no folder {}; make it first", name, path,
+                        folder.string());
         }
-        std::error_code error;
         fs::create_directories(path, error);
         if (error) return fail(ErrorCode::io_error, "the folder {} cannot be made: {}", path, error.message());
         const bool sequence = flags.frames > 1;

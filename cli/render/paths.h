@@ -31,7 +31,7 @@ bool is_video(std::string_view path);
 /// Refuses outputs of the wrong kind, and any two pictures that would go to one file.
 Result<void> check_outputs(const RenderFlags& flags);
 
-/// An entry for each model. Makes the folders that outputs name.
+/// An entry for each model. Makes the outputs that are folders, and refuses a file whose folder is missing.
 Result<std::vector<OutputPaths>> prepare_outputs(const RenderFlags& flags);
 
 } // namespace verso::cli

@@ -61,6 +61,7 @@ private:
         VERSO_TRY_ASSIGN(Director director, Director::create(flags_, renderer_, scene));
         std::unique_ptr<Video> video;
         if (is_video(flags_.color_path)) {
+            VERSO_TRY(inputs_.check_spared(flags_.color_path));
             VERSO_TRY_ASSIGN(video, Video::create(device_, flags_.color_path, flags_.view.size, flags_.fps));
         }
         for (uint32_t frame = flags_.first_frame(); frame < flags_.end_frame(); ++frame) {
@@ -78,7 +79,7 @@ private:
 
     Result<void> photograph(const scene::Scene& scene, const scene::View& view, const OutputPaths& paths,
                             uint32_t frame) {
-        VERSO_TRY(inputs_.check_spared(paths[0].at(frame)));
+        for (const NumberedPath& path : paths) VERSO_TRY(inputs_.check_spared(path.at(frame)));
         Result<scene::PendingFrame> pending = renderer_.submit(scene, view);
         if (!pending && pending.error().code == ErrorCode::busy) {
             VERSO_TRY(writer_.drain());
@@ -107,11 +108,17 @@ public:
     }
 
     Result<Exit> run() override {
+        if (const auto [width, height] = flags_.view.size;
+            std::max(width, height) > scene::max_view_side || uint64_t(width) * height > scene::max_view_pixels)
+            return fail(ErrorCode::limit_exceeded,
+                        "--size {}x{} is past the limit; use at most {} a side and {} pixels", width, height,
+                        scene::max_view_side, scene::max_view_pixels);
+
         // Files are read while the device starts, and each model while the one before it is drawn.
         std::future<Result<scene::Model>> next = start_loading(0);
         std::future<Result<EnvironmentMaps>> environment;
         if (!flags_.environment.empty())
-            environment = std::async(std::launch::async, load_environment, flags_.environment,
+            environment = std::async(load_environment, flags_.environment,
                                      EnvironmentOptions{.sharp_sky = flags_.view.background == scene::Background::sky,
                                                         .threads = flags_.device.threads});
 
@@ -138,7 +145,7 @@ public:
 
 private:
     std::future<Result<scene::Model>> start_loading(size_t index) const {
-        return std::async(std::launch::async, load_model, flags_.models[index], flags_.asset_root);
+        return std::async(load_model, flags_.models[index], flags_.asset_root);
     }
 
     RenderFlags flags_;

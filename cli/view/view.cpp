@@ -13,15 +13,13 @@ namespace {
 class View : public Command {
 public:
     void declare(Arguments& arguments) override {
-        arguments.positional(
-            "MODEL", path_,
-            "A glTF or GLB file, or `sample`. Drag to orbit, drag with another button to pan, scroll to zoom, and "
-            "click to print what is there. S saves a screenshot, F frames the model, and Escape closes");
+        arguments.positional("MODEL", path_, "A glTF or GLB file, or `sample` for the built-in one");
         arguments.text("--env", "FILE|DIR", environment_,
-                       "A panorama, a KTX2 cube or a folder of six faces (default: a studio)");
-        arguments.text("--asset-root", "DIR", asset_root_,
-                       "The folder that the model's URIs may reach (default: its own)");
+                       "The light: a panorama, a KTX2 cube, or a folder of six faces [a built-in studio]");
+        arguments.text("--asset-root", "DIR", asset_root_, "The folder that the model's URIs may reach [its own]");
         arguments.device(options_);
+        arguments.footer("Drag to orbit, drag with another button to pan, scroll to zoom, and click to print what is "
+                         "there.\nS saves a screenshot, F frames the model, and Escape closes.");
     }
 
     Result<Exit> run() override {

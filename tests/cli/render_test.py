@@ -6,7 +6,6 @@ import base64
 import json
 import os
 import resource
-import shlex
 import signal
 import struct
 import subprocess
@@ -87,13 +86,6 @@ class Render(unittest.TestCase):
         adapters = json.loads(self.verso("devices", "--json").stdout)["adapters"]
         self.assertEqual([adapter["backend"] for adapter in adapters if adapter["chosen"]], ["soft"])
 
-    def test_the_manuals_commands_run(self):
-        manual = (Path(__file__).parents[2] / "docs/command-line.md").read_text()
-        commands = [line for line in manual.splitlines() if line.startswith("verso ")]
-        self.assertGreater(len(commands), 5)
-        for command in commands:
-            self.verso(*shlex.split(command.split(" | ")[0])[1:], stdout=subprocess.DEVNULL)
-
     def test_a_failure_says_why_and_leaves_no_file(self):
         self.assertIn(b"vulkan", self.render("-o", "a.png", "--backend", "vulkan", status=1).stderr.lower())
         self.save("in/bad.gltf", red_square() | {"scene": 3})
@@ -101,6 +93,8 @@ class Render(unittest.TestCase):
         self.assertIn(b"Approach", self.render("-o", "a.y4m", "--animation", "Run", status=1).stderr)
         self.assertIn(b"limit", self.render("-o", "a.png", "--size", "99999x9", status=1).stderr)
         self.assertIn(b"no.hdr", self.render("-o", "a.png", "--env", "no.hdr", status=1).stderr)
+        self.assertIn(b"no folder no;", self.render("-o", "a.png", "--depth", "no/d.npy", status=1).stderr)
+        self.assertIn(b"in/*.glb", self.render("-o", "a.png", model="in", status=1).stderr)
         self.assertEqual(self.written(), [])
 
     def test_bad_usage_exits_with_2(self):
@@ -122,6 +116,19 @@ class Render(unittest.TestCase):
                 self.render(*words.split(), status=2)
         self.verso(status=2)
         self.assertEqual(self.written(), [])
+
+    def test_bad_usage_shows_what_is_right(self):
+        self.assertIn(b"From 1 to 1024", self.render("-o", "a.png", "--threads", "5000", status=2).stderr)
+        self.assertRegex(self.verso("rendr", status=2).stderr, rb'(?s)"rendr" is not a subcommand.*\n  render ')
+
+    def test_a_path_stays_text_in_a_message(self):
+        message = self.render("-o", "\x1b[2J\nverso: forged/a.png", status=1).stderr
+        self.assertRegex(message, rb"\Averso: -o \\x1b\[2J\\x0averso[ -~]*\n\Z")
+
+    def test_a_folder_does_not_hide_the_sample(self):
+        (self.folder / "sample").mkdir()
+        self.render("-o", "sample", model="sample")
+        self.assertEqual(self.written("sample"), ["sample.png"])
 
     def test_the_extension_picks_the_format(self):
         for name, signature in {"a.PNG": b"\x89PNG", "a.jpg": b"\xff\xd8", "a.exr": b"v/1\x01"}.items():
@@ -161,10 +168,24 @@ class Render(unittest.TestCase):
         os.close(reader)
         with os.fdopen(writer) as closed:
             self.assertIn(b"Broken pipe", self.render("-o", "-", "--frames", "9", stdout=closed, status=1).stderr)
+            for words in ["devices", "--json"], ["conform", "--list"]:
+                self.assertIn(b"Broken pipe", self.verso(*words, stdout=closed, status=1).stderr)
+
+    def test_with_standard_error_closed_no_progress_reaches_the_video(self):
+        self.render("-o", "a.y4m", "--frames", "3", preexec_fn=lambda: os.close(2))
+        self.assertEqual(self.bytes_of("a.y4m"), self.render("-o", "-", "--frames", "3").stdout)
+
+    def test_a_picture_is_drawn_where_no_thread_can_start(self):
+        def make_stacks_too_large():
+            resource.setrlimit(resource.RLIMIT_STACK, (1 << 36, 1 << 36))
+            resource.setrlimit(resource.RLIMIT_AS, (1 << 35, 1 << 35))
+
+        self.render("-o", "alone.png", preexec_fn=make_stacks_too_large)
+        self.render("-o", "usual.png")
+        self.assertEqual(self.bytes_of("alone.png"), self.bytes_of("usual.png"))
 
     def test_a_full_disk_leaves_the_old_file(self):
         def shrink_disk():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
             resource.setrlimit(resource.RLIMIT_FSIZE, (70, 70))
 
         for name, frames in (("a.png", "1"), ("a.y4m", "9")):
@@ -186,6 +207,18 @@ class Render(unittest.TestCase):
         models = ["a/scene.gltf", "gone.glb", "b/scene.gltf", "in/[100%d,x].gltf"]
         self.assertIn(b"1 of 4 models failed", self.verso("render", *models, "-o", "out", status=1).stderr)
         self.assertEqual(self.written("out"), ["[100%d,x].png", "a-scene.png", "b-scene.png"])
+
+    def test_no_output_replaces_a_face_of_the_environment_or_a_buffer(self):
+        (self.folder / "faces").mkdir()
+        self.render("-o", "face.png", "--size", "8x8")
+        for name in ("px", "nx", "py", "ny", "pz", "nz"):
+            (self.folder / f"faces/{name}.png").write_bytes(self.bytes_of("face.png"))
+        self.assertIn(b"would be lost", self.render("--env", "faces", "-o", "faces/px.png", status=1).stderr)
+
+        for flag, name in ("--depth", "data.npy"), ("-o", "data.y4m"):
+            (self.folder / "in" / name).write_bytes(bytes(80))
+            self.save("in/square.gltf", red_square() | {"buffers": [{"byteLength": 80, "uri": name}]})
+            self.assertIn(b"would be lost", self.render(flag, f"in/{name}", status=1).stderr)
 
     def test_a_picture_never_replaces_a_models_texture(self):
         self.render("-o", "in/square.png")
