@@ -15,6 +15,18 @@ using namespace py::literals;
 template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
+/// Releases the GIL for a scope. Unlike pybind11's, it lets the interpreter exit while a daemon thread is inside.
+class WithoutGil {
+public:
+    WithoutGil() = default;
+    WithoutGil(const WithoutGil&) = delete;
+    WithoutGil& operator=(const WithoutGil&) = delete;
+    ~WithoutGil();
+
+private:
+    PyThreadState* thread_ = PyEval_SaveThread();
+};
+
 /// Refuses an array whose shape is not one of `shapes`, in which -1 is any length.
 void expect_shape(const py::array& array, const char* name, std::initializer_list<std::vector<py::ssize_t>> shapes);
 

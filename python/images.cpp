@@ -13,25 +13,42 @@ namespace {
 Comparison compare(const py::array& first, const py::array& second, std::string_view name) {
     const auto tolerance = choose<Tolerance>(name, "tolerance", {{"gpu", Tolerance::gpu}, {"exact", Tolerance::exact}});
     const Image a = image_from(first, "a"), b = image_from(second, "b");
-    const py::gil_scoped_release unlocked;
+    const WithoutGil unlocked;
     return compare_images(a, b, tolerance, Alpha::straight).value();
 }
 
 py::array load(const py::object& file) {
     const std::string path = path_from(file);
     Image image = [&] {
-        const py::gil_scoped_release unlocked;
+        const WithoutGil unlocked;
         return load_image(path).value();
     }();
     const uint32_t channels = info_of(image.format).channels;
     return array_from(std::move(image), channels);
 }
 
+/// Bytes are refused: they are sRGB, which readers of the file would take for linear light.
+Image light_from(const py::array& array) {
+    expect_shape(array, "image", {{-1, -1, 4}});
+    if (array.dtype().kind() != 'f')
+        throw py::value_error("OpenEXR holds floats of linear light; render with View(linear=True), or save a .png");
+    const bool halves = array.itemsize() == 2;
+    const py::array tight = array.attr("astype")(halves ? "float16" : "float32", "order"_a = "C", "copy"_a = false);
+    const auto* bytes = static_cast<const std::byte*>(tight.data());
+    return {{uint32_t(tight.shape(1)), uint32_t(tight.shape(0))},
+            halves ? Format::rgba16f : Format::rgba32f,
+            {bytes, bytes + tight.nbytes()}};
+}
+
 void save(const py::object& file, const py::array& pixels) {
     const std::string path = path_from(file);
-    const Image image = image_from(pixels, "image");
-    const py::gil_scoped_release unlocked;
-    save_image(path, image, {.alpha = Alpha::straight}).value();
+    const std::optional<FileType> type = file_type_of(path);
+    if (!type || type == FileType::npy)
+        throw py::value_error("end the path in .png, .jpg or .exr; numpy.save writes other arrays");
+    const bool light = type == FileType::exr;
+    const Image image = light ? light_from(pixels) : image_from(pixels, "image");
+    const WithoutGil unlocked;
+    save_image(path, image, {.alpha = light ? Alpha::premultiplied : Alpha::straight}).value();
 }
 
 py::dtype type_of(const FormatInfo& format) {
@@ -88,7 +105,8 @@ void bind_images(py::module_& module) {
     module.def("load_image", load, "path"_a,
                "Reads PNG, JPEG or WebP as RGBA bytes, HDR or OpenEXR as RGBA floats, or KTX2.");
     module.def("save_image", save, "path"_a, "image"_a,
-               "Writes RGB or RGBA bytes as PNG or JPEG. The file appears whole or not at all.");
+               "Writes RGB or RGBA bytes as PNG or JPEG, or premultiplied RGBA floats as OpenEXR.\n\n"
+               "The file appears whole or not at all.");
 }
 
 } // namespace verso::python

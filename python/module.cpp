@@ -1,7 +1,10 @@
 // The module itself, its exception, and the conversions that its parts share.
 #include "binding.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cmath>
 
 namespace verso::python {
 namespace {
@@ -26,6 +29,15 @@ void translate_exception(std::exception_ptr thrown) {
 
 } // namespace
 
+WithoutGil::~WithoutGil() {
+    try {
+        PyEval_RestoreThread(thread_);
+    } catch (...) {
+        // An exiting interpreter ends the thread by unwinding it, which would abort in a destructor.
+        while (true) pause();
+    }
+}
+
 void expect_shape(const py::array& array, const char* name, std::initializer_list<std::vector<py::ssize_t>> shapes) {
     const std::span actual(array.shape(), size_t(array.ndim()));
     std::string expected;
@@ -40,6 +52,8 @@ void expect_shape(const py::array& array, const char* name, std::initializer_lis
 
 glm::dmat4 matrix_from(const Array<double>& array, const char* name) {
     expect_shape(array, name, {{4, 4}, {3, 4}});
+    if (!std::all_of(array.data(), array.data() + array.size(), [](double value) { return std::isfinite(value); }))
+        throw py::value_error(fmt::format("{} has a value that is not finite", name));
     glm::dmat4 matrix(1);
     for (int row = 0; row < array.shape(0); ++row)
         for (int column = 0; column < 4; ++column) matrix[column][row] = array.at(row, column);
@@ -61,6 +75,8 @@ py::str text_from(std::string_view bytes) {
 }
 
 PYBIND11_MODULE(_native, module) {
+    // pybind11 imports NumPy at its first use, under a static's lock. Two threads there at once would deadlock.
+    static_cast<void>(py::dtype::of<float>());
     module.attr("__version__") = VERSO_VERSION;
     module.attr("Error") = py::reinterpret_steal<py::object>(PyErr_NewExceptionWithDoc(
         "verso.Error", "A refusal or a failure. `code` names its kind, as in 'bad_file'.", nullptr, nullptr));

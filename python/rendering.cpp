@@ -7,6 +7,7 @@
 
 #include <unistd.h>
 
+#include <cmath>
 #include <deque>
 #include <mutex>
 
@@ -26,7 +27,7 @@ public:
         if (is_inherited())
             throw Exception(
                 {ErrorCode::unavailable, "this renderer was made before the process forked; make one in each worker"});
-        const py::gil_scoped_release unlocked;
+        const WithoutGil unlocked;
         const std::scoped_lock lock(mutex_);
         return work();
     }
@@ -82,25 +83,27 @@ public:
     const scene::Model& model() const { return scene_->model(); }
 
     /// In the studio's turn.
-    Result<scene::PendingFrame> submit(View view) const {
+    Result<scene::PendingFrame> submit(View view) {
+        if (placed_) scene_->set_pose(*std::exchange(placed_, {})).value();
         if (!view.has_camera)
-            view.settings.camera =
-                scene::frame_model(model(), {&scene_->pose(), 1}, {.size = view.settings.size}).camera;
+            view.settings.camera = scene::frame_model(model(), {&pose(), 1}, {.size = view.settings.size}).camera;
         return studio->renderer.submit(*scene_, view.settings);
     }
 
-    Frame render(const View& view) const {
+    Frame render(const View& view) {
         return Frame(studio->take_turn([&] { return submit(view).value().finish().value(); }));
     }
 
     scene::Camera camera(const NameOrIndex& which) const {
-        return studio->take_turn([&] { return scene::find_camera(model(), scene_->pose(), text_of(which)).value(); });
+        return studio->take_turn([&] { return scene::find_camera(model(), pose(), text_of(which)).value(); });
     }
 
     void animate(const NameOrIndex& which, double seconds) {
+        if (!std::isfinite(seconds)) throw py::value_error(fmt::format("seconds is {}; it must be finite", seconds));
         studio->take_turn([&] {
             const uint32_t index = scene::find_animation(model(), text_of(which)).value();
             scene_->set_pose(scene::pose_at(model(), model().animations[index], seconds)).value();
+            placed_.reset();
         });
     }
 
@@ -109,14 +112,13 @@ public:
             throw py::index_error(fmt::format("there is no node {}; the scene has {}", node, model().nodes.size()));
         const glm::dmat4 matrix = matrix_from(to_world, "to_world");
         studio->take_turn([&] {
-            scene::Pose pose = scene_->pose();
-            pose.world[node] = matrix;
-            scene_->set_pose(std::move(pose)).value();
+            if (!placed_) placed_ = scene_->pose();
+            placed_->world[node] = matrix;
         });
     }
 
     py::array bounds() const {
-        const scene::Bounds box = studio->take_turn([&] { return scene::bounds_of(model(), scene_->pose()); });
+        const scene::Bounds box = studio->take_turn([&] { return scene::bounds_of(model(), pose()); });
         const std::array corners{box.min, box.max};
         return Array<double>({2, 3}, &corners[0].x);
     }
@@ -124,7 +126,10 @@ public:
     const std::shared_ptr<Studio> studio;
 
 private:
+    const scene::Pose& pose() const { return placed_ ? *placed_ : scene_->pose(); }
+
     std::unique_ptr<scene::Scene> scene_;
+    std::optional<scene::Pose> placed_; ///< Setting a pose visits every node, so placings gather here until a view.
 };
 
 /// Draws ahead of the frame that it yields, so that a GPU works while Python does. An error takes its turn among them.
@@ -137,6 +142,7 @@ public:
     ~FrameStream() { scene_->studio->drop(pending_); }
 
     Frame next() {
+        if (PyErr_CheckSignals() != 0) throw py::error_already_set(); // No bytecode runs inside `list(stream)`.
         if (std::exchange(running_, true)) throw py::value_error("this stream is already running");
         const std::shared_ptr<void> stop_running(nullptr, [this](void*) { running_ = false; });
         draw_ahead();
@@ -192,7 +198,7 @@ std::shared_ptr<Studio> make_studio(std::string_view backend, std::string adapte
                                 .adapter = std::move(adapter),
                                 .threads = threads};
     const std::string path = environment.is_none() ? "" : path_from(environment);
-    const py::gil_scoped_release unlocked;
+    const WithoutGil unlocked;
     const std::shared_ptr<Studio> studio(new Studio(options, samples), [](Studio* unused) {
         if (!unused->is_inherited()) delete unused;
     });
@@ -206,7 +212,7 @@ template <class Make>
 std::shared_ptr<Scene> make_scene(const std::shared_ptr<Studio>& studio, const Make& make) {
     if (!studio) throw py::type_error("this is a method of a Renderer, not of None");
     return std::make_shared<Scene>(studio, [&] {
-        const py::gil_scoped_release unlocked;
+        const WithoutGil unlocked;
         return make();
     }());
 }
@@ -278,7 +284,10 @@ void bind_rendering(py::module_& module) {
     bind_scene(module);
     py::class_<Studio, Shared>(
         module, "Renderer",
-        "A device and its light. `environment` is a panorama, a KTX2 cube or a folder of six faces.")
+        "A device and its light.\n\n"
+        "`backend` is 'auto', 'soft', 'vulkan', 'gles' or 'webgpu', and `adapter` part of a name, a UUID or a PCI\n"
+        "address. `samples` is 1 or 4. `threads` of 0 takes all cores. `environment` is the path of a panorama, a\n"
+        "KTX2 cube or a folder of six faces.")
         .def(py::init(&make_studio), "backend"_a = "auto", py::kw_only(), "adapter"_a = "", "samples"_a = 4,
              "threads"_a = 0, "environment"_a = py::none())
         .def_property_readonly("backend", [](const Studio& self) { return name_of(self.device.adapter().backend); })

@@ -61,9 +61,11 @@ View make_view(const std::optional<Camera>& camera, std::pair<uint32_t, uint32_t
             if (!(channel >= 0 && channel <= 1)) throw py::value_error("a background's channels go from 0 to 1");
         view.background = Background::color;
         view.background_color = {(*rgb)[0], (*rgb)[1], (*rgb)[2]};
-    } else {
-        view.background = choose<Background>(std::get<std::string>(background), "background",
-                                             {{"transparent", Background::transparent}, {"sky", Background::sky}});
+    } else if (const auto& name = std::get<std::string>(background); name == "sky") {
+        view.background = Background::sky;
+    } else if (name != "transparent") {
+        throw py::value_error(
+            fmt::format("background is '{}'; use 'transparent', 'sky', or (red, green, blue) from 0 to 1", name));
     }
     return {view, camera.has_value()};
 }
@@ -78,7 +80,10 @@ void bind_views(py::module_& module) {
                     "camera_to_world"_a = py::none(),
                     "OpenCV's pinhole: +X is right, +Y down and +Z forward, and pixel centers are at integers.");
     py::class_<View>(module, "View",
-                     "What to draw of a scene. `size` is (width, height). With no camera, the scene is framed.")
+                     "What to draw of a scene. With no camera, the scene is framed.\n\n"
+                     "`size` is (width, height). `background` is 'transparent', 'sky' or an sRGB color from 0 to 1.\n"
+                     "`exposure` is in stops, and `tonemap` is 'neutral', 'aces' or 'none'. `linear` gives color as\n"
+                     "float16 light, with no tone map.")
         .def(py::init(&make_view), "camera"_a = py::none(), "size"_a = std::pair(1024, 1024), py::kw_only(),
              "color"_a = true, "depth"_a = false, "ids"_a = false, "normals"_a = false, "background"_a = "transparent",
              "exposure"_a = 0, "tonemap"_a = "neutral", "linear"_a = false);

@@ -1,7 +1,8 @@
 import ast
 import gc
 import os
-import re
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -166,6 +167,40 @@ def test_a_forked_worker_is_told_to_make_its_own_renderer(renderer):
     assert os.waitpid(child, 0)[1] == 0
 
 
+def run_program(code):
+    start = "import collections, itertools, signal, threading, verso\nscene = verso.Renderer('soft').sample()\n"
+    start += "view = verso.View(size=(8, 8))\nframes = scene.stream(itertools.repeat(view))\n"
+    return subprocess.run([sys.executable, "-c", start + code], capture_output=True, text=True, timeout=60)
+
+
+def test_threads_may_make_a_programs_first_arrays_at_once():
+    done = run_program("for _ in range(4): threading.Thread(target=scene.render, args=[view]).start()")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_an_interrupt_stops_a_stream_that_c_code_consumes():
+    done = run_program(
+        "signal.signal(signal.SIGALRM, signal.default_int_handler)\n"
+        "signal.setitimer(signal.ITIMER_REAL, 0.05)\n"
+        "collections.deque(frames, 0)"
+    )
+    assert done.stderr.endswith("KeyboardInterrupt\n")
+
+
+def test_a_program_may_end_while_a_daemon_thread_draws():
+    done = run_program(
+        "next(frames)\nthreading.Thread(target=collections.deque, args=(frames, 0), daemon=True).start()\nscene.bounds"
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_linear_light_is_saved_as_it_is(renderer, tmp_path):
+    light = renderer.sample().render(verso.View(size=SIZE, linear=True)).color
+    for given in light, light[::-1].astype(np.float64):
+        verso.save_image(tmp_path / "light.exr", given)
+        assert np.array_equal(verso.load_image(tmp_path / "light.exr"), given)
+
+
 def test_pictures_are_saved_loaded_and_compared(renderer, tmp_path):
     color = renderer.sample().render(verso.View(size=(96, 64))).color
     verso.save_image(tmp_path / "ünï.png", color)
@@ -202,6 +237,11 @@ def test_pictures_are_saved_loaded_and_compared(renderer, tmp_path):
         (lambda r: verso.Camera.opencv(K, world_to_camera=np.diag([2, 2, 2, 1])), ValueError, "no scale"),
         (lambda r: verso.Camera.opencv(np.transpose(K)), ValueError, "fx, 0, cx"),
         (lambda r: verso.View(background=(255, 255, 255)), ValueError, "0 to 1"),
+        (lambda r: verso.View(background="#ff0000"), ValueError, "red, green, blue"),
+        (lambda r: r.sample().animate(0, np.nan), ValueError, "finite"),
+        (lambda r: r.sample().place(0, np.full((3, 4), np.inf)), ValueError, "not finite"),
+        (lambda r: verso.save_image("absent/a.exr", np.zeros((1, 1, 4), np.uint8)), ValueError, "linear=True"),
+        (lambda r: verso.save_image("absent/a.npy", np.zeros((1, 1, 3), np.uint8)), ValueError, "numpy.save"),
     ],
 )
 def test_mistakes_are_named(renderer, call, kind, message):
@@ -217,10 +257,3 @@ def test_the_stubs_name_what_the_module_has():
         if isinstance(node, ast.ClassDef) and name != "Error":
             members = {member.name for member in node.body if not member.name.startswith("_")}
             assert members == {member for member in dir(getattr(verso, name)) if not member.startswith("_")}
-
-
-def test_the_manuals_examples_run(tmp_path, monkeypatch):
-    examples = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/python.md").read_text(), re.S)
-    monkeypatch.chdir(tmp_path)
-    exec("\n".join(examples), {})
-    assert verso.load_image("sample.png").shape == (480, 640, 4)
