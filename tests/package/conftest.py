@@ -1,6 +1,6 @@
 """Builds the checkout's last commit as users would, in a temporary folder.
 
-Every build has the release preset's flags, and its folder is build/release inside the sources that it compiles. So
+Every build has the release preset's flags, and its folder is in build/ inside the sources that it compiles. So
 ccache serves all but the first. CMAKE_ARGS adds options to each.
 """
 
@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import pages
 import pytest
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -70,15 +71,21 @@ def project(workspace):
 
 @pytest.fixture(scope="session")
 def packages(workspace):
-    """The folder that cpack filled. The sources and the build are gone, so nothing can lean on them."""
+    """What the manual's commands make. The sources and the build are gone, so nothing can lean on them."""
     source = workspace.clone("packaged")
-    build, output = source / "build/release", workspace.folder / "packages"
-    workspace.configure(source, build)
-    workspace.run("cmake", "--build", build)
-    workspace.run("cpack", "-B", output, cwd=build)
+    output = workspace.folder / "packages"
+    configure, *rest = pages.commands("install")
+    for command in f"{configure} {shlex.join(CMAKE_ARGS)}", *rest:
+        workspace.run("bash", "-c", command.replace("~", shlex.quote(str(output))), cwd=source)
+    for package in *source.glob("build/*/*.deb"), *source.glob("build/*/*.tar.gz"):
+        shutil.move(package, output)
     shutil.rmtree(source)
-    shutil.rmtree(output / "_CPack_Packages")
     return output
+
+
+@pytest.fixture(scope="session")
+def moved_prefix(workspace, packages):
+    return (packages / ".local").rename(workspace.folder / "prefix")
 
 
 @pytest.fixture(scope="session")

@@ -1,12 +1,13 @@
-"""The Debian package and the tarball."""
+"""The installed prefix, the Debian package and the tarball."""
 
 import re
 import shlex
 
+import pages
 import pytest
 
 
-@pytest.fixture(params=["unpacked_deb", "moved_tarball"])
+@pytest.fixture(params=["moved_prefix", "unpacked_deb", "moved_tarball"])
 def prefix(request):
     return request.getfixturevalue(request.param)
 
@@ -33,6 +34,13 @@ def test_pkg_config_gives_working_flags(workspace, prefix, project, tmp_path, ex
     workspace.run("c++", "-std=c++20", project / "thumbnail/main.cpp", *shlex.split(flags), cwd=tmp_path)
     workspace.run(tmp_path / "a.out", cwd=tmp_path, LD_LIBRARY_PATH=prefix / "lib")
     expect_sample(tmp_path / "thumbnail.png")
+
+
+@pytest.mark.parametrize("command", pages.commands("compiler"))
+def test_the_manuals_compiler_command(workspace, moved_prefix, project, command):
+    folder, lib = project / "guide", moved_prefix / "lib"
+    workspace.run("bash", "-c", command, cwd=folder, PKG_CONFIG_PATH=lib / "pkgconfig")
+    assert "red is 255" in workspace.run(folder / "a.out", LD_LIBRARY_PATH=lib)
 
 
 def test_every_header_compiles_without_the_sources(workspace, unpacked_deb, tmp_path):

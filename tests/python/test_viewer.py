@@ -8,6 +8,7 @@ import subprocess
 import time
 
 import numpy as np
+import pages
 import pytest
 import verso
 
@@ -104,6 +105,15 @@ def test_resize_hover_click_zoom_screenshot_and_close(backend, tmp_path):
             xdotool("key", "Escape")
             assert process.wait(60) == 0
             assert process.stdout.read() == ""
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize("command", pages.commands("viewer"))
+def test_the_manuals_command_opens_a_window(command, tmp_path):
+    with subprocess.Popen([PROGRAM, *command.split()[2:]], cwd=tmp_path, stderr=subprocess.PIPE) as process:
+        try:
+            assert Viewer(process, tmp_path).screenshot().any()
         finally:
             process.kill()
 
