@@ -40,7 +40,8 @@ Result<void> Attachments::take(DeviceState& device, const Subject& pass, const P
     begin_ = {.samples = 0};
     formats_ = {};
     if (desc.color.overflowed())
-        return refuse(ErrorCode::limit_exceeded, pass, "it has more than {} color attachments", max_color_targets);
+        return refuse(ErrorCode::limit_exceeded, pass, "it has more than {} color attachments; split the pass",
+                      max_color_targets);
     if (desc.color.empty() && !desc.depth.texture)
         return refuse(ErrorCode::invalid_argument, pass, "it needs a color or a depth attachment");
     for (const ColorAttachment& attachment : desc.color) VERSO_TRY(take_color(device, pass, attachment));
@@ -73,7 +74,8 @@ Result<void> Attachments::check_samples(const Subject& pass, const Target& targe
     const uint32_t samples = target.texture->info.samples;
     if (begin_.samples == 0) begin_.samples = samples;
     if (samples == begin_.samples) return {};
-    return refuse(ErrorCode::invalid_argument, pass, "{} has {} samples, but the first attachment has {}",
+    return refuse(ErrorCode::invalid_argument, pass,
+                  "{} has {} samples, but the first attachment has {}; make them agree",
                   describe(resource_of(target.texture)), samples, begin_.samples);
 }
 

@@ -14,10 +14,12 @@ Result<void> check_buffer(const AdapterInfo& adapter, const BufferDesc& desc, ui
         return refuse(ErrorCode::limit_exceeded, subject, "{} bytes are past the limit of {}; split it", size,
                       adapter.limits.buffer_bytes);
     if (desc.contents.size() > size)
-        return refuse(ErrorCode::wrong_byte_length, subject, "{} bytes of contents do not fit its size of {}",
+        return refuse(ErrorCode::wrong_byte_length, subject,
+                      "{} bytes of contents do not fit its size of {}; leave the size 0 to fit them",
                       desc.contents.size(), size);
     if (has(desc.usage, Usage::sampled | Usage::target))
-        return refuse(ErrorCode::invalid_argument, subject, "Usage::sampled and Usage::target are for textures");
+        return refuse(ErrorCode::invalid_argument, subject,
+                      "Usage::sampled and Usage::target are for textures; leave them out");
     if (has(desc.usage, Usage::index) &&
         has(desc.usage, Usage::vertex | Usage::uniform | Usage::storage | Usage::indirect))
         return refuse(ErrorCode::invalid_argument, subject,
@@ -80,8 +82,9 @@ Result<void> check_range(const BufferResource& buffer, uint64_t offset, uint64_t
     if (size == 0)
         return refuse(ErrorCode::bad_range, buffer, "the range at offset {} is empty; give it a size", offset);
     if (!fits(offset, size, round_up(buffer.length, 4)))
-        return refuse(ErrorCode::bad_range, buffer, "{} bytes at offset {} do not lie inside its {} bytes", size,
-                      offset, buffer.length);
+        return refuse(ErrorCode::bad_range, buffer,
+                      "{} bytes at offset {} do not lie inside its {} bytes; shorten the range", size, offset,
+                      buffer.length);
     if ((offset & (offset_alignment - 1)) != 0 || size % 4 != 0)
         return refuse(ErrorCode::bad_range, buffer,
                       "{} bytes at offset {} are unaligned; make the offset a multiple of {} and the size of 4", size,

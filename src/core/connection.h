@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/driver.h"
+#include "core/refusal.h"
 
 namespace verso::core {
 
@@ -25,9 +26,13 @@ public:
     }
 
     Result<void> attach(Record& record, NativeResult native) {
-        if (!native) return noted(std::move(native.error()));
-        record.native = std::move(*native);
-        return {};
+        if (native) {
+            record.native = std::move(*native);
+            return {};
+        }
+        if (native.error().code != ErrorCode::out_of_memory) return noted(std::move(native.error()));
+        return verso::fail(ErrorCode::out_of_memory, "{} could not be made; drop others, or make it smaller. {}",
+                           describe({"Resource", record.label}), native.error().message);
     }
 
     Result<std::byte*> map(const StagingRecord& staging, uint64_t bytes) {

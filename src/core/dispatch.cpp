@@ -48,8 +48,8 @@ Result<void> Device::dispatch(const Dispatch& dispatch) {
         if (const uint32_t most = device.adapter.limits.workgroups;
             std::max({dispatch.x, dispatch.y, dispatch.z}) > most)
             return refuse(ErrorCode::limit_exceeded, *pipeline,
-                          "{}x{}x{} workgroups are past the limit of {} along an axis", dispatch.x, dispatch.y,
-                          dispatch.z, most);
+                          "{}x{}x{} workgroups are past the limit of {} along an axis; split the dispatch", dispatch.x,
+                          dispatch.y, dispatch.z, most);
         if (!constants_fit(pipeline->constants_bytes, dispatch.constants))
             return wrong_constants(*pipeline, dispatch.constants.size());
 

@@ -32,8 +32,8 @@ struct Fitting {
     const BindingUse& use;
 
     Error mismatch(ErrorCode code, std::string_view wanted, std::string_view found) const {
-        return refuse(code, group, "{} wants {} at slot {} of set {}, but finds {}", describe(pipeline), wanted,
-                      use.slot, use.set, found);
+        return refuse(code, group, "{} wants {} at slot {} of set {}, but finds {}; bind that there",
+                      describe(pipeline), wanted, use.slot, use.set, found);
     }
 
     Result<void> buffer(const GroupResource::Entry& from, BindingSetRecord::Entry& to) const {
@@ -194,7 +194,8 @@ Error wrong_constants(const PipelineResource& pipeline, size_t bytes) {
                       "{} bytes of constants are past the limit of {}; move some to a uniform buffer", bytes,
                       max_constants_bytes);
     return refuse(bytes == 0 ? ErrorCode::missing_binding : ErrorCode::layout_mismatch, pipeline,
-                  "its shaders read {} bytes of constants, but {} were given", pipeline.constants_bytes, bytes);
+                  "its shaders read {} bytes of constants, but {} were given; pass the whole push-constant block",
+                  pipeline.constants_bytes, bytes);
 }
 
 } // namespace verso::core

@@ -46,8 +46,9 @@ Result<TextureView> view_of(const AdapterInfo& adapter, const TextureResource& t
         return refuse(ErrorCode::missing_usage, texture, "a group needs it to have Usage::sampled or Usage::storage");
     VERSO_TRY(check_level_and_layer(texture, binding.first_level, binding.layer.value_or(0)));
     if (!fits(binding.first_level, binding.levels, info.levels))
-        return refuse(ErrorCode::region_out_of_bounds, texture, "{} levels from level {} pass its last, level {}",
-                      binding.levels, binding.first_level, info.levels - 1);
+        return refuse(ErrorCode::region_out_of_bounds, texture,
+                      "{} levels from level {} pass its last, level {}; 0 takes the rest", binding.levels,
+                      binding.first_level, info.levels - 1);
 
     const uint32_t levels = binding.levels != 0 ? binding.levels : info.levels - binding.first_level;
     TextureView view{&texture,
@@ -74,8 +75,11 @@ Result<void> add_binding(DeviceState& device, GroupResource& group, const Bindin
     const bool taken =
         std::ranges::find(group.entries, binding.slot, &GroupResource::Entry::slot) != group.entries.end();
     if (binding.slot >= max_slots)
-        return refuse(ErrorCode::limit_exceeded, group, "slot {} is past the last, {}", binding.slot, max_slots - 1);
-    if (taken) return refuse(ErrorCode::invalid_argument, group, "slot {} is bound twice", binding.slot);
+        return refuse(ErrorCode::limit_exceeded, group, "slot {} is past the last, {}; move it to another set",
+                      binding.slot, max_slots - 1);
+    if (taken)
+        return refuse(ErrorCode::invalid_argument, group, "slot {} is bound twice; give each binding its own",
+                      binding.slot);
     if (binding.buffer && (binding.texture || binding.sampler))
         return refuse(ErrorCode::invalid_argument, group, "slot {} has a buffer and more; give each its own slot",
                       binding.slot);

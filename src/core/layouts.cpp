@@ -55,8 +55,8 @@ Result<void> check_counts(const Limits& limits, const Subject& subject, const Sh
     };
     for (const auto& [what, used, most] : counts)
         if (used > most)
-            return refuse(ErrorCode::limit_exceeded, subject, "{} uses {} {}, past the limit of {}", shader.name(),
-                          used, what, most);
+            return refuse(ErrorCode::limit_exceeded, subject, "{} uses {} {}, past the limit of {}; use fewer",
+                          shader.name(), used, what, most);
     return {};
 }
 

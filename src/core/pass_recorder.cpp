@@ -216,8 +216,8 @@ bool PassRecorder::set_geometry(const Draw& draw) {
     passed_.elements = draw.indirect.buffer ? 0 : uint64_t(mesh.first) + mesh.count;
     passed_.instances = draw.indirect.buffer ? 0 : uint64_t(draw.first_instance) + draw.instances;
     if (passed_.elements <= most_elements && passed_.instances <= most_elements) return true;
-    return reject(
-        refuse(ErrorCode::limit_exceeded, subject(), "a draw counts vertices or instances past {}", most_elements));
+    return reject(refuse(ErrorCode::limit_exceeded, subject(), "a draw counts vertices or instances past {}; split it",
+                         most_elements));
 }
 
 bool PassRecorder::set_vertices(const Draw& draw) {

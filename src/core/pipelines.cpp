@@ -34,7 +34,8 @@ Result<void> check_stage(const Subject& subject, const Shader& shader, Stage sta
     constexpr std::array names{"vertex", "fragment", "compute"};
     if (!shader) return refuse(ErrorCode::bad_shader, subject, "it needs a {} shader", names.at(size_t(stage)));
     if (shader.stage() != stage)
-        return refuse(ErrorCode::bad_shader, subject, "{} is a {} shader, where a {} shader belongs", shader.name(),
+        return refuse(ErrorCode::bad_shader, subject,
+                      "{} is a {} shader, where a {} shader belongs; pass one of that stage", shader.name(),
                       names.at(size_t(shader.stage())), names.at(size_t(stage)));
     return {};
 }
@@ -47,9 +48,10 @@ Result<void> check_specialization(const PipelineResource& pipeline, std::span<co
                                       &bundle::SpecializationConstant::id) != 0;
         };
         if (std::ranges::none_of(shaders, declares))
-            return refuse(ErrorCode::layout_mismatch, pipeline, "its shaders have no constant_id {}", value.id);
+            return refuse(ErrorCode::layout_mismatch, pipeline, "its shaders have no constant_id {}; leave it out",
+                          value.id);
         if (std::ranges::count(values, value.id, &Specialization::id) > 1)
-            return refuse(ErrorCode::invalid_argument, pipeline, "constant_id {} is given twice", value.id);
+            return refuse(ErrorCode::invalid_argument, pipeline, "constant_id {} is given twice; keep one", value.id);
     }
     return {};
 }
@@ -63,26 +65,28 @@ Result<void> settle_vertex_buffer(PipelineResource& pipeline, VertexBufferLayout
     uint64_t extent = 0;
     for (const VertexAttribute& attribute : layout.attributes) {
         if (attribute.location >= max_vertex_attributes)
-            return refuse(ErrorCode::limit_exceeded, pipeline, "attribute location {} is past the last, {}",
+            return refuse(ErrorCode::limit_exceeded, pipeline, "attribute location {} is past the last, {}; pack some",
                           attribute.location, max_vertex_attributes - 1);
         if ((locations >> attribute.location & 1) != 0)
-            return refuse(ErrorCode::invalid_argument, pipeline, "two attributes have location {}", attribute.location);
+            return refuse(ErrorCode::invalid_argument, pipeline, "two attributes have location {}; give each its own",
+                          attribute.location);
         if (attribute.offset % 4 != 0)
             return refuse(ErrorCode::invalid_argument, pipeline, "attribute {} is at offset {}; use a multiple of 4",
                           attribute.location, attribute.offset);
         const Variable* input = at_location(inputs, attribute.location);
         if (input && input->type != scalar_type_of(attribute.format))
-            return refuse(ErrorCode::layout_mismatch, pipeline, "attribute {} gives {}, but `{}` takes {}",
-                          attribute.location, name_of(scalar_type_of(attribute.format)), input->name,
-                          name_of(input->type));
+            return refuse(ErrorCode::layout_mismatch, pipeline,
+                          "attribute {} gives {}, but `{}` takes {}; change its format", attribute.location,
+                          name_of(scalar_type_of(attribute.format)), input->name, name_of(input->type));
         locations |= 1u << attribute.location;
         extent = std::max(extent, uint64_t(attribute.offset) + info_of(attribute.format).bytes());
     }
 
     const uint64_t stride = layout.stride != 0 ? layout.stride : extent;
     if (stride > max_vertex_stride)
-        return refuse(ErrorCode::limit_exceeded, pipeline, "vertex buffer {} has a stride of {}, past the limit of {}",
-                      index, stride, max_vertex_stride);
+        return refuse(ErrorCode::limit_exceeded, pipeline,
+                      "vertex buffer {} has a stride of {}, past the limit of {}; split it", index, stride,
+                      max_vertex_stride);
     if (stride % 4 != 0 || stride < extent)
         return refuse(ErrorCode::invalid_argument, pipeline,
                       "vertex buffer {} has a stride of {}; use a multiple of 4 that holds its {} bytes of attributes",
@@ -166,7 +170,8 @@ Result<void> settle_target(const DeviceState& device, PipelineResource& pipeline
 Result<void> settle_targets(const DeviceState& device, PipelineResource& pipeline, const Reflection& fragment) {
     PipelineDesc& desc = pipeline.desc;
     if (desc.color.overflowed())
-        return refuse(ErrorCode::limit_exceeded, pipeline, "it has more than {} color targets", max_color_targets);
+        return refuse(ErrorCode::limit_exceeded, pipeline, "it has more than {} color targets; use fewer",
+                      max_color_targets);
     if (desc.color.empty() && desc.depth.format == Format::none)
         return refuse(ErrorCode::invalid_argument, pipeline, "it needs a color target or a depth format");
     if (desc.samples != 1 && desc.samples != 4)
@@ -207,11 +212,12 @@ Result<void> check_workgroup(const Limits& limits, const Subject& subject, const
     const auto [most_x, most_y, most_z] = limits.workgroup_size;
     if (x > most_x || y > most_y || z > most_z || uint64_t(x) * y * z > limits.workgroup_invocations)
         return refuse(ErrorCode::limit_exceeded, subject,
-                      "a workgroup of {}x{}x{} is past the limits of {}x{}x{} and {} invocations", x, y, z, most_x,
-                      most_y, most_z, limits.workgroup_invocations);
+                      "a workgroup of {}x{}x{} is past the limits of {}x{}x{} and {} invocations; make it smaller", x,
+                      y, z, most_x, most_y, most_z, limits.workgroup_invocations);
     if (shader.shared_memory_bytes > limits.shared_memory_bytes)
-        return refuse(ErrorCode::limit_exceeded, subject, "{} bytes of shared memory are past the limit of {}",
-                      shader.shared_memory_bytes, limits.shared_memory_bytes);
+        return refuse(ErrorCode::limit_exceeded, subject,
+                      "{} bytes of shared memory are past the limit of {}; use less", shader.shared_memory_bytes,
+                      limits.shared_memory_bytes);
     return {};
 }
 

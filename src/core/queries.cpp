@@ -9,7 +9,8 @@ using namespace core;
 
 Result<void> core::check_queries(const QuerySetResource& set, uint32_t first, uint32_t count) {
     if (count != 0 && fits(first, count, set.count)) return {};
-    return refuse(ErrorCode::bad_range, set, "{} queries from query {} are not among its {}", count, first, set.count);
+    return refuse(ErrorCode::bad_range, set, "{} queries from query {} are not among its {}; shorten the range", count,
+                  first, set.count);
 }
 
 Result<QuerySet> Device::create_query_set(const QuerySetDesc& desc) {

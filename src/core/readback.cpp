@@ -64,8 +64,9 @@ Result<void> Readback::copy_to(MutableBytes output, size_t row_stride) const {
         return refuse(ErrorCode::invalid_argument, ticket, "rows of {} bytes cannot lie {} apart; 0 makes them tight",
                       row, stride);
     if (output.size() < row || (rows > 1 && (output.size() - row) / (rows - 1) < stride))
-        return refuse(ErrorCode::output_too_short, ticket, "{} rows of {} bytes, {} apart, do not fit an output of {}",
-                      rows, row, stride, output.size());
+        return refuse(ErrorCode::output_too_short, ticket,
+                      "{} rows of {} bytes, {} apart, do not fit an output of {}; give a larger one", rows, row, stride,
+                      output.size());
     if (output.data() != slot_->bytes || stride != row)
         slot_->device->copier.copy({output.data(), stride, slot_->bytes, row, row, rows});
     return {};

@@ -26,8 +26,9 @@ Result<HostMemoryResource*> find_destination(const Registry& registry, const Hos
     if (to.offset % 4 != 0)
         return refuse(ErrorCode::bad_range, *memory, "offset {} is unaligned; use a multiple of 4", to.offset);
     if (!fits(to.offset, length, memory->memory.size()))
-        return refuse(ErrorCode::output_too_short, *memory, "{} bytes at offset {} do not fit its {} bytes", length,
-                      to.offset, memory->memory.size());
+        return refuse(ErrorCode::output_too_short, *memory,
+                      "{} bytes at offset {} do not fit its {} bytes; register more", length, to.offset,
+                      memory->memory.size());
     return memory;
 }
 

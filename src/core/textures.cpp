@@ -172,7 +172,7 @@ Result<Texture> make_filled_texture(DeviceState& device, const TextureDesc& desc
         if (pictures[index].size() == exact) continue;
         const size_t face = index % faces;
         return refuse(ErrorCode::wrong_byte_length, subject,
-                      "{}level {} has {} bytes, but {}x{} {} in tight rows takes {}",
+                      "{}level {} has {} bytes, but {}x{} {} in tight rows takes {}; give exactly that",
                       faces == 1 ? "" : fmt::format("face {} ({}) of ", face, face_names.at(face)), level,
                       pictures[index].size(), size.width, size.height, info_of(desc.format).name, exact);
     }
@@ -326,8 +326,8 @@ Result<void> Device::write_texture(const TextureHandle& handle, const TexturePar
                           format.block_height);
         if (const uint64_t exact = image_bytes(format.format, region.size()); texels.size() != exact)
             return refuse(ErrorCode::wrong_byte_length, *texture,
-                          "{} bytes were given, but {} of {} in tight rows takes {}", texels.size(), describe(region),
-                          format.name, exact);
+                          "{} bytes were given, but {} of {} in tight rows takes {}; give exactly that", texels.size(),
+                          describe(region), format.name, exact);
 
         VERSO_TRY(device.begin_work());
         VERSO_TRY(upload(device, area, texels));

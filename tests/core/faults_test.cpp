@@ -29,6 +29,13 @@ TEST(Faults, EachFailedAllocationIsReportedAndHarmsNothing) {
     }
 }
 
+TEST(Faults, AFailedAllocationNamesItsResource) {
+    OnFake on;
+    on.fake.fail_allocations(0, 1);
+    const Result<Buffer> buffer = on.device->create_buffer({.size = 4, .label = "particles"});
+    EXPECT_TRUE(buffer.error().message.starts_with("Resource \"particles\" could not be made; drop others"));
+}
+
 TEST(Faults, LossAtEachStepIsReportedOnceAndLeaksNothing) {
     for (const FakeManner manner : all_manners) {
         for (uint64_t step = 0;; ++step) {

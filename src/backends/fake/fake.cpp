@@ -185,8 +185,7 @@ private:
             --controls_->successes_left;
         } else if (controls_->failures_left != 0) {
             --controls_->failures_left;
-            return refuse(ErrorCode::out_of_memory, {kind.empty() ? "object" : kind, record.label},
-                          "the fake device failed its allocation on request");
+            return fail(ErrorCode::out_of_memory, "The fake device failed its allocation on request.");
         }
         return std::make_unique<Object>(controls_, record, kind, bytes);
     }

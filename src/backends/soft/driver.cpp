@@ -39,8 +39,7 @@ auto catching_exhaustion(const Work& work) -> decltype(work()) {
     try {
         return work();
     } catch (const std::bad_alloc&) {
-        return fail(ErrorCode::out_of_memory,
-                    "the software rasterizer is out of memory; drop resources, or make them smaller");
+        return fail(ErrorCode::out_of_memory, "The host is out of memory.");
     }
 }
 
@@ -82,7 +81,7 @@ public:
     Result<std::byte*> map(const core::StagingRecord& staging, uint64_t) override { return bytes_at(&staging, 0); }
 
     Result<void> submit(const core::Submission& submission) override {
-        VERSO_TRY(catching_exhaustion([&] { return executor_.run(submission); }));
+        VERSO_TRY(executor_.run(submission));
         if (submission.surface != nullptr) {
             const TexelStore& shown = store_of(submission.shown);
             submission.surface->as<Window>().show(shown.data(), submission.shown->info.size, shown.layout().blue_first);

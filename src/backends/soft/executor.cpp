@@ -32,7 +32,7 @@ Result<void> Executor::run(const core::Submission& submission) {
     submission.replay(*this);
     if (crew_.hung())
         return fail(ErrorCode::device_lost,
-                    "a shader ran for over {} ms; end its loop, or raise DeviceOptions::shader_timeout",
+                    "A shader ran for over {} ms; end its loop, or raise DeviceOptions::shader_timeout.",
                     crew_.time_limit().count());
     return status_;
 }

@@ -77,7 +77,8 @@ Result<InstructionSet> choose_instruction_set() {
     }
     for (; best != targets.end(); ++best)
         if (processor_has(best->set)) return best->set;
-    return fail(ErrorCode::unavailable, "the software rasterizer needs {}, which this processor lacks",
+    return fail(ErrorCode::unavailable,
+                "the software rasterizer needs {}, which this processor lacks; choose another back end",
                 name_of(targets.back().set));
 }
 

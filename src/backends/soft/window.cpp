@@ -76,13 +76,14 @@ public:
 
     Result<void> connect(bool vsync) {
         if (libraries_.xlib == nullptr || libraries_.bridge == nullptr || libraries_.present == nullptr)
-            return fail(ErrorCode::unavailable, "presenting needs libX11, libX11-xcb and libxcb-present; install them");
+            return fail(ErrorCode::unavailable,
+                        "Presenting needs libX11, libX11-xcb and libxcb-present; install them.");
         XWindowAttributes attributes{};
         VERSO_SYMBOL(xlib, XGetWindowAttributes)(display_, window_, &attributes);
         if (attributes.visual == nullptr || attributes.visual->red_mask != 0xff0000 ||
             attributes.visual->blue_mask != 0xff)
             return fail(ErrorCode::unavailable,
-                        "the window's visual is not 8-bit RGB; make it with a 24-bit TrueColor one");
+                        "The window's visual is not 8-bit RGB; make it with a 24-bit TrueColor one.");
         depth_ = attributes.depth;
         context_ = VERSO_SYMBOL(xlib, XCreateGC)(display_, window_, 0, nullptr);
         if (vsync && !clock_.emplace(libraries_, display_, window_).is_running()) clock_.reset();
@@ -127,7 +128,7 @@ private:
 Result<std::unique_ptr<core::Native>> Window::open(const core::SurfaceRecord& surface) {
     if (surface.window.system != WindowSystem::x11)
         return fail(ErrorCode::unavailable,
-                    "the software back end presents only to X11 windows; on Wayland, use Xwayland");
+                    "The software back end presents only to X11 windows; on Wayland, use Xwayland.");
     auto window = std::make_unique<X11Window>(surface.window);
     VERSO_TRY(window->connect(surface.vsync));
     return window;

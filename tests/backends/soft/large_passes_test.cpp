@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <cfenv>
+#include <mutex>
+#include <thread>
 
 namespace verso {
 namespace {
@@ -178,6 +180,32 @@ TEST_F(Soft, ReadsThatShareATexturesBytesKeepThemThroughPartialWrites) {
     }
     for (size_t index = 0; index < tickets.size(); ++index)
         EXPECT_EQ(std::ranges::count(tickets[index].bytes().value(), std::byte{1}), index + 1);
+}
+
+TEST_F(Soft, ThreadsThatDrawReadAndDropEachOthersTicketsSeeWholeFrames) {
+    const Texture texture = target({160, 96});
+    const Pipeline steps = pipeline(cover, one_step, {.color = {{.blend = blend_add}}});
+    std::mutex mutex;
+    Readback passed_around;
+    const auto work = [&] {
+        for (uint32_t frame = 0; frame < 30; ++frame) {
+            RenderPass pass = device.begin_pass({.color = {{.texture = texture}}});
+            pass.draw({.pipeline = steps, .mesh = {.count = 3}});
+            device.submit(std::move(pass)).value();
+            Readback ticket = device.readback(texture, Region{0, 0, frame % 2 == 0 ? 160u : 9u, 96}).value();
+            if (const std::lock_guard lock(mutex); passed_around)
+                std::swap(ticket, passed_around);
+            else
+                passed_around = device.readback(texture).value();
+            ticket.wait();
+            const Bytes bytes = ticket.bytes().value();
+            EXPECT_EQ(size_t(std::ranges::count(bytes, bytes[0])), bytes.size());
+        }
+    };
+    std::vector<std::jthread> threads;
+    while (threads.size() < 6) threads.emplace_back(work);
+    threads.clear();
+    EXPECT_EQ(pixels_of(texture).back(), (Pixel{180, 180, 180, 180}));
 }
 
 } // namespace
