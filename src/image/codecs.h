@@ -10,15 +10,19 @@ namespace verso::image {
 Result<void> check_limits(Size size, Format format, const ImageLimits& limits);
 /// Zeros, with their pages mapped in one call: faulting each in takes longer than most decoders do.
 std::vector<std::byte> allocate_bytes(size_t count);
-/// Checks the limits first.
-Result<Image> allocate_image(Size size, Format format, const ImageLimits& limits);
+inline Image allocate_image(Size size, Format format) {
+    return {size, format, allocate_bytes(image_bytes(format, size))};
+}
 
-Result<Image> decode_png(Bytes file, const ImageLimits& limits);
-Result<Image> decode_jpeg(Bytes file, const ImageLimits& limits);
-Result<Image> decode_webp(Bytes file, const ImageLimits& limits);
-Result<Image> decode_radiance(Bytes file, const ImageLimits& limits);
-Result<Image> decode_exr(Bytes file, const ImageLimits& limits);
-Result<TextureImage> decode_ktx2(Bytes file, const ImageLimits& limits);
+/// A decoder checks the limits, and then stops with no bytes if only the header is wanted.
+enum class Reading : uint8_t { header, everything };
+
+Result<Image> decode_png(Bytes file, const ImageLimits& limits, Reading reading);
+Result<Image> decode_jpeg(Bytes file, const ImageLimits& limits, Reading reading);
+Result<Image> decode_webp(Bytes file, const ImageLimits& limits, Reading reading);
+Result<Image> decode_radiance(Bytes file, const ImageLimits& limits, Reading reading);
+Result<Image> decode_exr(Bytes file, const ImageLimits& limits, Reading reading);
+Result<TextureImage> decode_ktx2(Bytes file, const ImageLimits& limits, Reading reading);
 
 Result<std::vector<std::byte>> encode_png(const ImageView& image, const EncodeOptions& options);
 Result<std::vector<std::byte>> encode_jpeg(const ImageView& image, const EncodeOptions& options);

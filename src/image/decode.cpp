@@ -32,21 +32,18 @@ std::vector<std::byte> image::allocate_bytes(size_t count) {
     return bytes;
 }
 
-Result<Image> image::allocate_image(Size size, Format format, const ImageLimits& limits) {
-    VERSO_TRY(check_limits(size, format, limits));
-    return Image{size, format, allocate_bytes(image_bytes(format, size))};
-}
-
 namespace {
 
-Result<Image> decode_flat(Bytes file, const ImageLimits& limits) {
+using image::Reading;
+
+Result<Image> decode_flat(Bytes file, const ImageLimits& limits, Reading reading) {
     using namespace std::string_view_literals;
     const std::string_view text = image::text_of(file);
-    if (text.starts_with("\x89PNG")) return image::decode_png(file, limits);
-    if (text.starts_with("\xff\xd8\xff")) return image::decode_jpeg(file, limits);
-    if (text.starts_with("RIFF") && text.find("WEBP") == 8) return image::decode_webp(file, limits);
-    if (text.starts_with("#?")) return image::decode_radiance(file, limits);
-    if (text.starts_with("v/1\x01")) return image::decode_exr(file, limits);
+    if (text.starts_with("\x89PNG")) return image::decode_png(file, limits, reading);
+    if (text.starts_with("\xff\xd8\xff")) return image::decode_jpeg(file, limits, reading);
+    if (text.starts_with("RIFF") && text.find("WEBP") == 8) return image::decode_webp(file, limits, reading);
+    if (text.starts_with("#?")) return image::decode_radiance(file, limits, reading);
+    if (text.starts_with("v/1\x01")) return image::decode_exr(file, limits, reading);
     if (text.empty()) return fail(ErrorCode::bad_file, "the file is empty");
     if (text.starts_with("version ") && text.substr(0, 64).find("git-lfs") != std::string_view::npos)
         return fail(ErrorCode::bad_file, "this is a Git LFS pointer, not the picture: run `git lfs pull`");
@@ -56,36 +53,40 @@ Result<Image> decode_flat(Bytes file, const ImageLimits& limits) {
                 "this is not a PNG, JPEG, WebP, Radiance HDR, OpenEXR or KTX2 file: convert it to one");
 }
 
-Result<TextureImage> decode_any(Bytes file, const DecodeOptions& options) try {
-    if (image::text_of(file).starts_with("\xabKTX 20")) return image::decode_ktx2(file, options.limits);
-    VERSO_TRY_ASSIGN(Image flat, decode_flat(file, options.limits));
+Result<TextureImage> decode_any(Bytes file, const DecodeOptions& options, Reading reading) try {
+    if (image::text_of(file).starts_with("\xabKTX 20")) return image::decode_ktx2(file, options.limits, reading);
+    VERSO_TRY_ASSIGN(Image flat, decode_flat(file, options.limits, reading));
     const Format format = options.srgb && flat.format == Format::rgba8 ? Format::rgba8_srgb : flat.format;
     return TextureImage{.size = flat.size, .format = format, .bytes = std::move(flat.bytes)};
 } catch (const std::bad_alloc&) {
     return fail(ErrorCode::out_of_memory, "there is not enough memory to decode it");
 }
 
-Result<Image> first_picture(Result<TextureImage> texture, const DecodeOptions& options) {
+Result<TextureImage> decode_named(Bytes file, const DecodeOptions& options, Reading reading) {
+    Result<TextureImage> texture = decode_any(file, options, reading);
+    if (!texture) return fail(texture.error().code, "{}: {}", options.name, texture.error().message);
+    return texture;
+}
+
+Result<Image> first_picture(Result<TextureImage> texture) {
     if (!texture) return std::move(texture.error());
-    if (const FormatInfo& info = info_of(texture->format); info.is_compressed()) {
-        if (auto fits = image::check_limits(texture->size, info.decoded, options.limits); !fits)
-            return fail(fits.error().code, "{}: {}", options.name, fits.error().message);
-        return decode_blocks(texture->view());
-    }
+    if (info_of(texture->format).is_compressed()) return decode_blocks(texture->view());
     texture->bytes.resize(texture->view().bytes.size());
     return Image{texture->size, texture->format, std::move(texture->bytes)};
 }
 
 } // namespace
 
+Result<TextureImage> describe_texture(Bytes file, const DecodeOptions& options) {
+    return decode_named(file, options, Reading::header);
+}
+
 Result<TextureImage> decode_texture(Bytes file, const DecodeOptions& options) {
-    Result<TextureImage> texture = decode_any(file, options);
-    if (!texture) return fail(texture.error().code, "{}: {}", options.name, texture.error().message);
-    return texture;
+    return decode_named(file, options, Reading::everything);
 }
 
 Result<Image> decode_image(Bytes file, const DecodeOptions& options) {
-    return first_picture(decode_texture(file, options), options);
+    return first_picture(decode_texture(file, options));
 }
 
 Result<TextureImage> load_texture(const std::string& path, const DecodeOptions& options) {
@@ -94,7 +95,7 @@ Result<TextureImage> load_texture(const std::string& path, const DecodeOptions& 
 }
 
 Result<Image> load_image(const std::string& path, const DecodeOptions& options) {
-    return first_picture(load_texture(path, options), {options.srgb, options.limits, path});
+    return first_picture(load_texture(path, options));
 }
 
 } // namespace verso

@@ -12,11 +12,14 @@
 #include <ImfIO.h>
 #include <ImfInputFile.h>
 #include <ImfOutputFile.h>
+#include <ImfPartType.h>
 #include <ImfRgbaFile.h>
+#include <ImfVersion.h>
 
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <memory>
 
 namespace verso::image {
 namespace {
@@ -59,15 +62,61 @@ private:
     uint64_t position_ = 0;
 };
 
+/// The library allocates whatever length an attribute claims, so each claim is first held against the file.
+void check_attribute_lengths(Bytes headers, bool many_parts) {
+    std::string_view rest = text_of(headers);
+    const auto take = [&](size_t length) {
+        if (length > rest.size()) throw std::runtime_error("it ends within its header");
+        return std::exchange(rest, rest.substr(length)).substr(0, length);
+    };
+    const auto take_text = [&] { return take(std::min(rest.find('\0'), rest.size()) + 1).size() > 1; };
+    do {
+        while (take_text()) { // A name, a type, a length and a value.
+            take_text();
+            uint32_t length = 0;
+            std::memcpy(&length, take(sizeof length).data(), sizeof length);
+            take(length);
+        }
+    } while (many_parts && !rest.starts_with('\0'));
+}
+
 /// Opening a file allocates tables by its size, so the header is read alone first.
 Imf::Header read_header(Bytes file) {
     MemoryInput input(file);
     std::array<int, 2> magic_and_version{};
     input.read(reinterpret_cast<char*>(magic_and_version.data()), sizeof(magic_and_version));
+    check_attribute_lengths(file.subspan(sizeof(magic_and_version)), Imf::isMultiPart(magic_and_version[1]));
     Imf::Header header;
     header.readFrom(input, magic_and_version[1]);
     return header;
 }
+
+Size tile_size(const Imf::Header& header) {
+    if (!header.hasTileDescription()) return {1, 1};
+    return {header.tileDescription().xSize, header.tileDescription().ySize};
+}
+
+/// The library unpacks whole tiles and every channel, wanted or not.
+Result<void> check_unpacked_bytes(const Imf::Header& header, Size size, const ImageLimits& limits) {
+    const Size tile = tile_size(header);
+    if (std::max(tile.width, tile.height) > limits.side)
+        return fail(ErrorCode::limit_exceeded, "its tiles are past the limit of {} pixels a side", limits.side);
+    uint64_t pixel_bytes = 0;
+    for (auto channel = header.channels().begin(); channel != header.channels().end(); ++channel)
+        pixel_bytes += channel.channel().type == Imf::HALF ? 2 : 4;
+    constexpr uint64_t leeway = 4; // Renderers keep many layers beside the color.
+    const uint64_t pixels = uint64_t(std::max(size.width, tile.width)) * std::max(size.height, tile.height);
+    if (pixel_bytes * pixels / leeway <= limits.decoded_bytes) return {};
+    return fail(ErrorCode::limit_exceeded, "its channels take {} bytes, past the limit of {}: save the color alone",
+                pixel_bytes * pixels, leeway * limits.decoded_bytes);
+}
+
+struct Reader {
+    explicit Reader(Bytes file) : stream(file), input(stream, 0) {}
+
+    MemoryInput stream;
+    Imf::InputFile input;
+};
 
 /// The channels that hold red, green, blue and alpha: the plain ones, else those of the first layer that has color.
 std::array<std::string, 4> find_channels(const Imf::ChannelList& channels) {
@@ -82,21 +131,26 @@ std::array<std::string, 4> find_channels(const Imf::ChannelList& channels) {
     return {};
 }
 
-void read_channels(Bytes file, const std::array<std::string, 4>& names, Image& image) {
-    // The library's own threads are the whole process's, so each band opens the file for itself. No compression packs
-    // more than 256 lines together.
-    constexpr uint32_t band = 256;
-    parallel_for(divide_up(image.size.height, band), [&](size_t index) {
-        MemoryInput stream(file);
-        Imf::InputFile input(stream, 0);
-        const Imath::Box2i window = input.header().dataWindow();
-        Imf::FrameBuffer frame;
-        for (size_t c = 0; c < 4; ++c)
-            frame.insert(names[c], Imf::Slice::Make(Imf::FLOAT, &image.bytes[4 * c], window, 16,
-                                                    row_bytes(image.format, image.size.width), 1, 1, c == 3));
-        input.setFrameBuffer(frame);
+void read_channels(Bytes file, const Imf::Header& header, const std::array<std::string, 4>& names, Image& image) {
+    const Imath::Box2i window = header.dataWindow();
+    Imf::FrameBuffer frame;
+    for (size_t c = 0; c < 4; ++c)
+        frame.insert(names[c], Imf::Slice::Make(Imf::FLOAT, &image.bytes[4 * c], window, 16,
+                                                row_bytes(image.format, image.size.width), 1, 1, c == 3));
+    // No compression packs more than 256 lines together, and a band that split a tile would unpack it again.
+    const uint32_t band = round_up(256u, std::max(tile_size(header).height, 1u)),
+                   bands = divide_up(image.size.height, band);
+    // The library's own threads are the whole process's, so each of ours opens the file for itself.
+    ThreadPool pool(std::min(bands, usable_cpu_count()));
+    std::vector<std::unique_ptr<Reader>> readers(pool.size());
+    pool.for_each(bands, [&](size_t index, uint32_t thread) {
+        std::unique_ptr<Reader>& reader = readers[thread];
+        if (!reader) {
+            reader = std::make_unique<Reader>(file);
+            reader->input.setFrameBuffer(frame);
+        }
         const int first = window.min.y + int(index * band);
-        input.readPixels(first, std::min(first + int(band) - 1, window.max.y));
+        reader->input.readPixels(first, std::min(first + int(band) - 1, window.max.y));
     });
 }
 
@@ -113,7 +167,7 @@ void read_luminance(Bytes file, Image& image) {
 
 } // namespace
 
-Result<Image> decode_exr(Bytes file, const ImageLimits& limits) try {
+Result<Image> decode_exr(Bytes file, const ImageLimits& limits, Reading reading) try {
     const Imf::Header header = read_header(file);
     const Imath::Box2i& window = header.dataWindow();
     const auto extent = [](int64_t first, int64_t last) {
@@ -123,13 +177,19 @@ Result<Image> decode_exr(Bytes file, const ImageLimits& limits) try {
     if (names[0].empty() && !header.channels().findChannel("Y"))
         return fail(ErrorCode::bad_file,
                     "the OpenEXR file has no R, G, B or Y channel: save its color under those names");
-    VERSO_TRY_ASSIGN(Image image,
-                     allocate_image({extent(window.min.x, window.max.x), extent(window.min.y, window.max.y)},
-                                    Format::rgba32f, limits));
+    if (header.hasType() && Imf::isDeepData(header.type()))
+        return fail(ErrorCode::bad_file, "the OpenEXR file is a deep one: flatten it");
+    const Size size{extent(window.min.x, window.max.x), extent(window.min.y, window.max.y)};
+    VERSO_TRY(check_limits(size, Format::rgba32f, limits));
+    VERSO_TRY(check_unpacked_bytes(header, size, limits));
+    if (reading == Reading::header) return Image{size, Format::rgba32f};
+
+    if (!Reader(file).input.isComplete()) throw std::runtime_error("some of its rows are missing");
+    Image image = allocate_image(size, Format::rgba32f);
     if (names[0].empty())
         read_luminance(file, image);
     else
-        read_channels(file, names, image);
+        read_channels(file, header, names, image);
     return image;
 } catch (const std::bad_alloc&) {
     throw;

@@ -26,7 +26,7 @@ bool is_harmless(std::string_view warning) {
 
 } // namespace
 
-Result<Image> decode_jpeg(Bytes file, const ImageLimits& limits) {
+Result<Image> decode_jpeg(Bytes file, const ImageLimits& limits, Reading reading) {
     const Codec codec(tjInitDecompress(), tjDestroy);
     if (!codec) throw std::bad_alloc();
     const auto checked = [&](int status) -> Result<void> {
@@ -43,7 +43,17 @@ Result<Image> decode_jpeg(Bytes file, const ImageLimits& limits) {
     // A subsampling that the library has no name for fails here, yet decodes.
     const int status = tjDecompressHeader3(codec.get(), data, file.size(), &width, &height, &subsampling, &color_space);
     if (subsampling >= 0) VERSO_TRY(checked(status));
-    VERSO_TRY_ASSIGN(Image image, allocate_image({uint32_t(width), uint32_t(height)}, Format::rgba8, limits));
+    const Size size{uint32_t(width), uint32_t(height)};
+    VERSO_TRY(check_limits(size, Format::rgba8, limits));
+    // The library makes up whatever is missing, however much. Huffman codes give each 8x8 block at least one bit.
+    constexpr uint64_t most_pixels_a_byte = 1024;
+    if (uint64_t(size.width) * size.height > file.size() * most_pixels_a_byte)
+        return fail(ErrorCode::bad_file,
+                    "the JPEG is cut short or of a rare kind: it has only {} bytes for {}x{} pixels", file.size(),
+                    width, height);
+    if (reading == Reading::header) return Image{size};
+
+    Image image = allocate_image(size, Format::rgba8);
     const bool inks = color_space == TJCS_CMYK || color_space == TJCS_YCCK;
     VERSO_TRY(
         checked(tjDecompress2(codec.get(), data, file.size(), reinterpret_cast<unsigned char*>(image.bytes.data()),

@@ -92,6 +92,8 @@ constexpr std::array<ForeignFormat, 13> foreign_formats{{
     {123, 4, Format::rgba16f, from_shared_exponent},
 }};
 
+Format unpacked_format(Format format) { return info_of(format).is_compressed() ? info_of(format).decoded : format; }
+
 /// What stands between a stored picture and ours.
 struct Recipe {
     const ForeignFormat* foreign = nullptr;
@@ -100,12 +102,12 @@ struct Recipe {
     std::string swizzle = "rgba";
 
     bool reworks_texels() const { return mirror_x || mirror_y || swizzle != "rgba"; }
-    Format unpacked() const { return info_of(format).is_compressed() ? info_of(format).decoded : format; }
+    Format unpacked() const { return unpacked_format(format); }
     Format result() const {
         if (swizzle == "rgba") return reworks_texels() ? unpacked() : format;
         const FormatInfo& info = info_of(unpacked());
         if (info.twin != Format::none) return info.format;
-        return info.block_bytes == info.channels ? Format::rgba8 : Format::rgba32f;
+        return info.format == Format::r8 || info.format == Format::rg8 ? Format::rgba8 : Format::rgba32f;
     }
     uint64_t stored_bytes(Size size) const {
         return foreign ? uint64_t(size.width) * size.height * foreign->texel_bytes : image_bytes(format, size);
@@ -178,7 +180,8 @@ Result<TextureImage> shape_of(const Header& header, Format format, const ImageLi
     else if (header.layers != 0)
         texture.type = TextureType::array, texture.layers = header.layers;
 
-    VERSO_TRY(check_limits(texture.size, format, limits));
+    // Blocks are decoded a picture at a time, by `decode_image` and for whatever cannot sample them.
+    VERSO_TRY(check_limits(texture.size, unpacked_format(format), limits));
     if (texture.layers > limits.layers)
         return fail(ErrorCode::limit_exceeded, "its {} layers are past the limit of {}", texture.layers, limits.layers);
     if (texture.levels > full_level_count({header.width | header.depth, header.height}))
@@ -245,12 +248,13 @@ void append_picture(Bytes stored, Size size, const Recipe& recipe, std::vector<s
 
 } // namespace
 
-Result<TextureImage> decode_ktx2(Bytes file, const ImageLimits& limits) {
+Result<TextureImage> decode_ktx2(Bytes file, const ImageLimits& limits, Reading reading) {
     if (file.size() < sizeof(Header) || !text_of(file).starts_with("\xabKTX 20\xbb\r\n\x1a\n"))
         return fail(ErrorCode::bad_file, "the KTX2's header is damaged or cut short");
     const auto header = load<Header>(file.data());
     VERSO_TRY_ASSIGN(const Recipe recipe, recipe_for(header, file));
     VERSO_TRY_ASSIGN(TextureImage texture, shape_of(header, recipe.result(), limits));
+    if (reading == Reading::header) return texture;
     if (!fits(sizeof(Header), texture.levels * sizeof(LevelEntry), file.size()))
         return fail(ErrorCode::bad_file, "the KTX2 is cut short in its list of levels");
 

@@ -28,7 +28,7 @@ void round_to_8_bits(Image& image) {
 
 } // namespace
 
-Result<Image> decode_png(Bytes file, const ImageLimits& limits) {
+Result<Image> decode_png(Bytes file, const ImageLimits& limits, Reading reading) {
     const std::unique_ptr<spng_ctx, void (*)(spng_ctx*)> context(spng_ctx_new(0), spng_ctx_free);
     if (!context) throw std::bad_alloc();
     VERSO_TRY(checked(spng_set_png_buffer(context.get(), file.data(), file.size())));
@@ -43,6 +43,7 @@ Result<Image> decode_png(Bytes file, const ImageLimits& limits) {
     if (uint64_t(size.width) * size.height * header.bit_depth / 8 > file.size() * best_deflate_ratio)
         return fail(ErrorCode::bad_file, "the PNG is cut short: {} bytes cannot hold {}x{} pixels", file.size(),
                     size.width, size.height);
+    if (reading == Reading::header) return Image{size};
 
     if (header.bit_depth == 8 && header.interlace_method == SPNG_INTERLACE_NONE &&
         header.color_type != SPNG_COLOR_TYPE_INDEXED) {
@@ -50,7 +51,7 @@ Result<Image> decode_png(Bytes file, const ImageLimits& limits) {
                                   (header.color_type >= SPNG_COLOR_TYPE_GRAYSCALE_ALPHA);
         if (std::optional<Image> image = decode_plain_png(file, size, channels)) return std::move(*image);
     }
-    VERSO_TRY_ASSIGN(Image image, allocate_image(size, format, limits));
+    Image image = allocate_image(size, format);
     VERSO_TRY(checked(spng_decode_image(context.get(), image.bytes.data(), image.bytes.size(),
                                         deep ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8, SPNG_DECODE_TRNS)));
     if (deep) round_to_8_bits(image);

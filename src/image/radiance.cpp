@@ -123,9 +123,11 @@ void to_texels(const ScanlineReader& line, size_t length, Texel* __restrict texe
 
 } // namespace
 
-Result<Image> decode_radiance(Bytes file, const ImageLimits& limits) {
+Result<Image> decode_radiance(Bytes file, const ImageLimits& limits, Reading reading) {
     VERSO_TRY_ASSIGN(const Layout layout, take_header(file));
     VERSO_TRY(check_limits(layout.size(), Format::rgba32f, limits));
+    if (reading == Reading::header) return Image{layout.size(), Format::rgba32f};
+
     // Unpacking is cheap beside allocating, so a first pass proves that the header's scanlines are there.
     ScanlineReader trial(file, layout.length), reader = trial;
     for (uint32_t line = 0; line < layout.lines; ++line)
@@ -133,7 +135,7 @@ Result<Image> decode_radiance(Bytes file, const ImageLimits& limits) {
             return fail(ErrorCode::bad_file, "the HDR is damaged or cut short at scanline {} of {}", line + 1,
                         layout.lines);
 
-    VERSO_TRY_ASSIGN(Image image, allocate_image(layout.size(), Format::rgba32f, limits));
+    Image image = allocate_image(layout.size(), Format::rgba32f);
     auto* texels = reinterpret_cast<Texel*>(image.bytes.data());
     std::vector<Texel> column(layout.lines_are_columns ? layout.length : 0);
     for (size_t line = 0; line < layout.lines && reader.advance(); ++line) {

@@ -6,8 +6,8 @@ find_package(meshoptimizer REQUIRED)
 
 verso_add_library(scene
     animation.cpp camera.cpp deform.cpp framing.cpp model.cpp names.cpp sample.cpp validate.cpp
-    gltf/assets.cpp gltf/draco.cpp gltf/gltf.cpp gltf/json.cpp gltf/materials.cpp gltf/meshes.cpp gltf/nodes.cpp
-    gltf/source.cpp
+    gltf/accessor.cpp gltf/assets.cpp gltf/draco.cpp gltf/gltf.cpp gltf/json.cpp gltf/materials.cpp gltf/meshes.cpp
+    gltf/nodes.cpp gltf/source.cpp
     render/lighting.cpp render/materials.cpp render/passes.cpp render/renderer.cpp render/scene_state.cpp
     render/shot.cpp render/variant.cpp
     PUBLIC verso::kit glm::glm

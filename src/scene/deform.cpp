@@ -29,13 +29,17 @@ glm::dvec3 skin_origin(const Skin& skin, const Pose& pose) {
     return skin.joints.empty() ? glm::dvec3(0) : glm::dvec3(pose.world[skin.joints[0]][3]);
 }
 
-void apply_skin(const Skin& skin, const Pose& pose, const std::vector<Influences>& all_influences, Vertices& moved) {
+std::vector<glm::mat4> joint_matrices(const Skin& skin, const Pose& pose) {
     std::vector<glm::mat4> joints;
     for (size_t joint = 0; joint < skin.joints.size(); ++joint) {
         glm::dmat4 matrix = pose.world[skin.joints[joint]] * glm::dmat4(skin.inverse_binds[joint]);
         matrix[3] -= glm::dvec4(skin_origin(skin, pose), 0);
         joints.emplace_back(matrix);
     }
+    return joints;
+}
+
+void apply_skin(const std::vector<glm::mat4>& joints, const std::vector<Influences>& all_influences, Vertices& moved) {
     for (size_t vertex = 0; vertex < moved.positions.size(); ++vertex) {
         glm::mat4 blend(0);
         float total = 0;
@@ -110,17 +114,19 @@ bool is_deformed(const Node& node, const Vertices& vertices) {
     return is_skinned(node, vertices) || !vertices.targets.empty();
 }
 
-Vertices deform(const Model& model, const Pose& pose, uint32_t node, const Vertices& vertices) {
-    Vertices moved{.positions = vertices.positions, .normals = vertices.normals, .tangents = vertices.tangents};
-    const std::vector<float>& weights = pose.weights[node];
+Vertices Deformer::move(uint32_t node, const Vertices& vertices, Vertices moved) {
+    const std::vector<float>& weights = pose_.weights[node];
     for (size_t target = 0; target < std::min(weights.size(), vertices.targets.size()); ++target) {
         if (weights[target] == 0) continue;
         add_offsets(moved.positions, vertices.targets[target].positions, weights[target]);
         add_offsets(moved.normals, vertices.targets[target].normals, weights[target]);
         add_offsets(moved.tangents, vertices.targets[target].tangents, weights[target]);
     }
-    if (is_skinned(model.nodes[node], vertices))
-        apply_skin(model.skins[*model.nodes[node].skin], pose, vertices.influences, moved);
+    if (is_skinned(model_.nodes[node], vertices)) {
+        const auto [skin, is_new] = joints_.try_emplace(*model_.nodes[node].skin);
+        if (is_new) skin->second = joint_matrices(model_.skins[skin->first], pose_);
+        apply_skin(skin->second, vertices.influences, moved);
+    }
     return moved;
 }
 
@@ -151,6 +157,7 @@ void visit_outline(const Model& model, const Pose& pose,
     const bool boxes = is_too_large_to_trace(model);
     std::unordered_map<const Primitive*, std::vector<glm::vec3>> outlines;
     std::vector<glm::dvec3> batch;
+    Deformer deformer(model, pose);
     const auto visit_placed = [&](const std::vector<glm::vec3>& outline, const glm::dmat4& world) {
         batch.clear();
         for (const glm::vec3& local : outline)
@@ -171,7 +178,7 @@ void visit_outline(const Model& model, const Pose& pose,
             std::vector<glm::vec3>& outline = outlines[&primitive];
             if (is_deformed(node, vertices)) {
                 std::vector<glm::vec3>& positions = moved[primitive.vertices];
-                if (positions.empty()) positions = deform(model, pose, index, vertices).positions;
+                if (positions.empty()) positions = deformer.deform_positions(index, vertices);
                 outline = trace(positions);
             } else if (outline.empty()) {
                 outline = trace(vertices.positions);

@@ -5,13 +5,32 @@
 #include <verso/scene/pose.h>
 
 #include <functional>
+#include <map>
 
 namespace verso::scene {
 
 bool is_deformed(const Node& node, const Vertices& vertices);
 
-/// The positions, normals and tangents of `vertices` as the node shows them. The other lists stay empty.
-Vertices deform(const Model& model, const Pose& pose, uint32_t node, const Vertices& vertices);
+/// Moves vertices into one pose. However many meshes use a skin, its matrices are worked out once.
+class Deformer {
+public:
+    Deformer(const Model& model, const Pose& pose) : model_(model), pose_(pose) {}
+
+    /// The positions, normals and tangents of `vertices` as the node shows them. The other lists stay empty.
+    Vertices deform(uint32_t node, const Vertices& vertices) {
+        return move(node, vertices, {vertices.positions, vertices.normals, vertices.tangents});
+    }
+    std::vector<glm::vec3> deform_positions(uint32_t node, const Vertices& vertices) {
+        return move(node, vertices, {vertices.positions}).positions;
+    }
+
+private:
+    Vertices move(uint32_t node, const Vertices& vertices, Vertices moved);
+
+    const Model& model_;
+    const Pose& pose_;
+    std::map<uint32_t, std::vector<glm::mat4>> joints_; ///< For each skin.
+};
 
 /// From the space of the node's vertices, deformed or not, to the world's.
 glm::dmat4 placement(const Model& model, const Pose& pose, uint32_t node, const Vertices& vertices);

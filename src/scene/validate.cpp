@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace verso::scene {
 namespace {
@@ -16,6 +17,11 @@ Result<void> check_index(std::optional<uint32_t> index, const List& list, std::s
                          std::string_view kind) {
     if (!index || *index < list.size()) return {};
     return fail(invalid, "{} {} refers to {} {}, but there are {}", owner, owner_index, kind, *index, list.size());
+}
+
+Result<void> check_limit(uint64_t count, uint64_t limit, std::string_view things) {
+    if (count <= limit) return {};
+    return fail(ErrorCode::limit_exceeded, "it has more than the limit of {} {}", limit, things);
 }
 
 Result<void> check_vertices(const Vertices& vertices, size_t index) {
@@ -87,6 +93,7 @@ Result<void> check_skin(const Model& model, size_t index) {
 }
 
 Result<void> check_animation(const Model& model, size_t index) {
+    uint64_t weights = 0;
     for (const Channel& channel : model.animations[index].channels) {
         VERSO_TRY(check_index(channel.node, model.nodes, "animation", index, "node"));
         if (channel.times.empty() || !std::ranges::all_of(channel.times, [](float t) { return std::isfinite(t); }) ||
@@ -100,8 +107,9 @@ Result<void> check_animation(const Model& model, size_t index) {
         if (width == 0 || channel.values.size() != elements * width)
             return fail(invalid, "animation {} has {} numbers for {} keys of node {}", index, channel.values.size(),
                         channel.times.size(), channel.node);
+        if (channel.property == Channel::Property::weights) weights += width;
     }
-    return {};
+    return check_limit(weights, max_weights, "morph weights in one animation");
 }
 
 /// How many joints a skin needs for these vertices. A joint with no weight may have any number.
@@ -115,31 +123,61 @@ size_t joints_needed(const Vertices& vertices) {
     return needed;
 }
 
-Result<void> check_nodes(const Model& model) {
+/// What a mesh asks of each node that shows it.
+struct MeshNeeds {
+    size_t joints = 0;
+    uint64_t shapes = 0, morph_offsets = 0;
+    uint64_t moved_without_skin = 0, moved_with_skin = 0; ///< Vertices.
+};
+
+std::vector<MeshNeeds> needs_of_meshes(const Model& model) {
     std::vector<size_t> joints;
     joints.reserve(model.vertices.size());
     for (const Vertices& vertices : model.vertices) joints.push_back(joints_needed(vertices));
 
-    size_t draws = 0, lights = 0;
+    std::vector<MeshNeeds> all;
+    for (const Mesh& mesh : model.meshes) {
+        MeshNeeds& needs = all.emplace_back();
+        std::set<uint32_t> counted;
+        for (const Primitive& primitive : mesh.primitives) {
+            needs.shapes += primitive.indices.size() / size_t(primitive.shape);
+            if (!counted.insert(primitive.vertices).second) continue;
+            const Vertices& vertices = model.vertices[primitive.vertices];
+            const uint64_t count = vertices.positions.size();
+            needs.joints = std::max(needs.joints, joints[primitive.vertices]);
+            needs.morph_offsets += count * vertices.targets.size();
+            if (!vertices.targets.empty()) needs.moved_without_skin += count;
+            if (!vertices.targets.empty() || !vertices.influences.empty()) needs.moved_with_skin += count;
+        }
+    }
+    return all;
+}
+
+Result<void> check_nodes(const Model& model) {
+    const std::vector<MeshNeeds> mesh_needs = needs_of_meshes(model);
+    uint64_t weights = 0, lights = 0, draws = 0, shapes = 0, moved = 0, morph_offsets = 0;
     for (size_t index = 0; index < model.nodes.size(); ++index) {
         const Node& node = model.nodes[index];
         VERSO_TRY(check_index(node.parent, model.nodes, "node", index, "node"));
         VERSO_TRY(check_index(node.mesh, model.meshes, "node", index, "mesh"));
         VERSO_TRY(check_index(node.skin, model.skins, "node", index, "skin"));
         VERSO_TRY(check_index(node.camera, model.cameras, "node", index, "camera"));
+        VERSO_TRY(check_limit(weights += node.weights.size(), max_weights, "morph weights"));
         if (!node.visible) continue;
-        if (node.light && ++lights > max_lights)
-            return fail(ErrorCode::limit_exceeded, "it has more than the limit of {} lights", max_lights);
+        VERSO_TRY(check_limit(lights += node.light.has_value(), max_lights, "lights"));
         if (!node.mesh) continue;
 
-        const std::vector<Primitive>& primitives = model.meshes[*node.mesh].primitives;
-        draws += primitives.size() * std::max<size_t>(node.instances.size(), 1);
-        if (draws > max_draws)
-            return fail(ErrorCode::limit_exceeded, "it draws more than the limit of {} primitives", max_draws);
-        for (const Primitive& primitive : primitives)
-            if (node.skin && joints[primitive.vertices] > model.skins[*node.skin].joints.size())
-                return fail(invalid, "node {}'s mesh refers to joint {}, but its skin has {}", index,
-                            joints[primitive.vertices] - 1, model.skins[*node.skin].joints.size());
+        const MeshNeeds& needs = mesh_needs[*node.mesh];
+        if (node.skin && needs.joints > model.skins[*node.skin].joints.size())
+            return fail(invalid, "node {}'s mesh refers to joint {}, but its skin has {}", index, needs.joints - 1,
+                        model.skins[*node.skin].joints.size());
+        const uint64_t copies = std::max<size_t>(node.instances.size(), 1);
+        draws += model.meshes[*node.mesh].primitives.size() * copies;
+        moved += node.skin ? needs.moved_with_skin : needs.moved_without_skin;
+        VERSO_TRY(check_limit(draws, max_draws, "primitives to draw"));
+        VERSO_TRY(check_limit(shapes += needs.shapes * copies, max_shapes, "triangles, lines and points to draw"));
+        VERSO_TRY(check_limit(moved, max_moved_vertices, "vertices to skin or morph"));
+        VERSO_TRY(check_limit(morph_offsets += needs.morph_offsets, max_morph_offsets, "morph offsets to apply"));
     }
     return {};
 }

@@ -2,7 +2,15 @@
 #include <verso/image/encode.h>
 #include <verso/pixels/blocks.h>
 
+#include "image/fuzzing.h"
+
+#include <ImfChannelList.h>
+#include <ImfFrameBuffer.h>
+#include <ImfHeader.h>
+#include <ImfStdIO.h>
+#include <ImfTiledOutputFile.h>
 #include <gtest/gtest.h>
+#include <libdeflate.h>
 #include <spng.h>
 #include <turbojpeg.h>
 #include <webp/encode.h>
@@ -11,7 +19,6 @@
 #include <algorithm>
 #include <cstring>
 #include <numeric>
-#include <random>
 
 namespace verso {
 namespace {
@@ -257,6 +264,8 @@ TEST(Ktx2, ReworksWhatDevicesLack) {
     EXPECT_EQ(pixels_in(rgb.file()), (Octets{4, 5, 6, 255, 1, 2, 3, 255}));
     const Ktx2 gray{.format = 9, .height = 1, .levels = {{7, 9}}, .metadata = "KTXswizzle\0rrr1\0"s};
     EXPECT_EQ(pixels_in(gray.file()), (Octets{7, 7, 7, 255, 9, 9, 9, 255}));
+    const Ktx2 deep{.format = 64, .width = 1, .height = 1, .levels = {{1, 0, 0, 0}}, .metadata = "KTXswizzle\0rrr1\0"s};
+    EXPECT_EQ(values_of<float>(decode_image(bytes_of(deep.file())).value().bytes).at(1), 1.0f / 1023);
     Ktx2 hole{.format = 133, .width = 1, .height = 1, .levels = {{0, 0, 0, 0, 3, 0, 0, 0}}};
     EXPECT_EQ(pixels_in(hole.file()), (Octets{0, 0, 0, 0}));
     hole.format = 131;
@@ -296,10 +305,94 @@ TEST(Decode, RefusesFilesThatAreCutShortOrTooLarge) {
     EXPECT_TRUE(refuses("#?RADIANCE\n\n-Y 8000 +X 16000\n", ErrorCode::bad_file, "scanline 1 of"));
 }
 
-/// Set VERSO_FUZZ_ROUNDS for a longer run.
-int fuzz_rounds() {
-    const char* rounds = std::getenv("VERSO_FUZZ_ROUNDS");
-    return rounds ? std::stoi(rounds) : 3000;
+TEST(Decode, DescribesATextureFromItsHeader) {
+    for (const std::string& file : one_of_each()) {
+        const TextureImage whole = decode_texture(bytes_of(file), {.srgb = true}).value();
+        const TextureImage shape = describe_texture(bytes_of(file.substr(0, file.size() - 20)), {.srgb = true}).value();
+        EXPECT_TRUE(shape.size == whole.size && shape.format == whole.format && shape.bytes.empty());
+    }
+}
+
+TEST(Decode, BelievesNoSizeThatTheFileCannotHold) {
+    std::string jpeg = ramp_as(FileType::jpeg), exr = ramp_as(FileType::exr);
+    jpeg.replace(jpeg.find("\xff\xc0") + 5, 4, "\x50\x01\x50\x01");
+    EXPECT_TRUE(refuses(jpeg, ErrorCode::bad_file, "bytes for 20481x20481 pixels"));
+    exr.insert(8, "comments\0string\0\xff\xff\xff\x7f"s);
+    EXPECT_TRUE(refuses(exr, ErrorCode::bad_file, "ends within its header"));
+}
+
+/// Each pixel's number, in red and in as many other channels as are asked for.
+std::string tiled_exr(Size size, Size tile, int other_channels = 0) {
+    Imf::Header header(int(size.width), int(size.height));
+    header.setTileDescription({tile.width, tile.height});
+    std::vector<float> values(size.width * size.height);
+    std::iota(values.begin(), values.end(), 0.0f);
+    Imf::FrameBuffer frame;
+    for (int channel = 0; channel <= other_channels; ++channel) {
+        const std::string name = channel == 0 ? "R" : std::to_string(channel);
+        header.channels().insert(name, {Imf::FLOAT});
+        frame.insert(name,
+                     {Imf::FLOAT, reinterpret_cast<char*>(values.data()), sizeof(float), size.width * sizeof(float)});
+    }
+    Imf::StdOSStream stream;
+    {
+        Imf::TiledOutputFile output(stream, header, 0);
+        output.setFrameBuffer(frame);
+        output.writeTiles(0, output.numXTiles() - 1, 0, output.numYTiles() - 1);
+    }
+    return stream.str();
+}
+
+TEST(Exr, ReadsTilesOfAnyHeight) {
+    for (uint32_t height : {7, 300, 1000}) {
+        const auto floats = values_of<float>(decode_image(bytes_of(tiled_exr({3, 700}, {2, height}))).value().bytes);
+        for (size_t pixel = 0; pixel < 2100; ++pixel) ASSERT_EQ(floats.at(4 * pixel), float(pixel)) << height;
+    }
+}
+
+TEST(Decode, CountsAllThatMustBeUnpacked) {
+    constexpr ErrorCode limit = ErrorCode::limit_exceeded;
+    const ImageLimits small{.decoded_bytes = 1024};
+    EXPECT_TRUE(decode_image(bytes_of(tiled_exr({8, 8}, {8, 8}, 15)), {.limits = small}));
+    EXPECT_TRUE(refuses(tiled_exr({8, 8}, {8, 8}, 16), limit, "limit of 4096", small));
+    EXPECT_TRUE(refuses(tiled_exr({8, 8}, {64, 64}), limit, "limit of 4096", small));
+    const Ktx2 blocks{.format = 133, .width = 32, .height = 32, .levels = {Octets(512)}};
+    EXPECT_TRUE(refuses(blocks.file(), limit, "limit of 1024", small));
+}
+
+/// Checksums keep damaged bytes from the filters, so these files have true ones around random rows.
+TEST(Fuzz, RandomPngRowsDecodeAsInLibspng) {
+    const auto big_endian = [](uint32_t value) { return text_of(bytes_of(__builtin_bswap32(value))); };
+    const auto chunk = [&](const std::string& body) {
+        return big_endian(body.size() - 4) + body + big_endian(libdeflate_crc32(0, body.data(), body.size()));
+    };
+    const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
+        libdeflate_alloc_compressor(0), libdeflate_free_compressor);
+    std::mt19937 random(fuzz_seed());
+    for (int round = 0; round < fuzz_rounds(500); ++round) {
+        const uint32_t width = 1 + random() % 20, height = 1 + random() % 10, channels = 1 + random() % 4;
+        const size_t stride = 1 + width * channels;
+        Octets rows = noise(stride * height, random());
+        for (size_t y = 0; y < height; ++y) rows[y * stride] = random() % 100 == 0 ? 5 : random() % 5;
+        if (round % 10 == 0) rows.resize(1 + random() % (rows.size() + 9));
+        std::string packed(rows.size() + 64, 0);
+        packed.resize(
+            libdeflate_zlib_compress(compressor.get(), rows.data(), rows.size(), packed.data(), packed.size()));
+        const size_t split = 1 + random() % (packed.size() - 1);
+        const std::string file =
+            "\x89PNG\r\n\x1a\n" +
+            chunk("IHDR" + big_endian(width) + big_endian(height) + "\x08" + "\0\4\2\6"[channels - 1] + "\0\0\0"s) +
+            chunk("IDAT" + packed.substr(0, split)) + chunk("IDAT" + packed.substr(split)) + chunk("IEND");
+
+        spng_ctx* context = spng_ctx_new(0);
+        spng_set_png_buffer(context, file.data(), file.size());
+        Octets expected(width * height * 4);
+        const bool valid = spng_decode_image(context, expected.data(), expected.size(), SPNG_FMT_RGBA8, 0) == 0;
+        spng_ctx_free(context);
+        const Result<Image> image = decode_image(bytes_of(file));
+        ASSERT_EQ(image.has_value(), valid) << round;
+        ASSERT_TRUE(!valid || values_of<uint8_t>(image->bytes) == expected) << round;
+    }
 }
 
 TEST(Fuzz, DamagedFilesGiveAWholeTextureOrAnError) {
@@ -312,9 +405,9 @@ TEST(Fuzz, DamagedFilesGiveAWholeTextureOrAnError) {
             .file(),
         Ktx2{.format = 145, .width = 5, .layers = 2, .levels = {noise(64, 5)}, .metadata = "KTXswizzle\0bg01\0"s}
             .file()};
-    std::mt19937 random(6);
+    std::mt19937 random(fuzz_seed());
     int decoded = 0;
-    for (int round = 0; round < fuzz_rounds(); ++round) {
+    for (int round = 0; round < fuzz_rounds(3000); ++round) {
         for (std::string file : seeds) {
             for (uint32_t i = 0; i <= round % 3u; ++i)
                 file[random() % file.size()] = char(random() % 2 ? random() : random() % 9);
@@ -328,15 +421,15 @@ TEST(Fuzz, DamagedFilesGiveAWholeTextureOrAnError) {
                 ASSERT_EQ(kind_of(texture.error().code), ErrorKind::refusal) << texture.error().message;
         }
     }
-    EXPECT_GT(decoded, fuzz_rounds() / 2);
+    EXPECT_GT(decoded, fuzz_rounds(3000) / 2);
 }
 
 TEST(Fuzz, RandomBlocksAreClippedToTheirPicture) {
     for (const FormatInfo& info : all_formats()) {
         if (!info.is_compressed() || info.encoding == Encoding::srgb) continue;
-        const Size whole{3u * info.block_width, uint32_t(fuzz_rounds() / 30) * info.block_height},
+        const Size whole{3u * info.block_width, uint32_t(fuzz_rounds(3000) / 30) * info.block_height},
             part{whole.width - 3, whole.height - 1};
-        const Octets blocks = noise(image_bytes(info.format, whole), info.vulkan);
+        const Octets blocks = noise(image_bytes(info.format, whole), info.vulkan + fuzz_seed());
         Image expected = decode_blocks({whole, info.format, bytes_of(blocks)});
         const size_t stride = row_bytes(info.decoded, whole.width), kept = row_bytes(info.decoded, part.width);
         for (size_t y = 0; y < whole.height; ++y) {

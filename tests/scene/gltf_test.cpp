@@ -1,133 +1,21 @@
-#include <verso/image/encode.h>
 #include <verso/image/file.h>
-#include <verso/scene/gltf.h>
 #include <verso/scene/renderer.h>
 #include <verso/verso.h>
 
+#include "image/fuzzing.h"
 #include "image/scratch_folder.h"
+#include "scene/gltf_document.h"
 
-#include <gtest/gtest.h>
-#include <nlohmann/json.hpp>
+#include <glm/geometric.hpp>
 
 #include <sys/stat.h>
 
 #include <filesystem>
-#include <random>
 
 namespace verso::scene {
 namespace {
 
 namespace fs = std::filesystem;
-using nlohmann::json;
-
-constexpr const char* blue_webp = "data:image/webp;base64,UklGRhwAAABXRUJQVlA4TA8AAAAvAAAAAAcQ0f/+ByKi/wEA";
-
-/// A model of one triangle, for tests to add to and to damage.
-struct Document {
-    Document() {
-        root = json::parse(R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
-                               "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}]})");
-        add<float>({0, 0, 0, 1, 0, 0, 0, 1, 0}, "VEC3");
-    }
-
-    int add_view(Bytes bytes) {
-        root["bufferViews"].push_back({{"buffer", 0}, {"byteOffset", binary.size()}, {"byteLength", bytes.size()}});
-        binary.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-        binary.resize((binary.size() + 3) / 4 * 4);
-        root["buffers"][0]["byteLength"] = binary.size();
-        return int(root["bufferViews"].size()) - 1;
-    }
-
-    template <class T>
-    int add(const std::vector<T>& values, const std::string& type, bool normalized = false) {
-        const int code = std::is_same_v<T, float> ? 5126 : 5120 + 2 * (sizeof(T) == 2) + std::is_unsigned_v<T>;
-        const size_t width = type == "SCALAR" ? 1 : type == "MAT4" ? 16 : type.back() - '0';
-        const int view = add_view(bytes_of(values));
-        root["accessors"].push_back({{"bufferView", view},
-                                     {"componentType", code},
-                                     {"type", type},
-                                     {"count", values.size() / width},
-                                     {"normalized", normalized}});
-        return int(root["accessors"].size()) - 1;
-    }
-
-    json& primitive() { return root["meshes"][0]["primitives"][0]; }
-
-    std::string glb() const {
-        std::string text = root.dump();
-        text.resize((text.size() + 3) / 4 * 4, ' ');
-        const auto word = [](uint32_t value) { return std::string(reinterpret_cast<const char*>(&value), 4); };
-        return "glTF" + word(2) + word(28 + text.size() + binary.size()) + word(text.size()) + "JSON" + text +
-               word(binary.size()) + std::string("BIN\0", 4) + binary;
-    }
-    Result<Model> parse(const GltfOptions& options = {}) const { return parse_gltf(bytes_of(glb()), options); }
-
-    json root;
-    std::string binary;
-};
-
-/// Uses nearly all that the importer reads.
-Document rich_document() {
-    Document document;
-    json& root = document.root;
-    root.merge_patch(json::parse(R"({
-        "scene": 0, "scenes": [{"nodes": [0, 1, 3]}],
-        "nodes": [{"mesh": 0, "skin": 0, "weights": [0.5]},
-                  {"name": "arm", "children": [2], "translation": [1, 2, 3], "camera": 0},
-                  {"rotation": [0, 0, 1, 0], "scale": [1, 2, 1], "extensions": {"KHR_lights_punctual": {"light": 0}}},
-                  {"mesh": 0, "matrix": [2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 2, 0, 5, 6, 7, 1]},
-                  {"mesh": 0}],
-        "cameras": [{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}],
-        "skins": [{"joints": [1, 2]}],
-        "extensions": {"KHR_lights_punctual": {"lights": [
-            {"type": "spot", "intensity": 7, "range": 9, "spot": {"outerConeAngle": 0.5}}]}},
-        "samplers": [{"magFilter": 9728, "minFilter": 9985, "wrapS": 33071, "wrapT": 33648}],
-        "textures": [{"sampler": 0, "extensions": {"EXT_texture_webp": {"source": 0}}}],
-        "materials": [{
-            "alphaMode": "MASK", "emissiveFactor": [1, 0.5, 0],
-            "pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "extensions": {
-                "KHR_texture_transform": {"texCoord": 1, "offset": [0.5, 0], "rotation": 1}}}},
-            "extensions": {"KHR_materials_emissive_strength": {"emissiveStrength": 4},
-                           "KHR_materials_ior": {"ior": 1.25},
-                           "KHR_materials_specular": {"specularFactor": 0.5, "specularColorTexture": {"index": 0}},
-                           "KHR_materials_transmission": {"transmissionFactor": 0.75},
-                           "KHR_materials_volume": {"thicknessFactor": 2, "attenuationDistance": 3}}}]})"));
-    root["images"][0]["uri"] = blue_webp;
-    const json attributes{{"TEXCOORD_1", document.add<uint16_t>({0, 0, 65535, 0, 0, 65535}, "VEC2", true)},
-                          {"NORMAL", document.add<int8_t>({0, 0, 127, 0, 0, -128, 0, 0, 127}, "VEC3", true)},
-                          {"COLOR_0", document.add<uint8_t>({255, 0, 0, 0, 255, 0, 0, 0, 51}, "VEC3", true)},
-                          {"JOINTS_0", document.add<uint8_t>({0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0}, "VEC4")},
-                          {"WEIGHTS_0", document.add<float>({1, 0, 0, 0, 1, 0, 0, 0, 0.5, 0.5, 0, 0}, "VEC4")}};
-    const int indices = document.add<uint8_t>({0, 1, 2}, "SCALAR");
-    const int places = document.add_view(bytes_of(uint8_t(2))),
-              values = document.add_view(bytes_of(glm::vec3(0, 0, 4)));
-    root["accessors"].push_back({{"componentType", 5126},
-                                 {"type", "VEC3"},
-                                 {"count", 3},
-                                 {"sparse",
-                                  {{"count", 1},
-                                   {"indices", {{"bufferView", places}, {"componentType", 5121}}},
-                                   {"values", {{"bufferView", values}}}}}});
-    document.primitive()["attributes"].update(attributes);
-    document.primitive().update({{"indices", indices}, {"material", 0}});
-    document.primitive()["targets"][0]["POSITION"] = root["accessors"].size() - 1;
-
-    const int times = document.add<float>({0, 2}, "SCALAR"), moves = document.add<float>({0, 0, 0, 4, 0, 0}, "VEC3");
-    root["nodes"][3]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]["TRANSLATION"] = moves;
-    root["animations"][0] =
-        json::parse(R"({"channels": [{"sampler": 0, "target": {"node": 1, "path": "translation"}}]})");
-    root["animations"][0]["samplers"][0] = {{"input", times}, {"output", moves}};
-    return document;
-}
-
-template <class T>
-testing::AssertionResult refused(const Result<T>& result, const std::string& words,
-                                 ErrorCode code = ErrorCode::bad_file) {
-    if (result) return testing::AssertionFailure() << "it was accepted";
-    if (result.error().code == code && result.error().message.find(words) != std::string::npos)
-        return testing::AssertionSuccess();
-    return testing::AssertionFailure() << name_of(result.error().code) << ": " << result.error().message;
-}
 
 TEST(Gltf, ReadsQuantizedSparseAndSkinnedVertices) {
     const Vertices vertices = rich_document().parse().value().vertices.at(0);
@@ -221,8 +109,11 @@ TEST(Gltf, NamesThePlaceOfEachFault) {
         {"/accessors/2/count", 2, "3 positions but 2 normals"},
         {"/accessors/6/count", 2, "no multiple of 3"},
         {"/accessors/7/count", 2, "replaces element 2"},
-        {"/bufferViews/0/byteOffset", 1e15, "bufferViews[0] takes"},
-        {"/bufferViews/0/byteStride", 8, "stride of 8"},
+        {"/accessors/7/sparse/count", 4, "replaces 4 elements"},
+        {"/bufferViews/1/extensions/EXT_meshopt_compression/count", 1e6, "cannot hold 1000000 elements"},
+        {"/bufferViews/1/extensions/EXT_meshopt_compression/count", 280, "has damaged data"},
+        {"/bufferViews/2/byteOffset", 1e15, "bufferViews[2] takes"},
+        {"/bufferViews/1/byteStride", 8, "stride of 8"},
         {"/buffers/0/byteLength", 9999, "should have 9999 bytes"},
         {"/skins/0/joints", {1}, "joint 1"},
         {"/animations/0/samplers/0/interpolation", "CUBICSPLINE", "6 numbers for 2 keys"},
@@ -243,23 +134,6 @@ TEST(Gltf, RefusesEveryTruncation) {
     const std::string file = Document().glb();
     for (size_t length = 0; length < file.size(); ++length)
         EXPECT_FALSE(parse_gltf(bytes_of(file).first(length))) << length;
-}
-
-TEST(Gltf, RefusesWhatIsPastALimit) {
-    constexpr ErrorCode limit = ErrorCode::limit_exceeded;
-    Document huge;
-    huge.root["accessors"][0] = {{"componentType", 5126}, {"type", "VEC3"}, {"count", 1e15}};
-    EXPECT_TRUE(refused(huge.parse(), "limit of 4096 MiB", limit));
-    EXPECT_TRUE(refused(parse_gltf(bytes_of(std::string(5000, '[') + std::string(5000, ']'))), "nests", limit));
-
-    Document bright = rich_document();
-    bright.root.erase("scenes");
-    for (size_t light = 0; light < max_lights; ++light) bright.root["nodes"].push_back(json(bright.root["nodes"][2]));
-    EXPECT_TRUE(refused(bright.parse(), "256 lights", limit));
-
-    Device device = open_device({.backend = Backend::fake}).value();
-    Renderer renderer = Renderer::create(device, {.max_texture_bytes = 3}).value();
-    EXPECT_TRUE(refused(renderer.upload(rich_document().parse().value()), "limit", limit));
 }
 
 class GltfFiles : public testing::Test {
@@ -316,10 +190,69 @@ TEST_F(GltfFiles, UrisStayWithinTheAssetRoot) {
     EXPECT_TRUE(refused(parse_gltf(bytes_of(text_with("outside.bin"))), "no asset root"));
 }
 
-TEST_F(GltfFiles, RefusesAPipeWithoutWaitingOnIt) {
+TEST_F(GltfFiles, RefusesAPipeOrDeviceWithoutWaitingOnIt) {
     save("model/a.gltf", "");
-    ASSERT_EQ(mkfifo((folder / "model/pipe").c_str(), 0600), 0);
-    EXPECT_TRUE(refused(load_with("pipe"), "cannot be read"));
+    ASSERT_EQ(mkfifo((folder / "model/pi\033pe").c_str(), 0600), 0);
+    EXPECT_TRUE(refused(load_with("pi\033pe"), R"(a.gltf": buffers[0].uri "pi\x1bpe": this is a pipe or device)"));
+    EXPECT_TRUE(refused(load_with("/dev/zero", "/"), "this is a pipe or device"));
+    EXPECT_TRUE(refused(load_gltf(folder / "absent.glb"), "absent.glb\": cannot open it", ErrorCode::io_error));
+}
+
+TEST_F(GltfFiles, ImagesThatNameOneFileShareAPicture) {
+    save("model/a.bin", document.binary);
+    save("model/wood.png", "not decoded yet");
+    document.root["images"] = json::parse(R"([{"uri": "wood.png"}, {"uri": "./wood.png"}, {"bufferView": 0},
+                                              {"bufferView": 0}])");
+    for (int image = 0; image < 4; ++image) {
+        document.root["textures"][image]["source"] = image;
+        document.root["materials"][image]["normalTexture"]["index"] = image;
+    }
+    const Model model = load_with("a.bin").value();
+    EXPECT_EQ(model.pictures.size(), 2u);
+    EXPECT_EQ(model.materials[1].map(Map::normal)->picture, 0u);
+    EXPECT_EQ(model.pictures.at(model.materials[3].map(Map::normal)->picture).file.size(), 36u);
+}
+
+/// The Open Asset Import Library's test models, from Debian's assimp-testmodels.
+TEST(Gltf, LoadsOtherWritersFilesAndRefusesTheMalformedByCause) {
+    const fs::path folder = "/usr/share/assimp/models/glTF2";
+    if (!fs::exists(folder)) GTEST_SKIP() << "install assimp-testmodels";
+    const std::map<std::string, std::string> causes{
+        {"BoxTextured-glTF-techniqueWebGL/BoxTextured.gltf", "requires \"KHR_technique_webgl\""},
+        {"BoxWithInfinites-glTF-Binary/BoxWithInfinites.glb", "infinite or not a number"},
+        {"IncorrectVertexArrays/Cube.gltf", "no multiple of 3"},
+        {"IndexOutOfRange/AllIndicesOutOfRange.gltf", "vertex 65535"},
+        {"IndexOutOfRange/IndexOutOfRange.gltf", "vertex 255"},
+        {"MissingBin/BoxTextured.gltf", "no such file"},
+        {"RecursiveNodes/RecursiveNodes.gltf", "its own ancestor"},
+        {"SchemaFailures/sceneWrongType.gltf", "no such file"},
+        {"wrongTypes/badArray.gltf", "must be a list"},
+        {"wrongTypes/badExtension.gltf", "must be an object"},
+        {"wrongTypes/badNumber.gltf", "must be a number"},
+        {"wrongTypes/badObject.gltf", "must be an object"},
+        {"wrongTypes/badUint.gltf", "must be a whole number"},
+    };
+    size_t loaded = 0;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+        const std::string name = entry.path().lexically_relative(folder);
+        if (!name.ends_with(".gltf") && !name.ends_with(".glb")) continue;
+        const Result<Model> model = load_gltf(entry.path());
+        if (causes.contains(name)) {
+            EXPECT_TRUE(!model && refused(model, causes.at(name), model.error().code)) << name;
+            continue;
+        }
+        ASSERT_TRUE(model) << model.error().message;
+        EXPECT_EQ(bounds_of(*model, rest_pose(*model)).empty(), name.starts_with("TestNoRootNode")) << name;
+        ++loaded;
+    }
+    EXPECT_GE(loaded, 33u);
+
+    const auto size_of = [&](const char* name) {
+        const Model model = load_gltf(folder / name).value();
+        const Bounds bounds = bounds_of(model, rest_pose(model));
+        return glm::distance(bounds.min, bounds.max);
+    };
+    EXPECT_NEAR(size_of("draco/2CylinderEngine.gltf"), size_of("2CylinderEngine-glTF-Binary/2CylinderEngine.glb"), 0.5);
 }
 
 /// Whatever the importer accepts must be safe to pose and frame, and give the device nothing to refuse.
@@ -333,10 +266,9 @@ TEST(Gltf, DamagedFilesAreRefusedOrDrawn) {
     const json values = json::parse(R"([0, 1, 2, 3, 5, 8, -1, 0.5, 255, 5120, 5123, 5125, 4294967295, 1e18, 1e300,
                                         -1e300, null, true, "", "VEC4", "SCALAR", "weights", "rotation", [], {}, [0]])");
 
-    const char* rounds = std::getenv("VERSO_FUZZ_ROUNDS");
-    std::mt19937 random(1);
+    std::mt19937 random(fuzz_seed());
     size_t drawn = 0;
-    for (int round = 0; round < (rounds ? std::atoi(rounds) : 1000); ++round) {
+    for (int round = 0; round < fuzz_rounds(1000); ++round) {
         Document document = original;
         const json::json_pointer& place = places[random() % places.size()];
         document.root[places[random() % places.size()]] =

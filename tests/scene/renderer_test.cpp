@@ -339,6 +339,16 @@ TEST_P(Drawing, TilesMatchTheWholePictureWithOneExposure) {
     EXPECT_LE(compare_images(frames[0].ids, frames[1].ids).value().different, 2u);
 }
 
+TEST_P(Drawing, ASkinnedMeshUnderAMirrorKeepsItsFront) {
+    Model model = square(unlit({1, 0, 0, 1}), {.scale = {-1, 1, 1}});
+    model.nodes[0].skin = 0;
+    model.nodes.push_back({.parent = 0});
+    model.skins.push_back({{1}, {glm::mat4(1)}});
+    model.vertices[0].influences.push_back(
+        {std::vector(4, glm::vec<4, uint16_t>(0)), std::vector(4, glm::vec4(1, 0, 0, 0))});
+    EXPECT_TRUE(near(light_of(model), {1, 0, 0, 1}, 0));
+}
+
 TEST_P(Drawing, RefusesViewsAndModelsThatMakeNoPicture) {
     const Scene scene = renderer->upload(square({})).value();
     const auto code_of = [&](const View& bad) { return renderer->render(scene, bad).error().code; };

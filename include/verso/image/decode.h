@@ -28,5 +28,7 @@ Result<Image> load_image(const std::string& path, const DecodeOptions& options =
 /// The same files, keeping a KTX2's levels, layers, faces and compressed blocks. Others have one level.
 Result<TextureImage> decode_texture(Bytes file, const DecodeOptions& options = {});
 Result<TextureImage> load_texture(const std::string& path, const DecodeOptions& options = {});
+/// What `decode_texture` would give, but with no bytes. It reads only the header, and checks the same limits.
+Result<TextureImage> describe_texture(Bytes file, const DecodeOptions& options = {});
 
 } // namespace verso

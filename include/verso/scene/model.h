@@ -221,12 +221,22 @@ struct Model {
                       Shape shape = Shape::triangles);
 };
 
+// Many nodes can share one mesh, so a small model can ask for endless work. These count what its nodes show.
+
 constexpr size_t max_lights = 256;
 /// Each primitive of each instance of each node is one.
 constexpr size_t max_draws = 4'000'000;
+/// The triangles, lines and points of all those draws.
+constexpr uint64_t max_shapes = 4'000'000'000;
+/// Skinned or morphed. Each node moves a copy of its own.
+constexpr uint64_t max_moved_vertices = 100'000'000;
+/// One for each morph target of each of those vertices.
+constexpr uint64_t max_morph_offsets = 4'000'000'000;
+/// Of all nodes at rest, and again of all the channels of one animation.
+constexpr uint64_t max_weights = 4'000'000;
 
-/// Checks every index and length, and that no node is its own ancestor. `load_gltf` and `Renderer::upload` do this
-/// themselves; every other call expects a model that passes.
+/// Checks every index, length and limit, and that no node is its own ancestor. `load_gltf` and `Renderer::upload` do
+/// this themselves; every other call expects a model that passes.
 Result<void> validate(const Model& model);
 
 /// A normal for each vertex: the mean of its triangles', weighted by area. The indices must be in range.

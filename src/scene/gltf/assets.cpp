@@ -1,12 +1,13 @@
 #include "scene/gltf/assets.h"
 
+#include <verso/image/file.h>
+
 #include "scene/names.h"
 
 #include <strings.h>
 
 #include <algorithm>
 #include <charconv>
-#include <cstdio>
 #include <filesystem>
 
 namespace verso::scene::gltf {
@@ -93,7 +94,7 @@ fs::path locate(std::string name, const fs::path& base, const fs::path& root) {
     return fs::weakly_canonical(path);
 }
 
-Asset read_asset(const Json& uri, const AssetFolders& folders, Budget& budget) {
+std::string find_file(const Json& uri, const AssetFolders& folders) {
     const fs::path base = fs::canonical(folders.base), root = fs::canonical(folders.root);
     // A name with a percent sign may be escaped, as it should be, or meant as it stands.
     for (const std::string& name : {unescape(uri.text()), std::string(uri.text())}) {
@@ -102,47 +103,43 @@ Asset read_asset(const Json& uri, const AssetFolders& folders, Budget& budget) {
         if (!lies_within(path, root))
             uri.reject("is {}, which leads outside {}; to allow that, name a wider folder with --asset-root",
                        quote(uri.text()), quote(root.string()));
-        if (fs::exists(path))
-            return {read_regular_file(path, fmt::format("{} {}", uri.path(), quote(name)), budget), path};
+        if (fs::exists(path)) return path;
     }
     uri.reject("is {}, and there is no such file in {}", quote(uri.text()), quote(base.string()));
 }
 
 } // namespace
 
-void Budget::spend(uint64_t count, uint64_t bytes_each, std::string_view purpose) {
-    if (bytes_each != 0 && count > left_ / bytes_each)
-        refuse(ErrorCode::limit_exceeded, "{} takes the model past the limit of {} MiB", purpose, limit_ >> 20);
-    left_ -= count * bytes_each;
+std::vector<std::byte> read_whole_file(const std::string& path, std::string_view what, Budget& budget) {
+    std::error_code no_size; // Reading says why.
+    const uint64_t size = fs::file_size(path, no_size);
+    if (!no_size) budget.spend(size, 1, what.empty() ? "its size" : what);
+    Result<std::vector<std::byte>> bytes = read_file(path, no_size ? 0 : size);
+    if (bytes) return std::move(*bytes);
+    // The message starts with the path, which a model could fill with a terminal's commands.
+    const std::string_view reason = std::string_view(bytes.error().message).substr(path.size() + 2);
+    refuse(bytes.error().code, "{}{}{}", what, what.empty() ? "" : ": ", reason);
 }
 
-std::vector<std::byte> read_regular_file(const std::string& path, std::string_view what, Budget& budget) {
-    std::error_code error;
-    const uint64_t size = fs::file_size(path, error); // An error for folders, pipes and devices, which could block.
-    if (error) refuse(ErrorCode::bad_file, "{} cannot be read: {}", what, error.message());
-    budget.spend(size, 1, what);
-
-    std::vector<std::byte> bytes(size);
-    const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-    if (!file || (size != 0 && std::fread(bytes.data(), 1, size, file.get()) != size))
-        refuse(ErrorCode::io_error, "{} cannot be read: {}", what, std::generic_category().message(errno));
-    return bytes;
-}
-
-Asset read_uri(const Json& uri, const AssetFolders& folders, Budget& budget) {
+std::string locate_uri(const Json& uri, const AssetFolders& folders) {
     const std::string_view text = uri.text();
-    if (text.starts_with("data:")) return {read_data_uri(uri, budget)};
+    if (text.starts_with("data:")) return {};
     if (has_scheme(text))
         uri.reject("is {}; only data URIs and relative paths are read, so put the file beside the model", quote(text));
     if (folders.root.empty()) uri.reject("is {}, but no asset root was given to look in", quote(text));
     constexpr size_t longest_path = 4096;
     if (text.size() > longest_path) uri.reject("is a path longer than the limit of {} bytes", longest_path);
     try {
-        return read_asset(uri, folders, budget);
+        return find_file(uri, folders);
     } catch (const fs::filesystem_error& error) {
         uri.reject("is {}, which cannot be reached: {}: {}", quote(text), quote(error.path1().string()),
                    error.code().message());
     }
+}
+
+std::vector<std::byte> read_uri(const Json& uri, const std::string& path, Budget& budget) {
+    if (path.empty()) return read_data_uri(uri, budget);
+    return read_whole_file(path, fmt::format("{} {}", uri.path(), quote(uri.text())), budget);
 }
 
 AssetFolders folders_of(const std::string& model_path, const std::string& root) {

@@ -30,6 +30,9 @@ constexpr std::array<std::string_view, 15> extensions{
 };
 
 std::set<std::string_view> unsupported_among(const Json& names) {
+    constexpr size_t most_names = 1024; // Each may end up in a message.
+    if (names.length() > most_names)
+        refuse(ErrorCode::limit_exceeded, "{} is longer than the limit of {} names", names.path(), most_names);
     std::set<std::string_view> unsupported;
     for (const Json& name : names.items())
         if (std::ranges::find(extensions, name.text()) == extensions.end()) unsupported.insert(name.text());
@@ -52,14 +55,19 @@ void check_requirements(const Json& root, Model& model) {
         model.warnings.push_back(fmt::format("the extension {} is not supported, and is ignored", quote(name)));
 }
 
+Budget budget_of(const GltfOptions& options) {
+    return {options.max_bytes, fmt::format("{} MiB of files and geometry", options.max_bytes >> 20)};
+}
+
 Model import_model(Bytes file, AssetFolders folders, Budget budget) {
-    Source source(file, std::move(folders), budget);
+    Source source(file, std::move(folders), std::move(budget));
     Model model;
     check_requirements(source.root(), model);
     import_materials(source, model);
     import_meshes(source, model);
     import_nodes(source, model);
     import_animations(source, model);
+    source.finish();
     model.files = source.files();
     if (const Result<void> valid = validate(model); !valid)
         refuse(valid.error().code == ErrorCode::limit_exceeded ? ErrorCode::limit_exceeded : ErrorCode::bad_file, "{}",
@@ -86,16 +94,15 @@ Result<Model> catch_refusals(const std::string& name, const Import& import) {
 
 Result<Model> load_gltf(const std::string& path, const GltfOptions& options) {
     return catch_refusals(quote(path), [&] {
-        Budget budget(options.max_bytes);
-        const std::vector<std::byte> file = read_regular_file(path, "the file", budget);
-        return import_model(file, folders_of(path, options.asset_root), budget);
+        Budget budget = budget_of(options);
+        const std::vector<std::byte> file = read_whole_file(path, "", budget);
+        return import_model(file, folders_of(path, options.asset_root), std::move(budget));
     });
 }
 
 Result<Model> parse_gltf(Bytes file, const GltfOptions& options) {
-    return catch_refusals("glTF data", [&] {
-        return import_model(file, {options.asset_root, options.asset_root}, Budget(options.max_bytes));
-    });
+    return catch_refusals(
+        "glTF data", [&] { return import_model(file, {options.asset_root, options.asset_root}, budget_of(options)); });
 }
 
 std::span<const std::string_view> supported_extensions() { return extensions; }

@@ -73,14 +73,19 @@ Json Json::operator[](std::string_view key) const {
     return {std::move(path), std::bit_cast<Element>(member)};
 }
 
+size_t Json::length() const {
+    constexpr size_t most_items = 4'000'000;
+    const size_t count = present_ ? as<dom::array>("a list").size() : 0;
+    if (count > most_items)
+        refuse(ErrorCode::limit_exceeded, "{} is longer than the limit of {} items", path_, most_items);
+    return count;
+}
+
 std::vector<Json> Json::items() const {
     std::vector<Json> list;
     if (!present_) return list;
-    constexpr size_t most_items = 4'000'000;
-    const auto array = as<dom::array>("a list");
-    if (array.size() > most_items)
-        refuse(ErrorCode::limit_exceeded, "{} is longer than the limit of {} items", path_, most_items);
-    for (const dom::element item : array)
+    list.reserve(length());
+    for (const dom::element item : as<dom::array>("a list"))
         list.push_back({fmt::format("{}[{}]", path_, list.size()), std::bit_cast<Element>(item)});
     return list;
 }

@@ -28,6 +28,7 @@ public:
     explicit operator bool() const { return present_; }
     Json operator[](std::string_view key) const;
     Json extension(std::string_view name) const { return (*this)["extensions"][name]; }
+    size_t length() const;
     std::vector<Json> items() const;
 
     double number(std::optional<double> fallback = {}) const;

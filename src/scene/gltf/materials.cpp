@@ -124,36 +124,50 @@ private:
         return std::nullopt;
     }
 
-    /// Only the images that a material uses are read.
+    /// Only the images that a material uses are read, and only once if several name one file or view.
     uint32_t picture_of(const Json& reference) {
         const Json& image = source_.follow(reference, "images");
-        const auto [entry, is_new] = pictures_.try_emplace(reference.whole(), uint32_t(model_.pictures.size()));
-        if (!is_new) return entry->second;
+        if (const auto known = pictures_.find(image.path()); known != pictures_.end()) return known->second;
 
-        Picture picture{.name = image.path()};
+        const Json uri = image["uri"];
+        const std::string path = uri ? source_.locate(uri) : "";
+        const std::string& origin = !uri           ? source_.follow(image["bufferView"], "bufferViews").path()
+                                    : path.empty() ? uri.path()
+                                                   : path;
+        const auto [entry, is_new] = pictures_.try_emplace(origin, uint32_t(model_.pictures.size()));
+        if (is_new) add_picture(image, path);
+        return pictures_[image.path()] = entry->second;
+    }
+
+    void add_picture(const Json& image, const std::string& path) {
+        Picture& picture = model_.pictures.emplace_back(Picture{.name = image.path()});
+        Bytes file;
         if (const Json uri = image["uri"]) {
-            picture.file = source_.read_uri(uri);
-            if (!uri.text().starts_with("data:")) picture.name += " " + quote(uri.text());
+            file = picture.file = read_uri(uri, path, source_.budget());
+            if (!path.empty()) picture.name += " " + quote(uri.text());
         } else {
-            const Bytes file = source_.view(image["bufferView"]);
+            file = source_.view(image["bufferView"]);
             source_.budget().spend(file.size(), 1, image.path());
-            picture.file.assign(file.begin(), file.end());
+            source_.later([&pictures = model_.pictures, index = model_.pictures.size() - 1, file] {
+                pictures[index].file.assign(file.begin(), file.end());
+            });
         }
-        if (picture.file.empty()) image.reject("is empty");
-        model_.pictures.push_back(std::move(picture));
-        return entry->second;
+        if (file.empty()) image.reject("is empty");
     }
 
     Source& source_;
     Model& model_;
-    std::map<uint64_t, uint32_t> pictures_;
+    std::map<std::string, uint32_t> pictures_; ///< By the place in the JSON, or the file, that each came from.
 };
 
 } // namespace
 
 void import_materials(Source& source, Model& model) {
     MaterialImporter importer(source, model);
-    source.budget().spend(source.list("materials").size(), sizeof(Material), "materials");
+    constexpr size_t most_materials = 250'000; // Each takes kilobytes on a device, however short its JSON.
+    if (source.root()["materials"].length() > most_materials)
+        refuse(ErrorCode::limit_exceeded, "it has more than the limit of {} materials", most_materials);
+    model.materials.reserve(source.list("materials").size());
     for (const Json& json : source.list("materials")) model.materials.push_back(importer.import(json));
 }
 

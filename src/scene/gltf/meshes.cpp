@@ -15,6 +15,7 @@ Shape shape_of(Mode mode) {
 /// Loops, strips and fans become plain lists, so that fewer kinds of pipeline draw them all.
 std::vector<uint32_t> to_list(Mode mode, std::vector<uint32_t> run) {
     std::vector<uint32_t> list;
+    list.reserve(run.size() * size_t(shape_of(mode)));
     switch (mode) {
     case Mode::line_loop:
         if (!run.empty()) run.push_back(run.front());
@@ -44,11 +45,11 @@ void zero_non_finite(std::vector<Vector>& values) {
 /// The accessors that a primitive's vertices are made of.
 class VertexSource {
 public:
-    VertexSource(Source& source, const Json& primitive, const DracoMesh* draco)
+    VertexSource(Source& source, const Json& primitive, std::shared_ptr<DracoMesh> draco)
         : source_(source),
           attributes_(primitive["attributes"]),
           targets_(primitive["targets"].items()),
-          draco_(draco) {}
+          draco_(std::move(draco)) {}
 
     /// Equal for primitives that differ only in their indices or material, which then share their vertices.
     std::vector<uint64_t> identity() const {
@@ -64,22 +65,32 @@ public:
         return accessors;
     }
 
-    Vertices read() const {
-        Vertices vertices{.positions = attribute<glm::vec3>("POSITION"),
-                          .normals = attribute<glm::vec3>("NORMAL"),
-                          .tangents = attribute<glm::vec4>("TANGENT"),
-                          .uvs = {attribute<glm::vec2>("TEXCOORD_0"), attribute<glm::vec2>("TEXCOORD_1")},
-                          .colors = attribute<glm::vec4>("COLOR_0", 3)};
-        zero_non_finite(vertices.normals);
-        zero_non_finite(vertices.tangents);
-        for (std::vector<glm::vec2>& uvs : vertices.uvs) zero_non_finite(uvs);
-        for (size_t set = 0; set < influence_sets(); ++set)
-            vertices.influences.push_back({attribute<glm::vec<4, uint16_t>>(fmt::format("JOINTS_{}", set)),
-                                           attribute<glm::vec4>(fmt::format("WEIGHTS_{}", set))});
-        for (const Json& target : targets_)
-            vertices.targets.push_back(
-                {offsets(target["POSITION"]), offsets(target["NORMAL"]), offsets(target["TANGENT"])});
-        return vertices;
+    /// Gives the number of vertices that there will be.
+    size_t read_later(Vertices& vertices) const {
+        const size_t count = attribute("POSITION", vertices.positions);
+        attribute("NORMAL", vertices.normals);
+        attribute("TANGENT", vertices.tangents);
+        attribute("TEXCOORD_0", vertices.uvs[0]);
+        attribute("TEXCOORD_1", vertices.uvs[1]);
+        attribute("COLOR_0", vertices.colors, 3);
+        source_.later([&vertices] {
+            zero_non_finite(vertices.normals);
+            zero_non_finite(vertices.tangents);
+            for (std::vector<glm::vec2>& uvs : vertices.uvs) zero_non_finite(uvs);
+        });
+
+        vertices.influences.resize(influence_sets());
+        for (size_t set = 0; set < vertices.influences.size(); ++set) {
+            attribute(fmt::format("JOINTS_{}", set), vertices.influences[set].joints);
+            attribute(fmt::format("WEIGHTS_{}", set), vertices.influences[set].weights);
+        }
+        vertices.targets.resize(targets_.size());
+        for (size_t index = 0; index < targets_.size(); ++index) {
+            offsets(targets_[index]["POSITION"], vertices.targets[index].positions);
+            offsets(targets_[index]["NORMAL"], vertices.targets[index].normals);
+            offsets(targets_[index]["TANGENT"], vertices.targets[index].tangents);
+        }
+        return count;
     }
 
 private:
@@ -92,67 +103,112 @@ private:
     }
 
     template <class Vector>
-    std::vector<Vector> attribute(std::string_view name, size_t fewest = Vector::length()) const {
+    size_t attribute(std::string_view name, std::vector<Vector>& values, size_t fewest = Vector::length()) const {
+        using Scalar = typename Vector::value_type;
         const Json reference = attributes_[name];
-        if (!reference) return {};
-        const std::optional<Elements> compressed =
-            draco_ ? draco_->attribute(name, source_.follow(reference, "accessors")) : std::nullopt;
-        return source_.read<Vector, typename Vector::value_type>(compressed ? *compressed : source_.elements(reference),
-                                                                 fewest);
+        if (!reference) return 0;
+        if (!draco_ || !draco_->id_of(name)) return gltf::read_later<Scalar>(source_, reference, values, fewest);
+
+        // The accessor's count should be the true one, but exporters get it wrong.
+        const Json& json = source_.follow(reference, "accessors");
+        const size_t paid = std::max<size_t>(json["count"].whole(0), draco_->fewest_vertices());
+        source_.budget().spend(paid, sizeof(Vector), json.path());
+        source_.later(
+            [&values, &json, &budget = source_.budget(), draco = draco_, id = draco_->id_of(name), paid, fewest] {
+                const Accessor accessor = draco->attribute(id, json);
+                budget.spend(std::max(accessor.count(), paid) - paid, sizeof(Vector), json.path());
+                values = accessor.read<Vector, Scalar>(fewest);
+            });
+        return paid;
     }
 
-    std::vector<glm::vec3> offsets(const Json& reference) const {
-        return reference ? source_.read<glm::vec3>(source_.elements(reference)) : std::vector<glm::vec3>();
+    void offsets(const Json& reference, std::vector<glm::vec3>& values) const {
+        if (reference) gltf::read_later(source_, reference, values);
     }
 
     Source& source_;
     Json attributes_;
     std::vector<Json> targets_;
-    const DracoMesh* draco_;
+    std::shared_ptr<DracoMesh> draco_;
 };
 
-using SharedVertices = std::map<std::vector<uint64_t>, uint32_t>;
+/// One of the model's lists of vertices, before it is read.
+struct VertexList {
+    uint32_t index;
+    size_t count;
+};
 
-Primitive import_primitive(Source& source, const Json& json, SharedVertices& shared, Model& model) {
-    const uint64_t mode_number = json["mode"].whole(uint64_t(Mode::triangles));
-    if (mode_number > uint64_t(Mode::triangle_fan)) json["mode"].reject("is {}, and must be 0 to 6", mode_number);
-    std::optional<DracoMesh> draco;
-    if (Json extension = json.extension("KHR_draco_mesh_compression")) draco.emplace(source, std::move(extension));
-    const Mode mode = draco ? Mode::triangles : Mode(mode_number);
+class PrimitiveImporter {
+public:
+    PrimitiveImporter(Source& source, Model& model) : source_(source), model_(model) {}
 
-    Primitive primitive{.vertices = uint32_t(model.vertices.size()),
-                        .shape = shape_of(mode),
-                        .material = json["material"].optional_index(model.materials.size())};
-    const VertexSource vertices(source, json, draco ? &*draco : nullptr);
-    if (!draco) primitive.vertices = shared.try_emplace(vertices.identity(), primitive.vertices).first->second;
-    if (primitive.vertices == model.vertices.size()) model.vertices.push_back(vertices.read());
-
-    std::vector<uint32_t> run;
-    if (draco) {
-        run = draco->triangles();
-    } else if (const Json indices = json["indices"]) {
-        run = source.read<uint32_t, uint32_t>(source.elements(indices));
-    } else {
-        const size_t count = model.vertices[primitive.vertices].positions.size();
-        source.budget().spend(count, sizeof(uint32_t), json.path());
-        run.resize(count);
-        std::iota(run.begin(), run.end(), 0u);
+    void import(const Json& json, Primitive& primitive) {
+        const uint64_t mode = json["mode"].whole(uint64_t(Mode::triangles));
+        if (mode > uint64_t(Mode::triangle_fan)) json["mode"].reject("is {}, and must be 0 to 6", mode);
+        primitive.material = json["material"].optional_index(model_.materials.size());
+        if (Json extension = json.extension("KHR_draco_mesh_compression"))
+            import_draco(json, std::make_shared<DracoMesh>(source_, std::move(extension)), primitive);
+        else
+            import_plain(json, Mode(mode), primitive);
     }
-    if (mode != Mode::triangles) source.budget().spend(run.size(), 2 * sizeof(uint32_t), json.path());
-    primitive.indices = to_list(mode, std::move(run));
-    return primitive;
-}
+
+private:
+    VertexList add(const VertexSource& vertices) {
+        const auto index = uint32_t(model_.vertices.size());
+        return {index, vertices.read_later(model_.vertices.emplace_back())};
+    }
+
+    void import_draco(const Json& json, const std::shared_ptr<DracoMesh>& draco, Primitive& primitive) {
+        source_.budget().spend(draco->index_count(), sizeof(uint32_t), json.path());
+        source_.later([&primitive, draco] { primitive.indices = draco->triangles(); });
+        primitive.vertices = add({source_, json, draco}).index;
+    }
+
+    void import_plain(const Json& json, Mode mode, Primitive& primitive) {
+        const VertexSource vertices(source_, json, nullptr);
+        const auto [entry, is_new] = shared_.try_emplace(vertices.identity());
+        if (is_new) entry->second = add(vertices);
+        primitive.vertices = entry->second.index;
+        primitive.shape = shape_of(mode);
+
+        std::vector<uint32_t>& indices = primitive.indices;
+        size_t count = entry->second.count;
+        if (const Json reference = json["indices"]) {
+            count = read_later<uint32_t>(source_, reference, indices);
+        } else {
+            source_.budget().spend(count, sizeof(uint32_t), json.path());
+            source_.later([&indices, count] {
+                indices.resize(count);
+                std::iota(indices.begin(), indices.end(), 0u);
+            });
+        }
+        if (mode == Mode::points || mode == Mode::lines || mode == Mode::triangles) return;
+        source_.budget().spend(count, 2 * sizeof(uint32_t), json.path());
+        source_.later([&indices, mode] { indices = to_list(mode, std::move(indices)); });
+    }
+
+    Source& source_;
+    Model& model_;
+    std::map<std::vector<uint64_t>, VertexList> shared_;
+};
 
 } // namespace
 
 void import_meshes(Source& source, Model& model) {
-    SharedVertices shared;
-    for (const Json& json : source.list("meshes")) {
-        Mesh mesh{.name = std::string(json["name"].text(""))};
+    const std::vector<Json>& meshes = source.list("meshes");
+    size_t most_lists = 0;
+    for (const Json& json : meshes) most_lists += json["primitives"].length();
+    source.budget().spend(most_lists, sizeof(Vertices) + sizeof(Primitive), "meshes");
+    model.vertices.reserve(most_lists);
+    model.meshes.reserve(meshes.size());
+
+    PrimitiveImporter importer(source, model);
+    for (const Json& json : meshes) {
+        Mesh& mesh = model.meshes.emplace_back(Mesh{.name = std::string(json["name"].text(""))});
+        mesh.primitives.reserve(json["primitives"].length());
         for (const Json& primitive : json["primitives"].items())
             if (primitive["attributes"]["POSITION"]) // glTF says to pass over one with no positions.
-                mesh.primitives.push_back(import_primitive(source, primitive, shared, model));
-        model.meshes.push_back(std::move(mesh));
+                importer.import(primitive, mesh.primitives.emplace_back());
     }
 }
 

@@ -1,5 +1,5 @@
 // The hierarchy, what hangs on it, and what moves it.
-#include "scene/gltf/source.h"
+#include "scene/gltf/accessor.h"
 
 #include <algorithm>
 #include <numbers>
@@ -32,35 +32,14 @@ Light import_light(const Json& json) {
     return light;
 }
 
-Skin import_skin(Source& source, const Json& json) {
-    Skin skin;
+void import_skin(Source& source, const Json& json, Skin& skin) {
     for (const Json& joint : json["joints"].items()) skin.joints.push_back(joint.index(source.list("nodes").size()));
     if (const Json matrices = json["inverseBindMatrices"]) {
-        skin.inverse_binds = source.read<glm::mat4>(source.elements(matrices));
+        read_later(source, matrices, skin.inverse_binds);
     } else {
-        skin.inverse_binds.assign(skin.joints.size(), glm::mat4(1));
+        source.budget().spend(skin.joints.size(), sizeof(glm::mat4), json.path());
+        source.later([&skin] { skin.inverse_binds.assign(skin.joints.size(), glm::mat4(1)); });
     }
-    return skin;
-}
-
-std::vector<Transform> import_instances(Source& source, const Json& attributes) {
-    std::vector<Transform> instances;
-    const auto fill = [&]<class Stored>(std::string_view name, auto Transform::* member, Stored) {
-        const Json reference = attributes[name];
-        if (!reference) return;
-        const std::vector<Stored> values = source.read<Stored>(source.elements(reference));
-        if (instances.empty()) {
-            source.budget().spend(values.size(), sizeof(Transform), attributes.path());
-            instances.resize(values.size());
-        }
-        if (values.size() != instances.size())
-            reference.reject("has {} values for {} instances", values.size(), instances.size());
-        for (size_t index = 0; index < values.size(); ++index) instances[index].*member = values[index];
-    };
-    fill("TRANSLATION", &Transform::translation, glm::vec3());
-    fill("ROTATION", &Transform::rotation, glm::vec4());
-    fill("SCALE", &Transform::scale, glm::vec3());
-    return instances;
 }
 
 std::optional<glm::dmat4> import_matrix(const Json& json) {
@@ -72,25 +51,69 @@ std::optional<glm::dmat4> import_matrix(const Json& json) {
     return matrix == glm::dmat4(1) ? std::nullopt : std::optional(matrix);
 }
 
-Node import_node(Source& source, const Json& json, const std::vector<Light>& lights) {
-    Node node{.name = std::string(json["name"].text("")),
-              .transform = {json["translation"].vector(glm::dvec3(0)), json["rotation"].vector(glm::dvec4(0, 0, 0, 1)),
-                            json["scale"].vector(glm::dvec3(1))},
-              .matrix = import_matrix(json["matrix"]),
-              .mesh = json["mesh"].optional_index(source.list("meshes").size()),
-              .skin = json["skin"].optional_index(source.list("skins").size()),
-              .camera = json["camera"].optional_index(source.list("cameras").size()),
-              .instances = import_instances(source, json.extension("EXT_mesh_gpu_instancing")["attributes"])};
-    if (const Json light = json.extension("KHR_lights_punctual")["light"])
-        node.light = lights[light.index(lights.size())];
-    if (node.mesh) {
-        const Json own = json["weights"];
-        const std::vector<double> weights = (own ? own : source.list("meshes")[*node.mesh]["weights"]).numbers();
-        source.budget().spend(weights.size(), sizeof(double), json.path());
-        node.weights.assign(weights.begin(), weights.end());
+class NodeImporter {
+public:
+    explicit NodeImporter(Source& source) : source_(source) {
+        for (const Json& json : source.root().extension("KHR_lights_punctual")["lights"].items())
+            lights_.push_back(import_light(json));
     }
-    return node;
-}
+
+    void import(const Json& json, Node& node) {
+        node = {.name = std::string(json["name"].text("")),
+                .transform = {json["translation"].vector(glm::dvec3(0)),
+                              json["rotation"].vector(glm::dvec4(0, 0, 0, 1)), json["scale"].vector(glm::dvec3(1))},
+                .matrix = import_matrix(json["matrix"]),
+                .mesh = json["mesh"].optional_index(source_.list("meshes").size()),
+                .skin = json["skin"].optional_index(source_.list("skins").size()),
+                .camera = json["camera"].optional_index(source_.list("cameras").size())};
+        if (const Json light = json.extension("KHR_lights_punctual")["light"])
+            node.light = lights_[light.index(lights_.size())];
+        if (const Json instancing = json.extension("EXT_mesh_gpu_instancing"))
+            import_instances(instancing["attributes"], node.instances);
+        if (node.mesh) {
+            const Json own = json["weights"];
+            import_weights(own ? own : source_.list("meshes")[*node.mesh]["weights"], node.weights);
+        }
+    }
+
+private:
+    void import_weights(const Json& json, std::vector<float>& weights) {
+        if (!json) return;
+        weights_.spend(json.length(), 1, json.path());
+        source_.later([json, &weights] {
+            const std::vector<double> numbers = json.numbers();
+            weights.assign(numbers.begin(), numbers.end());
+        });
+    }
+
+    void import_instances(const Json& attributes, std::vector<Transform>& instances) {
+        std::optional<size_t> count;
+        const auto fill = [&]<class Stored>(std::string_view name, auto Transform::* member, Stored) {
+            const Json reference = attributes[name];
+            if (!reference) return;
+            const Accessor accessor(source_, reference);
+            if (!count) {
+                count = accessor.count();
+                instances_.spend(*count, 1, attributes.path());
+                source_.budget().spend(*count, sizeof(Transform), attributes.path());
+            }
+            if (accessor.count() != count) reference.reject("has {} values for {} instances", accessor.count(), *count);
+            source_.later([accessor, member, &instances] {
+                const std::vector<Stored> values = accessor.read<Stored>();
+                instances.resize(values.size());
+                for (size_t index = 0; index < values.size(); ++index) instances[index].*member = values[index];
+            });
+        };
+        fill("TRANSLATION", &Transform::translation, glm::vec3());
+        fill("ROTATION", &Transform::rotation, glm::vec4());
+        fill("SCALE", &Transform::scale, glm::vec3());
+    }
+
+    Source& source_;
+    std::vector<Light> lights_;
+    Budget instances_{max_draws, fmt::format("{} instances", max_draws)};
+    Budget weights_{max_weights, fmt::format("{} morph weights", max_weights)};
+};
 
 /// Links children to parents, and leaves visible only the default scene, or everything if there is no scene.
 void import_hierarchy(Source& source, std::vector<Node>& nodes) {
@@ -118,44 +141,46 @@ void import_hierarchy(Source& source, std::vector<Node>& nodes) {
     }
 }
 
-Channel import_channel(Source& source, const Json& json, const std::vector<Json>& samplers, const Model& model) {
+void import_channel(Source& source, const Json& json, const std::vector<Json>& samplers, const Model& model,
+                    Channel& channel) {
     const Json target = json["target"];
     const Json& sampler = samplers[json["sampler"].index(samplers.size())];
-    Channel channel{
-        .node = target["node"].index(model.nodes.size()),
-        .property = Channel::Property(target["path"].choice({"translation", "rotation", "scale", "weights"})),
-        .interpolation =
-            Channel::Interpolation(sampler["interpolation"].choice({"STEP", "LINEAR", "CUBICSPLINE"}, "LINEAR")),
-        .times = source.read<float>(source.elements(sampler["input"])),
-        .values = source.read_flat(source.elements(sampler["output"]))};
+    channel.node = target["node"].index(model.nodes.size());
+    channel.property = Channel::Property(target["path"].choice({"translation", "rotation", "scale", "weights"}));
+    channel.interpolation =
+        Channel::Interpolation(sampler["interpolation"].choice({"STEP", "LINEAR", "CUBICSPLINE"}, "LINEAR"));
     if (model.nodes[channel.node].matrix && channel.property != Channel::Property::weights)
         target.reject("moves node {}, which glTF forbids for a node that has a matrix", channel.node);
-    return channel;
+
+    read_later(source, sampler["input"], channel.times);
+    const Accessor output(source, sampler["output"]);
+    source.budget().spend(output.count(), output.components() * sizeof(float), output.path());
+    source.later([output, &channel] { channel.values = output.read_flat(); });
 }
 
 } // namespace
 
 void import_nodes(Source& source, Model& model) {
     for (const Json& json : source.list("cameras")) model.cameras.push_back(import_camera(json));
-    for (const Json& json : source.list("skins")) model.skins.push_back(import_skin(source, json));
-    std::vector<Light> lights;
-    for (const Json& json : source.root().extension("KHR_lights_punctual")["lights"].items())
-        lights.push_back(import_light(json));
+    model.skins.reserve(source.list("skins").size());
+    for (const Json& json : source.list("skins")) import_skin(source, json, model.skins.emplace_back());
 
     source.budget().spend(source.list("nodes").size(), sizeof(Node), "nodes");
     model.nodes.reserve(source.list("nodes").size());
-    for (const Json& json : source.list("nodes")) model.nodes.push_back(import_node(source, json, lights));
+    NodeImporter importer(source);
+    for (const Json& json : source.list("nodes")) importer.import(json, model.nodes.emplace_back());
     import_hierarchy(source, model.nodes);
 }
 
 void import_animations(Source& source, Model& model) {
+    model.animations.reserve(source.list("animations").size());
     for (const Json& json : source.list("animations")) {
-        Animation animation{.name = std::string(json["name"].text(""))};
+        Animation& animation = model.animations.emplace_back(Animation{.name = std::string(json["name"].text(""))});
         const std::vector<Json> samplers = json["samplers"].items();
+        animation.channels.reserve(json["channels"].length());
         for (const Json& channel : json["channels"].items())
             if (channel["target"]["node"]) // Without one, it belongs to some extension.
-                animation.channels.push_back(import_channel(source, channel, samplers, model));
-        model.animations.push_back(std::move(animation));
+                import_channel(source, channel, samplers, model, animation.channels.emplace_back());
     }
 }
 

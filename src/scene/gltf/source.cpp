@@ -4,52 +4,23 @@
 
 #include <meshoptimizer.h>
 
-#include <algorithm>
 #include <cstring>
-#include <limits>
+#include <utility>
 
 namespace verso::scene::gltf {
-namespace {
-
-template <class T>
-T load(const std::byte* bytes) {
-    T value;
-    std::memcpy(&value, bytes, sizeof value);
-    return value;
-}
-
-ComponentType component_type(const Json& json) {
-    const uint64_t code = json.whole();
-    if (code < 5120 || code > 5126 || code == 5124) json.reject("is {}, which is no component type", code);
-    return ComponentType(code);
-}
-
-template <class Stored, class Scalar>
-void convert_from(const Elements& elements, Scalar* output, size_t width) {
-    constexpr auto largest = float(std::numeric_limits<Stored>::max());
-    const bool scaled = std::is_floating_point_v<Scalar> && std::is_integral_v<Stored> && elements.normalized;
-    for (size_t index = 0; index < elements.count; ++index, output += width) {
-        const std::byte* element = elements.bytes.data() + index * elements.stride;
-        for (size_t component = 0; component < elements.components; ++component) {
-            const auto value = load<Stored>(element + component * sizeof(Stored));
-            output[component] = scaled ? Scalar(std::max(float(value) / largest, -1.0f)) : Scalar(value);
-        }
-        std::fill(output + elements.components, output + width, Scalar(1));
-    }
-}
-
-} // namespace
-
-size_t size_of(ComponentType type) { return type <= ComponentType::uint8 ? 1 : type <= ComponentType::uint16 ? 2 : 4; }
 
 Source::Source(Bytes file, AssetFolders folders, Budget budget)
-    : chunks_(split(file)), document_(chunks_.json), folders_(std::move(folders)), budget_(budget) {}
+    : chunks_(split(file)), document_(chunks_.json), folders_(std::move(folders)), budget_(std::move(budget)) {}
 
 Source::Chunks Source::split(Bytes file) {
     constexpr size_t header = 12, chunk_header = 8;
     constexpr uint32_t json_chunk = 0x4E4F534A, binary_chunk = 0x004E4942;
     constexpr size_t most_json = 1 << 30;
-    const auto word = [&](size_t offset) { return load<uint32_t>(file.data() + offset); };
+    const auto word = [&](size_t offset) {
+        uint32_t value = 0;
+        std::memcpy(&value, &file[offset], sizeof value);
+        return value;
+    };
 
     Chunks chunks;
     if (file.size() < header || std::memcmp(file.data(), "glTF", 4) != 0) {
@@ -78,10 +49,17 @@ const std::vector<Json>& Source::list(const std::string& name) {
     return entry->second;
 }
 
-std::vector<std::byte> Source::read_uri(const Json& uri) {
-    Asset asset = gltf::read_uri(uri, folders_, budget_);
-    if (!asset.path.empty()) files_.push_back(std::move(asset.path));
-    return std::move(asset.bytes);
+std::string Source::locate(const Json& uri) {
+    std::string path = locate_uri(uri, folders_);
+    if (!path.empty()) files_.push_back(path);
+    return path;
+}
+
+Bytes Source::read_buffer(const Json& uri) {
+    const std::string path = locate(uri);
+    const auto [entry, is_new] = contents_.try_emplace(path.empty() ? uri.path() : path);
+    if (is_new) entry->second = read_uri(uri, path, budget_);
+    return entry->second;
 }
 
 Bytes Source::buffer_range(const Json& range) {
@@ -89,7 +67,7 @@ Bytes Source::buffer_range(const Json& range) {
     const uint64_t index = range["buffer"].whole();
     Bytes bytes = chunks_.binary;
     if (const Json uri = buffer["uri"]) {
-        if (!buffers_.contains(index)) buffers_[index] = read_uri(uri);
+        if (!buffers_.contains(index)) buffers_[index] = read_buffer(uri);
         bytes = buffers_[index];
     } else if (index != 0 || bytes.empty()) {
         buffer.reject("has no uri, and is not a GLB file's binary chunk");
@@ -103,7 +81,7 @@ Bytes Source::buffer_range(const Json& range) {
     return bytes.subspan(offset, size);
 }
 
-std::vector<std::byte> Source::decode_meshopt(const Json& compression) {
+Bytes Source::decode_meshopt(const Json& compression) {
     enum Mode { attributes, triangles, indices };
     enum Filter { none, octahedral, quaternion, exponential };
     const auto mode = Mode(compression["mode"].choice({"ATTRIBUTES", "TRIANGLES", "INDICES"}));
@@ -121,105 +99,35 @@ std::vector<std::byte> Source::decode_meshopt(const Json& compression) {
 
     const Bytes packed = buffer_range(compression);
     budget_.spend(count, stride, compression.path());
-    std::vector<std::byte> bytes(count * stride);
-    using Decoder = int (*)(void*, size_t, size_t, const uint8_t*, size_t);
-    const std::array<Decoder, 3> decoders{meshopt_decodeVertexBuffer, meshopt_decodeIndexBuffer,
-                                          meshopt_decodeIndexSequence};
-    if (decoders[mode](bytes.data(), count, stride, reinterpret_cast<const uint8_t*>(packed.data()), packed.size()) !=
-        0)
-        compression.reject("has damaged data");
-    const std::array filters{meshopt_decodeFilterOct, meshopt_decodeFilterQuat, meshopt_decodeFilterExp};
-    if (filter != none) filters[filter - 1](bytes.data(), count, stride);
-    return bytes;
+    constexpr uint64_t best_ratio = 64; // Two bits stand for 16 bytes that repeat the element before.
+    if (count * stride > packed.size() * best_ratio)
+        compression.reject("is cut short: {} bytes cannot hold {} elements", packed.size(), count);
+
+    std::byte* bytes = decoded_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(count * stride)).get();
+    later([=] {
+        using Decoder = int (*)(void*, size_t, size_t, const uint8_t*, size_t);
+        const std::array<Decoder, 3> decoders{meshopt_decodeVertexBuffer, meshopt_decodeIndexBuffer,
+                                              meshopt_decodeIndexSequence};
+        if (decoders[mode](bytes, count, stride, reinterpret_cast<const uint8_t*>(packed.data()), packed.size()) != 0)
+            compression.reject("has damaged data");
+        const std::array filters{meshopt_decodeFilterOct, meshopt_decodeFilterQuat, meshopt_decodeFilterExp};
+        if (filter != none) filters[filter - 1](bytes, count, stride);
+    });
+    return {bytes, count * stride};
 }
 
 Bytes Source::view(const Json& reference) {
     const Json& view = follow(reference, "bufferViews");
-    const Json compression = view.extension("EXT_meshopt_compression");
-    if (!compression) return buffer_range(view);
-    if (!decoded_views_.contains(reference.whole())) decoded_views_[reference.whole()] = decode_meshopt(compression);
-    return decoded_views_[reference.whole()];
-}
-
-/// Points the elements at the view and offset that `place` names. A stride of 0 is tight.
-void Source::attach(Elements& elements, const Json& place, size_t stride) {
-    const Bytes bytes = view(place["bufferView"]);
-    elements.stride = stride != 0 ? stride : elements.element_size();
-    if (elements.stride < elements.element_size() || elements.stride > 256)
-        place.reject("has elements of {} bytes in a view with a stride of {}", elements.element_size(), stride);
-    const uint64_t offset = place["byteOffset"].whole(0);
-    const uint64_t size = elements.count == 0 ? 0 : (elements.count - 1) * elements.stride + elements.element_size();
-    if (!fits(offset, size, bytes.size()))
-        place.reject("takes {} bytes from offset {} of a view that has {}", size, offset, bytes.size());
-    elements.bytes = bytes.subspan(offset, size);
-}
-
-void Source::allocate(Elements& elements) {
-    elements.stride = elements.element_size();
-    budget_.spend(elements.count, elements.stride, elements.origin.path());
-    elements.storage = std::make_shared<std::vector<std::byte>>(elements.count * elements.stride);
-    elements.bytes = *elements.storage;
-}
-
-void Source::apply_sparse(Elements& elements, const Json& sparse) {
-    const size_t count = sparse["count"].whole(), size = elements.element_size();
-    Elements places{sparse["indices"], count, 1, component_type(sparse["indices"]["componentType"])};
-    Elements values{sparse["values"], count, elements.components, elements.type};
-    attach(places, places.origin, 0);
-    attach(values, values.origin, 0);
-
-    if (!elements.storage) {
-        const Elements dense = elements;
-        allocate(elements);
-        for (size_t index = 0; index < dense.count; ++index)
-            std::memcpy(elements.storage->data() + index * size, &dense.bytes[index * dense.stride], size);
+    const auto [entry, is_new] = views_.try_emplace(reference.whole());
+    if (is_new) {
+        const Json compression = view.extension("EXT_meshopt_compression");
+        entry->second = compression ? decode_meshopt(compression) : buffer_range(view);
     }
-    const std::vector<uint32_t> indices = read<uint32_t, uint32_t>(places);
-    for (size_t index = 0; index < count; ++index) {
-        if (indices[index] >= elements.count)
-            sparse.reject("replaces element {} of only {}", indices[index], elements.count);
-        std::memcpy(elements.storage->data() + indices[index] * size, &values.bytes[index * size], size);
-    }
+    return entry->second;
 }
 
-Elements Source::elements(const Json& reference) {
-    const Json& accessor = follow(reference, "accessors");
-    constexpr std::array<size_t, 5> widths{1, 2, 3, 4, 16};
-    Elements elements{accessor, accessor["count"].whole(),
-                      widths[accessor["type"].choice({"SCALAR", "VEC2", "VEC3", "VEC4", "MAT4"})],
-                      component_type(accessor["componentType"]), accessor["normalized"].flag()};
-    if (const Json view = accessor["bufferView"]) {
-        attach(elements, accessor, follow(view, "bufferViews")["byteStride"].whole(0));
-    } else {
-        allocate(elements);
-    }
-    if (const Json sparse = accessor["sparse"]) apply_sparse(elements, sparse);
-    return elements;
+void Source::finish() {
+    for (std::function<void()>& work : work_) std::exchange(work, {})(); // What it holds goes with it.
 }
-
-std::vector<float> Source::read_flat(const Elements& elements) {
-    budget_.spend(elements.count, elements.components * sizeof(float), elements.origin.path());
-    std::vector<float> values(elements.count * elements.components);
-    convert(elements, values.data(), elements.components);
-    return values;
-}
-
-template <class Scalar>
-void Source::convert(const Elements& elements, Scalar* output, size_t width) {
-    if constexpr (std::is_floating_point_v<Scalar>) {
-        if (elements.type == ComponentType::float32) return convert_from<float>(elements, output, width);
-        if (elements.type == ComponentType::int8) return convert_from<int8_t>(elements, output, width);
-        if (elements.type == ComponentType::int16) return convert_from<int16_t>(elements, output, width);
-    }
-    if (elements.type == ComponentType::uint8) return convert_from<uint8_t>(elements, output, width);
-    if (elements.type == ComponentType::uint16) return convert_from<uint16_t>(elements, output, width);
-    if (elements.type == ComponentType::uint32 && sizeof(Scalar) == 4)
-        return convert_from<uint32_t>(elements, output, width);
-    elements.origin.reject("must hold unsigned integers of at most {} bits", 8 * sizeof(Scalar));
-}
-
-template void Source::convert(const Elements&, float*, size_t);
-template void Source::convert(const Elements&, uint16_t*, size_t);
-template void Source::convert(const Elements&, uint32_t*, size_t);
 
 } // namespace verso::scene::gltf

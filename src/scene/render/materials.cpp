@@ -15,6 +15,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <set>
 
 namespace verso::scene {
 namespace {
@@ -35,13 +36,19 @@ TextureKey key_of(const Material& material, Map which) {
             cutout ? Alpha::straight : Alpha::premultiplied};
 }
 
+std::set<TextureKey> keys_of(std::span<const Material> materials) {
+    std::set<TextureKey> keys;
+    for (const Material& material : materials)
+        for (size_t which = 0; which < map_count; ++which)
+            if (material.maps[which]) keys.insert(key_of(material, Map(which)));
+    return keys;
+}
+
 /// The picture as four bytes a pixel, labeled with the format that the material asks for.
-Result<Image> decode(const Picture& picture, Format format, uint64_t most_bytes) {
+Result<Image> decode(const Picture& picture, Format format) {
     Image image = picture.pixels;
     if (!picture.file.empty()) {
-        DecodeOptions options{.name = picture.name};
-        options.limits.decoded_bytes = std::min(options.limits.decoded_bytes, most_bytes);
-        VERSO_TRY_ASSIGN(image, decode_image(picture.file, options));
+        VERSO_TRY_ASSIGN(image, decode_image(picture.file, {.name = picture.name}));
     }
     if (!is_convertible(image.format))
         return fail(ErrorCode::bad_file, "{} holds {}, which is no color", picture.name, name_of(image.format));
@@ -72,22 +79,13 @@ Result<std::map<TextureKey, Texture>> upload_textures(Device& device, const Mode
                                                       const RendererOptions& options) {
     std::map<TextureKey, Texture> textures;
     std::vector<TextureKey> jobs;
-    for (const Material& material : materials)
-        for (size_t which = 0; which < map_count; ++which)
-            if (material.maps[which])
-                if (textures.try_emplace(key_of(material, Map(which))).second)
-                    jobs.push_back(key_of(material, Map(which)));
+    for (const TextureKey& key : keys_of(materials)) textures.try_emplace(jobs.emplace_back(key));
     // The longest first, so that the threads end together.
     std::ranges::sort(jobs, std::greater(), [&](TextureKey key) { return model.pictures[key.picture].file.size(); });
 
-    std::atomic<uint64_t> spent = 0;
     const auto upload = [&](TextureKey key) -> Result<void> {
         const Picture& picture = model.pictures[key.picture];
-        const uint64_t limit = options.max_texture_bytes;
-        VERSO_TRY_ASSIGN(Image image, decode(picture, key.format, limit));
-        spent += image.bytes.size();
-        if (spent > limit)
-            return fail(ErrorCode::limit_exceeded, "its textures take more than the limit of {} MiB", limit >> 20);
+        VERSO_TRY_ASSIGN(Image image, decode(picture, key.format));
         VERSO_TRY_ASSIGN(textures.at(key),
                          upload_with_mips(device, std::move(image), picture.name,
                                           {.alpha = key.alpha, .threads = jobs.size() == 1 ? options.threads : 1}));
@@ -171,6 +169,21 @@ Result<Buffer> upload_blocks(Device& device, std::span<const Material> materials
 }
 
 } // namespace
+
+Result<void> check_texture_bytes(const Model& model, std::span<const Material> materials, uint64_t limit) {
+    uint64_t total = 0;
+    for (const TextureKey& key : keys_of(materials)) {
+        const Picture& picture = model.pictures[key.picture];
+        TextureImage shape{.size = picture.pixels.size};
+        if (!picture.file.empty()) {
+            VERSO_TRY_ASSIGN(shape, describe_texture(picture.file, {.name = picture.name}));
+        }
+        total += std::max(shape.offset_of(shape.levels), image_bytes(key.format, shape.size));
+    }
+    if (total <= limit) return {};
+    return fail(ErrorCode::limit_exceeded, "its textures take {} MiB, past the limit of {} MiB: scale them down",
+                divide_up(total, 1 << 20), limit >> 20);
+}
 
 Result<std::vector<Group>> upload_materials(Device& device, const Model& model, std::span<const Material> materials,
                                             const RendererOptions& options) {

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <new>
 
 namespace verso::scene {
 
@@ -32,6 +33,10 @@ Result<void> validate(const View& view) {
         return fail(ErrorCode::invalid_argument, "the exposure is {} stops, and must lie from -64 to 64",
                     view.exposure);
     return validate(view.camera);
+}
+
+Error no_memory_for(Size size) {
+    return fail(ErrorCode::out_of_memory, "there is not enough memory for a {}x{} view", size.width, size.height);
 }
 
 /// Equal tiles waste the least. Even ones keep the 2x2 quads, and so the derivatives, of the untiled picture.
@@ -65,12 +70,15 @@ View shrunk(View view, uint32_t side) {
     return view;
 }
 
-Result<std::unique_ptr<SceneState>> upload_scene(RendererState& renderer, Model model) {
+Result<std::unique_ptr<SceneState>> upload_scene(RendererState& renderer, Model model) try {
     VERSO_TRY_ASSIGN(std::unique_ptr<SceneState> scene, SceneState::create(renderer.device, std::move(model)));
+    VERSO_TRY(check_texture_bytes(scene->model, scene->materials, renderer.options.max_texture_bytes));
     VERSO_TRY(renderer.passes->prepare(*scene));
     VERSO_TRY_ASSIGN(scene->material_groups,
                      upload_materials(renderer.device, scene->model, scene->materials, renderer.options));
     return scene;
+} catch (const std::bad_alloc&) {
+    return fail(ErrorCode::out_of_memory, "there is not enough memory to upload it");
 }
 
 } // namespace
@@ -109,9 +117,11 @@ Result<void> PendingFrame::collect() {
     return {};
 }
 
-Result<Frame> PendingFrame::finish() && {
+Result<Frame> PendingFrame::finish() && try {
     VERSO_TRY(collect());
     return std::move(frame_);
+} catch (const std::bad_alloc&) {
+    return no_memory_for((frame_.*pieces_.at(0).output).size);
 }
 
 Renderer::Renderer(std::unique_ptr<RendererState> state) : state_(std::move(state)) {}
@@ -143,7 +153,7 @@ Result<Scene> Renderer::upload(Model model) {
     return fail(scene.error().code, "{}{}{}", name, name.empty() ? "" : ": ", scene.error().message);
 }
 
-Result<PendingFrame> Renderer::submit(const Scene& scene, const View& view) {
+Result<PendingFrame> Renderer::submit(const Scene& scene, const View& view) try {
     VERSO_TRY(validate(view));
     Passes& passes = *state_->passes;
     const Shot shot(*scene.state_, view);
@@ -167,6 +177,8 @@ Result<PendingFrame> Renderer::submit(const Scene& scene, const View& view) {
     }
     state_->device.flush();
     return pending;
+} catch (const std::bad_alloc&) {
+    return no_memory_for(view.size);
 }
 
 Result<Frame> Renderer::render(const Scene& scene, const View& view) {
@@ -174,8 +186,13 @@ Result<Frame> Renderer::render(const Scene& scene, const View& view) {
     return std::move(pending).finish();
 }
 
-Result<DrawnView> Renderer::draw(const Scene& scene, const View& view) {
+Result<DrawnView> Renderer::draw(const Scene& scene, const View& view) try {
     VERSO_TRY(validate(view));
+    const auto& adapter = state_->device.adapter();
+    if (std::max(view.size.width, view.size.height) > adapter.limits.texture_side)
+        return fail(ErrorCode::limit_exceeded,
+                    "a {}x{} view is past the limit of {} pixels a side on {}: only still pictures are drawn in tiles",
+                    view.size.width, view.size.height, adapter.limits.texture_side, adapter.name);
     Passes& passes = *state_->passes;
     const Shot shot(*scene.state_, view);
     VERSO_TRY(passes.draw_backdrop(shot, state_->options.tile_side));
@@ -189,6 +206,8 @@ Result<DrawnView> Renderer::draw(const Scene& scene, const View& view) {
         drawn.pick = {passes.labels()[1], passes.label_depth(), std::bit_cast<Matrix4>(world_from_clip)};
     }
     return drawn;
+} catch (const std::bad_alloc&) {
+    return no_memory_for(view.size);
 }
 
 Result<float> Renderer::meter(const Scene& scene, const View& view) {

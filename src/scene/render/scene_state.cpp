@@ -24,9 +24,7 @@ public:
         Part part{.node = node, .primitive = &primitive, .material = material_of(primitive)};
         const Material& material = scene_.materials[part.material];
         part.traits = traits_of(material, vertices, primitive.shape, !scene_.light_nodes.empty());
-        if (is_deformed(model_.nodes[node], vertices)) {
-            VERSO_TRY(add_to_moved(part));
-        }
+        if (is_deformed(model_.nodes[node], vertices)) add_to_moved(part);
         VERSO_TRY(bind_indices(part));
         VERSO_TRY(bind_streams(part, shared_mapping(material)));
         scene_.parts.push_back(part);
@@ -42,21 +40,12 @@ private:
         return entry->second;
     }
 
-    Result<void> add_to_moved(Part& part) {
+    void add_to_moved(Part& part) {
         const uint32_t vertices = part.primitive->vertices;
         const auto [entry, is_new] = moved_.try_emplace({part.node, vertices}, uint32_t(scene_.moved.size()));
-        if (is_new) {
-            // Each node moves its own copy, so a small file can ask for very many.
-            constexpr size_t most_moved_vertices = 100'000'000;
-            moved_vertices_ += model_.vertices[vertices].positions.size();
-            if (moved_vertices_ > most_moved_vertices)
-                return fail(ErrorCode::limit_exceeded, "it skins or morphs more than the limit of {} vertices",
-                            most_moved_vertices);
-            scene_.moved.push_back({part.node, vertices});
-        }
+        if (is_new) scene_.moved.push_back({part.node, vertices});
         part.moved = entry->second;
         scene_.moved[entry->second].parts.push_back(uint32_t(scene_.parts.size()));
-        return {};
     }
 
     Result<void> bind_indices(Part& part) {
@@ -112,11 +101,10 @@ private:
     std::map<std::optional<uint32_t>, uint32_t> materials_;
     std::map<std::pair<uint32_t, uint32_t>, uint32_t> moved_;
     std::map<const Primitive*, std::pair<BufferHandle, Bounds>> primitives_;
-    size_t moved_vertices_ = 0;
 };
 
-Result<void> move_vertices(SceneState& scene, const MovedVertices& moved) {
-    const Vertices vertices = deform(scene.model, scene.pose, moved.node, scene.model.vertices[moved.vertices]);
+Result<void> move_vertices(SceneState& scene, Deformer& deformer, const MovedVertices& moved) {
+    const Vertices vertices = deformer.deform(moved.node, scene.model.vertices[moved.vertices]);
     for (size_t stream = 0; stream < stream_count; ++stream)
         if (moved.buffers[stream])
             VERSO_TRY(scene.device->write_buffer(moved.buffers[stream], 0, streams_of(vertices)[stream]));
@@ -125,11 +113,13 @@ Result<void> move_vertices(SceneState& scene, const MovedVertices& moved) {
     return {};
 }
 
-void place(const Part& part, const glm::dmat4& world, std::vector<Placed>& placed) {
+bool mirrors(const glm::dmat4& transform) { return glm::determinant(glm::dmat3(transform)) < 0; }
+
+void place(const Part& part, const glm::dmat4& world, bool mirrored, std::vector<Placed>& placed) {
     Bounds bounds;
     for (uint32_t corner = 0; corner < 8; ++corner) bounds.add(world * glm::dvec4(part.bounds.corner(corner), 1));
-    const bool mirrored = part.primitive->shape == Shape::triangles && glm::determinant(glm::dmat3(world)) < 0;
-    if (!bounds.empty()) placed.push_back({&part, world, bounds, mirrored});
+    if (!bounds.empty())
+        placed.push_back({&part, world, bounds, mirrored && part.primitive->shape == Shape::triangles});
 }
 
 } // namespace
@@ -158,14 +148,20 @@ Result<void> SceneState::set_pose(Pose next) {
         return fail(ErrorCode::invalid_argument, "the pose has {} matrices and {} lists of weights, for {} nodes",
                     next.world.size(), next.weights.size(), model.nodes.size());
     pose = std::move(next);
-    for (const MovedVertices& vertices : moved) VERSO_TRY(move_vertices(*this, vertices));
+    Deformer deformer(model, pose);
+    for (const MovedVertices& vertices : moved) VERSO_TRY(move_vertices(*this, deformer, vertices));
 
     placed.clear();
     for (const Part& part : parts) {
         const glm::dmat4 world = placement(model, pose, part.node, model.vertices[part.primitive->vertices]);
         const std::vector<Transform>& instances = model.nodes[part.node].instances;
-        if (instances.empty()) place(part, world, placed);
-        for (const Transform& instance : instances) place(part, world * instance.matrix(), placed);
+        // The node's own transform decides the winding, even where a skin's joints place the mesh instead.
+        const bool mirrored = mirrors(pose.world[part.node]);
+        if (instances.empty()) place(part, world, mirrored, placed);
+        for (const Transform& instance : instances) {
+            const glm::dmat4 local = instance.matrix();
+            place(part, world * local, mirrored != mirrors(local), placed);
+        }
     }
     return {};
 }
@@ -177,6 +173,11 @@ Scene::~Scene() = default;
 
 const Model& Scene::model() const { return state_->model; }
 const Pose& Scene::pose() const { return state_->pose; }
-Result<void> Scene::set_pose(Pose pose) { return state_->set_pose(std::move(pose)); }
+
+Result<void> Scene::set_pose(Pose pose) try {
+    return state_->set_pose(std::move(pose));
+} catch (const std::bad_alloc&) {
+    return fail(ErrorCode::out_of_memory, "there is not enough memory to pose the model");
+}
 
 } // namespace verso::scene
