@@ -18,7 +18,7 @@ def short_name(adapter: Adapter) -> str:
     if adapter["backend"] == "soft":
         return "soft"
     words = adapter["name"].split()
-    return f"{adapter['backend']}, {words[0] if adapter['type'] == 'CPU' else ' '.join(words[:2])}"
+    return f"{adapter['backend']}, {words[0] if adapter['type'] == 'cpu' else ' '.join(words[:2])}"
 
 
 def quantity(limit: str, value: int) -> str:
