@@ -9,6 +9,8 @@ namespace {
 
 constexpr uint64_t small_upload_bytes = 256 << 10;
 constexpr uint64_t shared_upload_block_bytes = 1 << 20, shared_download_block_bytes = 128 << 10;
+/// With this many in flight, the caller is flushing tiny ones. Their shared blocks start small, and double.
+constexpr size_t many_batches = 16;
 
 // Past any of these, the device has enough to be getting on with while the caller records more.
 constexpr uint64_t full_command_bytes = 256 << 10, full_upload_bytes = 8 << 20, full_download_bytes = 2 << 20;
@@ -58,7 +60,9 @@ Result<Queue::Room> Queue::reserve(Direction direction, uint64_t size, uint64_t 
     StagingBlock* block = small ? shared : nullptr;
     uint64_t offset = block ? (block->used + alignment - 1) & ~(alignment - 1) : 0;
     if (!block || !fits(offset, size, block->size)) {
-        const uint64_t shared_bytes = upload ? shared_upload_block_bytes : shared_download_block_bytes;
+        uint64_t shared_bytes = upload ? shared_upload_block_bytes : shared_download_block_bytes;
+        if (in_flight_.size() >= many_batches)
+            shared_bytes = std::min(shared_bytes, std::max(std::bit_ceil(size), block ? 2 * block->size : 0));
         VERSO_TRY_ASSIGN(block, staging_.take(direction, small ? shared_bytes : size));
         open_->blocks.push_back(block);
         if (small) shared = block;

@@ -355,5 +355,21 @@ TEST(Routes, PaddedRowsArriveTight) {
     EXPECT_EQ(tight, (std::array<uint32_t, 2>{1, 2}));
 }
 
+TEST(Staging, TinyBatchesInFlightTakeOnlyAPageEach) {
+    OnFake on;
+    const Buffer buffer = on.buffer(Usage::readback);
+    std::vector<Readback> tickets;
+    on.fake.hold();
+    for (uint32_t index = 0; index < 2000; ++index) {
+        on.fake.script(bytes_of(index));
+        on.device->write_buffer(buffer, 0, bytes_of(index)).value();
+        tickets.push_back(on.device->read_buffer(buffer, 0, 4).value());
+        on.device->flush();
+    }
+    EXPECT_LE(on.device->memory_use().staging_bytes, 40u << 20);
+    on.fake.release();
+    EXPECT_EQ(word_of(tickets.back()), 1999u);
+}
+
 } // namespace
 } // namespace verso::test
