@@ -88,6 +88,7 @@ Result<ExposureMeter> ExposureMeter::create(Device& device, const ExposureOption
 
 Result<void> ExposureMeter::measure(const TextureHandle& frame) {
     VERSO_TRY(kit::check_screen_source(frame, "The exposure meter"));
+    if (state_->pending.size() == max_pending) VERSO_TRY(update(0));
     if (state_->pending.size() == max_pending) return {};
     const Size grid{std::min(frame.size().width, grid_side), std::min(frame.size().height, grid_side)};
     const MeterConstants constants{frame.size(), grid, darkest_stops, range_stops, state_->options.weigh_by_alpha};

@@ -99,6 +99,18 @@ TEST_P(Capture, FlipsAndScales) {
     EXPECT_EQ(reds({.size = Size{1, 4}, .flip = true}), (Octets{170, 138, 73, 40}));
 }
 
+TEST_P(Capture, ShrinksRightlyUpToItsLimit) {
+    Octets gray(128 * 129, 100);
+    std::fill(gray.begin(), gray.begin() + 128 * 64, 200);
+    const Texture too_high = upload({128, 129}, Format::r8, gray);
+    gray.resize(128 * 128);
+    EXPECT_EQ(capture(upload({128, 128}, Format::r8, gray), {.size = Size{1, 1}}), (Octets{150, 0, 0, 255}));
+    const auto sink = [](const CapturedFrame&) { return Result<void>(); };
+    const Result<void> pushed = CaptureStream::create(device(), {.size = Size{1, 1}}, sink).value().push(too_high, 0);
+    ASSERT_FALSE(pushed);
+    EXPECT_EQ(pushed.error().code, ErrorCode::limit_exceeded);
+}
+
 TEST_P(Capture, YuvTakesTheFlippedAndScaledPicture) {
     Octets picture(16 * 6 * 4);
     std::ranges::generate(picture, std::mt19937(1));

@@ -156,6 +156,38 @@ TEST(Environment, RefusalsNameTheFault) {
     EXPECT_NE(prefilter_cube(faces).error().message.find("-Z face is 8x4"), std::string::npos);
 }
 
+TEST(Environment, AnUnfoldedCubeIsNoPanorama) {
+    const std::vector<uint32_t> pixels(48);
+    for (const Size size : {Size{8, 6}, {6, 8}, {12, 2}, {2, 12}}) {
+        const auto maps = prefilter_panorama({size, Format::rgba8, bytes_of(pixels).first(size.width * size.height * 4)});
+        ASSERT_FALSE(maps);
+        EXPECT_NE(maps.error().message.find("cross or a strip"), std::string::npos);
+    }
+}
+
+TEST(Environment, ASourcePastTheLimitIsRefusedUnread) {
+    const auto panorama = [](Size size, Format format) { return prefilter_panorama({size, format, {}}).error().code; };
+    EXPECT_EQ(panorama({16384, 8192}, Format::r16f), ErrorCode::wrong_byte_length);
+    EXPECT_EQ(panorama({16384, 8193}, Format::r16f), ErrorCode::limit_exceeded);
+    EXPECT_EQ(panorama({32768, 16384}, Format::rgba8), ErrorCode::wrong_byte_length);
+    EXPECT_EQ(panorama({32768, 16385}, Format::rgba8), ErrorCode::limit_exceeded);
+    const std::vector<ImageView> faces(6, {{8192, 8192}, Format::rgba16f, {}});
+    EXPECT_EQ(prefilter_cube(faces).error().code, ErrorCode::limit_exceeded);
+}
+
+TEST(Environment, AFloatFaceAmongEightBitOnesLosesNoLight) {
+    constexpr uint32_t side = 128;
+    const std::vector<uint32_t> black(side * side);
+    std::vector<Rgba> lit(side * side);
+    lit[0][0] = 64;
+    std::vector<ImageView> faces(6, {{side, side}, Format::rgba8, bytes_of(black)});
+    faces[2] = {{side, side}, Format::rgba32f, bytes_of(lit)};
+    float brightest = 0;
+    for_each_texel(prefilter_cube(faces, {.size = 16}).value().radiance, 0,
+                   [&](const Vector3&, double, const Rgba& color) { brightest = std::max(brightest, color[0]); });
+    EXPECT_EQ(brightest, 1);
+}
+
 TEST(Environment, LoadsAFolderOfFacesByTheirNames) {
     const ScratchFolder folder;
     const std::array names{"sky_PosX.png", "nx.png", "Top.PNG", "a-ny.png", "front.png", "negz.png"};

@@ -63,6 +63,13 @@ TEST_P(Exposure, AdaptsAlikeAtAnyFrameRate) {
     }
 }
 
+TEST_P(Exposure, ReadingsThatHaveArrivedBlockNoNewOne) {
+    ExposureMeter meter = ExposureMeter::create(device()).value();
+    for (int i = 0; i < 3; ++i) meter.measure(upload({1, 1}, Format::rgba32f, std::vector{gray(0.18f)})).value();
+    device().work_done().wait();
+    EXPECT_NEAR(meter_of(meter, {1, 1}, {gray(0.045f)}), 2, 0.002);
+}
+
 INSTANTIATE_TEST_SUITE_P(, Exposure, OnEachBackend::backends(), OnEachBackend::name);
 
 TEST(ExposureOnFake, NeverWaitsAndSnapsToTheFirstReading) {

@@ -36,12 +36,13 @@ using CaptureSink = std::function<Result<void>(const CapturedFrame&)>;
 struct CaptureOptions {
     CaptureFormat format = CaptureFormat::rgba8;
     CapturePolicy policy = CapturePolicy::lossless;
-    uint32_t depth = 3;         ///< Frames between `push` and the sink's return.
-    std::optional<Size> size{}; ///< Scales each frame to this. Shrinking averages the area, and enlarging is bilinear.
-    bool flip = false;          ///< Top to bottom.
+    uint32_t depth = 3;       ///< Frames between `push` and the sink's return.
+    /// Scales each frame to this. Shrinking, by up to 128 times a side, averages the area. Enlarging is bilinear.
+    std::optional<Size> size{};
+    bool flip = false;        ///< Top to bottom.
     bool encode_srgb = false; ///< For a source that holds linear light. An sRGB texture keeps its encoding regardless.
-    /// Runs the sink on a thread of the stream's, so that a slow one does not hold up drawing. Otherwise, and always in
-    /// a browser, it runs inside `push`, `poll` and `drain`.
+    /// Runs the sink on a thread of the stream's, so that a slow one does not hold up drawing. Otherwise, and where no
+    /// thread can start, as in a browser, it runs inside `push`, `poll` and `drain`.
     bool sink_thread = true;
 };
 

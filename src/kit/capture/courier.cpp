@@ -2,6 +2,8 @@
 
 #include "base/fail.h"
 
+#include <system_error>
+
 namespace verso::kit {
 namespace {
 
@@ -17,7 +19,11 @@ Result<void> call(const CaptureSink& sink, const CapturedFrame& frame) try {
 } // namespace
 
 Courier::Courier(CaptureSink sink, uint32_t capacity, bool threaded) : sink_(std::move(sink)), ring_(capacity) {
-    if (threaded) thread_ = std::thread([this] { serve(); });
+    try {
+        if (threaded) thread_ = std::thread([this] { serve(); });
+    } catch (const std::system_error&) {
+        return; // Past a limit on threads, the caller's runs the sink.
+    }
 }
 
 Courier::~Courier() {

@@ -5,6 +5,7 @@
 #include <verso/pixels/cube.h>
 
 #include "base/fail.h"
+#include "kit/environment/resample.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -62,18 +63,33 @@ Result<std::array<std::string, cube_face_count>> find_faces(const std::string& f
     return paths;
 }
 
-Result<EnvironmentMaps> prefilter_named(const std::string& path, std::span<const ImageView> pictures,
+Result<EnvironmentMaps> decode_and_prefilter(std::vector<ImageView> pictures, const EnvironmentOptions& options) try {
+    std::array<Image, cube_face_count> decoded;
+    for (size_t index = 0; index < pictures.size(); ++index) {
+        ImageView& picture = pictures[index];
+        if (!info_of(picture.format).is_compressed()) continue;
+        VERSO_TRY(kit::check_source_size(picture.size, info_of(picture.format).decoded, pictures.size()));
+        picture = decoded[index] = decode_blocks(picture);
+    }
+    return pictures.size() == 1 ? prefilter_panorama(pictures[0], options) : prefilter_cube(pictures, options);
+} catch (const std::bad_alloc&) {
+    return fail(ErrorCode::out_of_memory, "There is not enough memory to decode the environment");
+}
+
+Result<EnvironmentMaps> prefilter_named(const std::string& path, const std::vector<ImageView>& pictures,
                                         const EnvironmentOptions& options) {
-    auto maps = pictures.size() == 1 ? prefilter_panorama(pictures[0], options) : prefilter_cube(pictures, options);
+    Result<EnvironmentMaps> maps = decode_and_prefilter(pictures, options);
     if (!maps) return fail(maps.error().code, "{}: {}", path, maps.error().message);
     return maps;
 }
 
 Result<EnvironmentMaps> load_folder(const std::string& folder, const EnvironmentOptions& options) {
     VERSO_TRY_ASSIGN(const auto paths, find_faces(folder));
+    DecodeOptions decoding{.srgb = true};
+    decoding.limits.decoded_bytes /= cube_face_count;
     std::array<Result<Image>, cube_face_count> images;
     parallel_for(
-        cube_face_count, [&](size_t face) { images[face] = load_image(paths[face], {.srgb = true}); }, options.threads);
+        cube_face_count, [&](size_t face) { images[face] = load_image(paths[face], decoding); }, options.threads);
     std::vector<ImageView> faces;
     for (const Result<Image>& image : images) {
         if (!image) return image.error();
@@ -90,12 +106,8 @@ Result<EnvironmentMaps> load_environment(const std::string& path, const Environm
     if (texture.type != TextureType::cube && texture.layers != 1)
         return fail(ErrorCode::bad_file, "{}: it has {} layers, where an environment is a panorama or a cube", path,
                     texture.layers);
-    std::array<Image, cube_face_count> decoded;
-    std::vector<ImageView> pictures;
-    for (uint32_t layer = 0; layer < texture.layers; ++layer) {
-        pictures.push_back(texture.view(0, layer));
-        if (info_of(texture.format).is_compressed()) pictures.back() = decoded[layer] = decode_blocks(pictures.back());
-    }
+    std::vector<ImageView> pictures(texture.layers);
+    for (uint32_t layer = 0; layer < texture.layers; ++layer) pictures[layer] = texture.view(0, layer);
     return prefilter_named(path, pictures, options);
 }
 

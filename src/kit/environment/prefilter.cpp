@@ -78,7 +78,9 @@ Result<EnvironmentMaps> prefilter(std::span<const ImageView> images, const Envir
     pictures.reserve(images.size());
     for (const ImageView& image : images)
         pictures.emplace_back(image, 2 * faces_across * std::max(size, sky_size) - 1, pool);
-    const Size source = pictures[0].size();
+    // Faces of different formats may have been halved differently.
+    const Size source =
+        std::ranges::max_element(pictures, {}, [](const auto& picture) { return picture.size().width; })->size();
 
     EnvironmentMaps maps{blank_cube(size, full_level_count({size / roughest_size, 1})), blank_cube(irradiance_size, 1)};
     if (sky_size > size) {
@@ -113,12 +115,15 @@ float radiance_roughness(uint32_t level, uint32_t levels) {
 }
 
 Result<EnvironmentMaps> prefilter_panorama(const ImageView& panorama, const EnvironmentOptions& options) {
+    VERSO_TRY(kit::check_source_size(panorama.size, panorama.format, 1));
     VERSO_TRY(check_convertible(panorama, "The panorama"));
-    if (panorama.size.width > 32768 || panorama.size.height > panorama.size.width * 2 ||
-        panorama.size.height * 8 < panorama.size.width)
+    const uint64_t width = panorama.size.width, height = panorama.size.height;
+    if (3 * width == 4 * height || 4 * width == 3 * height || width == 6 * height || 6 * width == height)
         return fail(ErrorCode::invalid_argument,
-                    "The panorama is {}x{}: give one about twice as wide as high, and at most 32768 wide",
-                    panorama.size.width, panorama.size.height);
+                    "The panorama is {}x{}, the shape of a cube unfolded into a cross or a strip: give its six faces "
+                    "apart, or a panorama twice as wide as high", width, height);
+    if (height > 2 * width || width > 8 * height)
+        return fail(ErrorCode::invalid_argument, "The panorama is {}x{}: give one about twice as wide as high", width, height);
     return prefilter({&panorama, 1}, options);
 }
 
@@ -128,6 +133,7 @@ Result<EnvironmentMaps> prefilter_cube(std::span<const ImageView> faces, const E
                     faces.size());
     const uint32_t side = faces[0].size.width;
     for (size_t face = 0; face < faces.size(); ++face) {
+        VERSO_TRY(kit::check_source_size(faces[face].size, faces[face].format, cube_face_count));
         const std::string name = fmt::format("The environment's {}{} face", "+-"[face % 2], "XYZ"[face / 2]);
         VERSO_TRY(check_convertible(faces[face], name));
         if (faces[face].size != Size{side, side})

@@ -2,6 +2,8 @@
 
 #include <verso/pixels/mips.h>
 
+#include "base/fail.h"
+
 #include <algorithm>
 #include <atomic>
 #include <cmath>
@@ -118,6 +120,15 @@ void add_samples(const LightPicture& picture, const Placement& place, const Samp
 }
 
 } // namespace
+
+Result<void> check_source_size(Size size, Format format, size_t count) {
+    // 2 GiB either way, since floats are all converted, and other formats are halved first.
+    const uint32_t widest = info_of(format).encoding == Encoding::floating ? 16384 : 32768;
+    if (uint64_t(size.width) * size.height <= uint64_t(widest) * (widest / 2) / count) return {};
+    return fail(ErrorCode::limit_exceeded,
+                "The environment has {} of {}x{}, past the limit for {} of as many texels as {}x{}: scale it down",
+                count == 1 ? "a panorama" : "faces", size.width, size.height, name_of(format), widest, widest / 2);
+}
 
 LightPicture::LightPicture(const ImageView& image, uint32_t useful_width, ThreadPool& pool)
     : size_(image.size), texels_(reinterpret_cast<const Float4*>(image.bytes.data())) {

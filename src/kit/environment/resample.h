@@ -1,6 +1,7 @@
 // Turns a panorama, or six faces, into a cube of any size.
 #pragma once
 
+#include <verso/base/result.h>
 #include <verso/base/thread_pool.h>
 #include <verso/pixels/image.h>
 
@@ -9,6 +10,9 @@
 #include <functional>
 
 namespace verso::kit {
+
+/// Refuses `count` pictures that would take too much memory as LightPictures. `format` is not compressed.
+Result<void> check_source_size(Size size, Format format, size_t count);
 
 /// A picture as finite floats that are not negative. It borrows one that is so already.
 class LightPicture {
