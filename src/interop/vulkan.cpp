@@ -17,11 +17,23 @@ Result<void> check_queues(const VulkanHost& host, const Instance& instance) {
     if (host.queue_family >= families.size() || !vulkan::find_graphics_family({&families[host.queue_family], 1}))
         return fail(ErrorCode::invalid_argument, "The host's queue_family, {}, must be one that draws and computes.",
                     host.queue_family);
-    if (host.transfer_queue &&
-        (host.transfer_queue_family >= families.size() || host.transfer_queue_family == host.queue_family))
+    constexpr VkQueueFlags copies = VK_QUEUE_TRANSFER_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT;
+    if (const uint32_t family = host.transfer_queue_family; host.transfer_queue &&
+        (family >= families.size() || family == host.queue_family || (families[family].queueFlags & copies) == 0))
         return fail(ErrorCode::invalid_argument,
-                    "The host's transfer_queue_family, {}, must be another of the device's {} families.",
-                    host.transfer_queue_family, families.size());
+                    "The host's transfer_queue_family, {}, must be another family that copies.",
+                    family);
+    return {};
+}
+
+/// A device has no address for a function of a version or an extension that it was not created with.
+Result<void> check_functions(const VulkanHost& host, const Instance& instance) {
+    if (!instance.vkGetDeviceProcAddr(host.device, "vkCmdBeginRendering"))
+        return fail(ErrorCode::unavailable, "The host's device lacks Vulkan 1.3. Create its instance with that "
+                                            "apiVersion, on a driver that has it.");
+    if (host.external_memory_host && !instance.vkGetDeviceProcAddr(host.device, "vkGetMemoryHostPointerPropertiesEXT"))
+        return fail(ErrorCode::invalid_argument,
+                    "The host's device lacks VK_EXT_external_memory_host. Enable it, or leave external_memory_host off.");
     return {};
 }
 
@@ -50,6 +62,7 @@ Result<Device> adopt_vulkan_device(const VulkanHost& host, const DeviceOptions& 
         return fail(ErrorCode::invalid_argument,
                     "A Vulkan host needs its get_instance_proc_addr, instance, physical_device, device and queue.");
     const auto instance = Instance::adopt(host.get_instance_proc_addr, host.instance);
+    VERSO_TRY(check_functions(host, *instance));
     VERSO_TRY(check_queues(host, *instance));
 
     const bool transfers = host.transfer_queue && !options.single_queue;

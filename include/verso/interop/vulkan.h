@@ -21,7 +21,7 @@ struct VulkanHost {
     VkQueue transfer_queue = VK_NULL_HANDLE; ///< Optional, of another family: large reads then overlap the next frame.
     uint32_t transfer_queue_family = 0;
 
-    VkPhysicalDeviceFeatures enabled_features{}; ///< Verso uses no others.
+    VkPhysicalDeviceFeatures enabled_features{}; ///< Verso uses no others. Stray indices need robustBufferAccess.
     bool external_memory_host = false; ///< Whether that extension is enabled, to read straight into registered memory.
 };
 

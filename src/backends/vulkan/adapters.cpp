@@ -25,7 +25,9 @@ Result<std::vector<core::Candidate>> find_adapters(const DeviceOptions& options)
         if (options.single_queue) hardware.transfer_family.reset();
         candidates.push_back({hardware.adapter, [hardware] { return start(hardware); }});
     }
-    if (candidates.empty()) return fail(ErrorCode::unavailable, "No Vulkan driver found a device.");
+    if (candidates.empty())
+        return fail(ErrorCode::unavailable, "No Vulkan driver found a device. Install your GPU's driver, and see that "
+                                            "this user or container may open the GPU's files in /dev.");
     return candidates;
 }
 

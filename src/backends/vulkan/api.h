@@ -76,13 +76,19 @@ inline Result<void> check(VkResult result, std::string_view action) {
     return {};
 }
 
-/// Runs one of the calls that give a count first, and then the items.
+/// Runs one of the calls that give a count first, and then the items. A call that fails has none.
 template <class Item, class Function, class... Arguments>
 std::vector<Item> enumerate(Function function, Arguments... arguments) {
     uint32_t count = 0;
-    function(arguments..., &count, nullptr);
+    const auto ask = [&](Item* items) {
+        if constexpr (std::is_void_v<decltype(function(arguments..., &count, items))>)
+            function(arguments..., &count, items);
+        else if (function(arguments..., &count, items) < VK_SUCCESS)
+            count = 0;
+    };
+    ask(nullptr);
     std::vector<Item> items(count);
-    function(arguments..., &count, items.data());
+    if (count != 0) ask(items.data());
     items.resize(count);
     return items;
 }

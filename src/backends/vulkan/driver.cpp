@@ -46,7 +46,7 @@ core::NativeResult Driver::create(const core::TextureRecord& texture) {
     return make_texture(*gpu_, allocator_, texture);
 }
 core::NativeResult Driver::create(const core::SamplerRecord& sampler) {
-    return make_sampler(*gpu_, living_samplers_, sampler);
+    return make_sampler(*gpu_, sampler);
 }
 core::NativeResult Driver::create(const core::LayoutRecord& layout) { return make_layout(*gpu_, layout); }
 core::NativeResult Driver::create(const core::BindingSetRecord& bindings) { return make_binding_set(*gpu_, bindings); }
@@ -98,9 +98,9 @@ Result<void> Driver::submit_and_present(const core::Submission& submission, VkCo
 }
 
 Result<core::Serial> Driver::completed() {
-    VERSO_TRY_ASSIGN(uint64_t done, graphics_->reached());
+    VERSO_TRY_ASSIGN(uint64_t done, graphics_->finished());
     if (transfer_) {
-        VERSO_TRY_ASSIGN(const uint64_t transferred, transfer_->reached());
+        VERSO_TRY_ASSIGN(const uint64_t transferred, transfer_->finished());
         if (const uint64_t pending = transfer_->first_after(transferred)) done = std::min(done, pending - 1);
     }
     return done == 0 ? 0 : *serial_base_ + done;

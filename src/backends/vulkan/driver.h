@@ -39,7 +39,6 @@ private:
 
     std::unique_ptr<Gpu> gpu_;
     Allocator allocator_;
-    uint32_t living_samplers_ = 0;
     Encoder encoder_;
     std::unique_ptr<Queue> graphics_, transfer_;
     /// A serial less this is its number on the timelines, which may not leap by more than 2^31.

@@ -4,6 +4,19 @@
 
 namespace verso::vulkan {
 
+/// Adds one to a count for as long as it lives.
+class Counted {
+public:
+    Counted() = default;
+    explicit Counted(uint32_t& count) : count_(&++count) {}
+
+private:
+    struct Decrement {
+        void operator()(uint32_t* count) const { --*count; }
+    };
+    std::unique_ptr<uint32_t, Decrement> count_;
+};
+
 /// A VkDevice and its functions.
 class Gpu : public DeviceFunctions {
 public:
@@ -32,6 +45,8 @@ public:
     const Hardware hardware;
     VkDevice handle;
     VkQueue graphics_queue = VK_NULL_HANDLE, transfer_queue = VK_NULL_HANDLE;
+    /// A driver may allow as few as 4,000 of each, and need not notice one too many.
+    mutable uint32_t living_allocations = 0, living_samplers = 0;
 
 private:
     void name(uint64_t object, VkObjectType type, const std::string& label) const;

@@ -1,6 +1,7 @@
 #include "backends/vulkan/hardware.h"
 
 #include <algorithm>
+#include <unistd.h>
 
 namespace verso::vulkan {
 namespace {
@@ -61,7 +62,7 @@ void choose_features(Hardware& hardware, std::span<const VkExtensionProperties> 
     for (VkBool32 F::* wanted :
          {&F::robustBufferAccess, &F::fullDrawIndexUint32, &F::independentBlend, &F::samplerAnisotropy,
           &F::textureCompressionBC, &F::textureCompressionETC2, &F::textureCompressionASTC_LDR,
-          &F::fragmentStoresAndAtomics, &F::shaderImageGatherExtended, &F::shaderStorageImageExtendedFormats})
+          &F::fragmentStoresAndAtomics, &F::shaderImageGatherExtended})
         hardware.features.*wanted = all.features.*wanted;
     hardware.bresenham_lines = lines.bresenhamLines;
     hardware.presents =
@@ -76,9 +77,11 @@ void follow(Hardware& hardware, const HostChoices& host) {
     if (!host.imports_memory) hardware.traits.import_alignment = 0;
 }
 
-/// A driver may have the extension, and yet not import into the kind of buffer that reads need.
+/// A driver may have the extension, and yet not import into the kind of buffer that reads need. Core widens the caller's
+/// range to the alignment, which past a page could take in memory that is not mapped.
 uint32_t import_alignment_of(const Hardware& hardware, const Details& details) {
-    if (details.imports.minImportedHostPointerAlignment == 0) return 0;
+    const VkDeviceSize alignment = details.imports.minImportedHostPointerAlignment;
+    if (alignment == 0 || alignment > VkDeviceSize(getpagesize())) return 0;
     const VkPhysicalDeviceExternalBufferInfo buffer{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_BUFFER_INFO,
                                                     .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT,
                                                     .handleType =
@@ -88,7 +91,7 @@ uint32_t import_alignment_of(const Hardware& hardware, const Details& details) {
     const VkExternalMemoryFeatureFlags features = offered.externalMemoryProperties.externalMemoryFeatures;
     const bool imports = (features & VK_EXTERNAL_MEMORY_FEATURE_IMPORTABLE_BIT) != 0 &&
                          (features & VK_EXTERNAL_MEMORY_FEATURE_DEDICATED_ONLY_BIT) == 0;
-    return imports ? uint32_t(details.imports.minImportedHostPointerAlignment) : 0;
+    return imports ? uint32_t(alignment) : 0;
 }
 
 bool supports(const Hardware& hardware, VkFormat format, VkFormatFeatureFlags uses) {
@@ -107,10 +110,12 @@ void survey_formats(Hardware& hardware) {
 
     for (const FormatInfo& info : all_formats()) {
         if (info.is_compressed()) continue;
+        VkFormatFeatureFlags target = info.is_depth() ? depth_target : VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT + 0u;
+        // Core blends it wherever it can be drawn to, and Vulkan promises neither.
+        if (info.format == Format::rg11b10f) target |= VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT;
         hardware.traits.formats[size_t(info.format)] = {
             .copies_out = !info.is_depth() || info.format == Format::depth32f,
-            .target = supports(hardware, hardware.format_of(info.format),
-                               info.is_depth() ? depth_target : VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT + 0u)};
+            .target = supports(hardware, hardware.format_of(info.format), target)};
     }
 }
 
@@ -223,12 +228,12 @@ Hardware Hardware::survey(std::shared_ptr<const Instance> instance, VkPhysicalDe
 
 Result<void> Hardware::check_usable() const {
     if (properties.apiVersion < api_version)
-        return fail(ErrorCode::unavailable, "{} has Vulkan {}.{}, and Verso needs 1.3. Update its driver.",
+        return fail(ErrorCode::unavailable, "{} has Vulkan {}.{}, and Verso needs 1.3. Update its driver, or use the gles or soft back end.",
                     adapter.name, VK_API_VERSION_MAJOR(properties.apiVersion),
                     VK_API_VERSION_MINOR(properties.apiVersion));
-    if (!graphics_family) return fail(ErrorCode::unavailable, "{} has no Vulkan queue that draws.", adapter.name);
+    if (!graphics_family) return fail(ErrorCode::unavailable, "{} has no Vulkan queue that draws. Use another adapter, or the soft back end.", adapter.name);
     if (instance->window_system != WindowSystem::none && !presents)
-        return fail(ErrorCode::unavailable, "{} cannot present to a window.", adapter.name);
+        return fail(ErrorCode::unavailable, "{} cannot present to a window. Use the adapter that drives the display.", adapter.name);
     return {};
 }
 

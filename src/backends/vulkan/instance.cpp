@@ -16,7 +16,9 @@ constexpr const char* validation_layer = "VK_LAYER_KHRONOS_validation";
 Result<PFN_vkGetInstanceProcAddr> open_loader() {
     void* library = dlopen(loader_name, RTLD_NOW | RTLD_LOCAL);
     void* entry = library ? dlsym(library, "vkGetInstanceProcAddr") : nullptr;
-    if (!entry) return fail(ErrorCode::unavailable, "The Vulkan loader is not installed: {}.", dlerror());
+    if (!entry)
+        return fail(ErrorCode::unavailable, "The Vulkan loader did not open: {}. Install it (on Debian: libvulkan1).",
+                    dlerror());
     return reinterpret_cast<PFN_vkGetInstanceProcAddr>(entry);
 }
 
@@ -86,7 +88,7 @@ Result<void> Instance::start(bool validate) {
     if (window_system != WindowSystem::none) {
         const char* surface = surface_extension_of(window_system);
         if (!surface || !lists(offered, surface))
-            return fail(ErrorCode::unavailable, "No Vulkan driver can present to this kind of window.");
+            return fail(ErrorCode::unavailable, "No Vulkan driver can present to this kind of window. Use another back end.");
         extensions.insert(extensions.end(), {VK_KHR_SURFACE_EXTENSION_NAME, surface});
     }
 

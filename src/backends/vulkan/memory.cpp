@@ -14,18 +14,11 @@ VkDeviceSize atom_of(const Gpu& gpu) { return gpu.hardware.properties.limits.non
 
 Result<MemoryPool::Block> add_block(MemoryPool& pool, VkDeviceSize size) {
     const Gpu& gpu = pool.gpu;
-    const VkPhysicalDeviceMemoryProperties& memory = gpu.hardware.memory;
-    const VkDeviceSize limit =
-        std::min(gpu.hardware.largest_allocation, memory.memoryHeaps[memory.memoryTypes[pool.type].heapIndex].size);
-    if (size > limit)
-        return fail(ErrorCode::out_of_memory, "{} bytes are more than the {} that this device can allocate at once.",
-                    size, limit);
-
     const VkMemoryAllocateInfo info{
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = size, .memoryTypeIndex = pool.type};
-    VERSO_TRY_ASSIGN(auto block, gpu.make(gpu.vkAllocateMemory, gpu.vkFreeMemory, info, "allocate memory"));
+    VERSO_TRY_ASSIGN(auto block, allocate_memory(gpu, info, gpu.hardware.properties.limits.maxMemoryAllocationCount));
     void* mapping = nullptr;
-    if (pool.mapped) VERSO_TRY(check(gpu.vkMapMemory(gpu.handle, block, 0, size, 0, &mapping), "map memory"));
+    if (pool.mapped) VERSO_TRY(check(gpu.vkMapMemory(gpu.handle, block.handle, 0, size, 0, &mapping), "map memory"));
     pool.blocks.push_front({std::move(block), RangeAllocator(size), static_cast<std::byte*>(mapping)});
     return pool.blocks.begin();
 }
@@ -55,6 +48,17 @@ Result<std::unique_ptr<Allocation>> allocate_from(MemoryPool& pool, VkMemoryRequ
 
 } // namespace
 
+Result<DeviceMemory> allocate_memory(const Gpu& gpu, const VkMemoryAllocateInfo& info, uint32_t most_allocations) {
+    const VkPhysicalDeviceMemoryProperties& memory = gpu.hardware.memory;
+    const VkMemoryHeap& heap = memory.memoryHeaps[memory.memoryTypes[info.memoryTypeIndex].heapIndex];
+    if (const VkDeviceSize limit = std::min(gpu.hardware.largest_allocation, heap.size); info.allocationSize > limit)
+        return fail(ErrorCode::out_of_memory, "{} bytes are more than the {} that this device can allocate at once.",
+                    info.allocationSize, limit);
+    if (gpu.living_allocations >= most_allocations) return error_of(VK_ERROR_TOO_MANY_OBJECTS, "allocate memory");
+    VERSO_TRY_ASSIGN(auto handle, gpu.make(gpu.vkAllocateMemory, gpu.vkFreeMemory, info, "allocate memory"));
+    return DeviceMemory{std::move(handle), Counted(gpu.living_allocations)};
+}
+
 /// One unused block stays, so that making and dropping a resource each frame does not reach the driver.
 Allocation::~Allocation() {
     block_->ranges.give_back(offset_, size_);
@@ -79,7 +83,7 @@ Result<void> Allocation::invalidate(VkDeviceSize count) const {
 
 VkMappedMemoryRange Allocation::first_bytes(VkDeviceSize count) const {
     return {.sType = VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE,
-            .memory = block_->memory,
+            .memory = memory(),
             .offset = offset_,
             .size = round_up(count, atom_of(pool_.gpu))};
 }

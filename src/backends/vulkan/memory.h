@@ -10,8 +10,16 @@
 
 namespace verso::vulkan {
 
+struct DeviceMemory {
+    Object<VkDeviceMemory> handle;
+    Counted counted;
+};
+
+/// Refuses what is past the device's limits on size, or comes on top of `most_allocations`.
+Result<DeviceMemory> allocate_memory(const Gpu& gpu, const VkMemoryAllocateInfo& info, uint32_t most_allocations);
+
 struct MemoryBlock {
-    Object<VkDeviceMemory> memory;
+    DeviceMemory memory;
     RangeAllocator ranges;
     std::byte* mapping = nullptr;
 };
@@ -36,7 +44,7 @@ public:
     Allocation& operator=(const Allocation&) = delete;
     ~Allocation();
 
-    VkDeviceMemory memory() const { return block_->memory; }
+    VkDeviceMemory memory() const { return block_->memory.handle; }
     VkDeviceSize offset() const { return offset_; }
     std::byte* bytes() const { return block_->mapping + offset_; }
 

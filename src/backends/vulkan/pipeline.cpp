@@ -41,6 +41,19 @@ constexpr std::array shader_stages{
 static_assert(vertex_formats.size() == size_t(VertexFormat::sint32x4) + 1);
 static_assert(blend_factors.size() == size_t(BlendFactor::source_alpha_saturated) + 1);
 
+Result<void> check_fragment_storage(const Hardware& hardware, const bundle::ShaderCode& code) {
+    if (code.reflection.writes_storage && !hardware.features.fragmentStoresAndAtomics)
+        return fail(ErrorCode::bad_shader, "'{}' writes to storage, which {} allows only in compute shaders.",
+                    code.name, hardware.adapter.name);
+    size_t used = code.reflection.outputs.size();
+    for (const bundle::BindingUse& use : code.reflection.bindings)
+        used += use.kind == bundle::BindingKind::storage_buffer || use.kind == bundle::BindingKind::storage_image;
+    const uint32_t limit = hardware.properties.limits.maxFragmentCombinedOutputResources;
+    if (used <= limit) return {};
+    return fail(ErrorCode::bad_shader, "'{}' has {} outputs and storage bindings, and {} allows {}. Merge some.",
+                code.name, used, hardware.adapter.name, limit);
+}
+
 /// A pipeline's shader stages, and all that their descriptions point to.
 class Stages {
 public:
@@ -53,10 +66,7 @@ public:
     }
 
     Result<void> add(const bundle::ShaderCode& code) {
-        if (code.stage == Stage::fragment && code.reflection.writes_storage &&
-            !gpu_.hardware.features.fragmentStoresAndAtomics)
-            return fail(ErrorCode::bad_shader, "'{}' writes to storage, which {} allows only in compute shaders.",
-                        code.name, gpu_.hardware.adapter.name);
+        if (code.stage == Stage::fragment) VERSO_TRY(check_fragment_storage(gpu_.hardware, code));
         const VkShaderModuleCreateInfo info{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                             .codeSize = code.spirv.size() * sizeof(uint32_t),
                                             .pCode = code.spirv.data()};

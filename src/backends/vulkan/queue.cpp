@@ -72,8 +72,16 @@ Result<uint64_t> Queue::reached() const {
     uint64_t number = 0;
     VERSO_TRY(check(gpu_.vkGetSemaphoreCounterValue(gpu_.handle, timeline_, &number), "follow its work"));
     // Some drivers tell of a lost device only by pushing its semaphores to the highest value.
-    if (number == UINT64_MAX) return error_of(VK_ERROR_DEVICE_LOST, "finish its work");
+    if (number == UINT64_MAX || lost_) return error_of(VK_ERROR_DEVICE_LOST, "finish its work");
     return number;
+}
+
+/// When a GPU hangs, Linux signals its semaphores as if all had gone well. Mesa looks for that only in a wait.
+Result<uint64_t> Queue::finished() {
+    Result<uint64_t> number = reached();
+    if (!number || std::exchange(last_confirmed_, *number) == *number) return number;
+    wait(*number, {});
+    return lost_ ? reached() : number;
 }
 
 size_t Queue::count_up_to(uint64_t number) const {
@@ -96,14 +104,15 @@ uint64_t Queue::last_at_or_before(uint64_t number) const {
     return count > 0 ? batch_at(count - 1).number : 0;
 }
 
-/// An error ends the wait, and `reached` then reports it.
+/// A loss ends the wait, and `reached` then reports it. The driver need not do so a second time.
 void Queue::wait(uint64_t number, std::chrono::nanoseconds timeout) const {
     const VkSemaphoreWaitInfo info{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
                                    .semaphoreCount = 1,
                                    .pSemaphores = timeline_.address(),
                                    .pValues = &number};
     const bool forever = timeout == std::chrono::nanoseconds::max();
-    gpu_.vkWaitSemaphores(gpu_.handle, &info, forever ? UINT64_MAX : uint64_t(std::max<int64_t>(timeout.count(), 0)));
+    const uint64_t nanoseconds = forever ? UINT64_MAX : uint64_t(std::max<int64_t>(timeout.count(), 0));
+    if (gpu_.vkWaitSemaphores(gpu_.handle, &info, nanoseconds) == VK_ERROR_DEVICE_LOST) lost_ = true;
 }
 
 } // namespace verso::vulkan

@@ -2,6 +2,7 @@
 
 #include "backends/vulkan/gpu.h"
 
+#include <atomic>
 #include <mutex>
 
 namespace verso::vulkan {
@@ -26,8 +27,10 @@ public:
     Result<void> submit(uint64_t number, VkSemaphore awaited = VK_NULL_HANDLE, VkSemaphore signaled = VK_NULL_HANDLE);
     VkSemaphore timeline() const { return timeline_; }
 
-    /// The last number whose work here is done.
+    /// The last number whose work here has ended, well or not.
     Result<uint64_t> reached() const;
+    /// The same, once the driver has confirmed that the work was not lost.
+    Result<uint64_t> finished();
     /// The first number submitted here after `number`, or 0.
     uint64_t first_after(uint64_t number) const;
     /// The last number submitted here that is at most `number`, or 0 if all such are done and forgotten.
@@ -52,7 +55,8 @@ private:
     VkQueue queue_;
     uint32_t family_;
     Object<VkSemaphore> timeline_;
-    uint64_t last_submitted_ = 0;
+    uint64_t last_submitted_ = 0, last_confirmed_ = 0;
+    mutable std::atomic<bool> lost_ = false;
 
     mutable std::mutex ring_mutex_;
     std::vector<Batch> ring_; ///< Numbers rise from `oldest_` on, which is also the batch being recorded.

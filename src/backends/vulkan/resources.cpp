@@ -7,6 +7,9 @@ namespace {
 /// nothing. Images would lose their compression, so they never leave the graphics queue.
 Result<std::unique_ptr<Buffer>> make_unbound_buffer(const Gpu& gpu, const core::Record& record, VkBufferCreateInfo info,
                                                     bool on_both_queues) {
+    if (const uint64_t limit = gpu.hardware.adapter.limits.buffer_bytes; info.size > limit)
+        return fail(ErrorCode::out_of_memory, "{} bytes are more than the {} that {} moves at once. Go in parts.",
+                    info.size, limit, gpu.hardware.adapter.name);
     const std::array families{*gpu.hardware.graphics_family, gpu.hardware.transfer_family.value_or(0)};
     info.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO;
     if (on_both_queues && gpu.hardware.transfer_family) {
@@ -35,8 +38,6 @@ core::NativeResult make_bound_buffer(const Gpu& gpu, Allocator& allocator, const
 /// Nothing invalidates the caller's memory, so only a coherent type will do.
 core::NativeResult import_staging(const Gpu& gpu, const core::StagingRecord& record) {
     const Error unreachable = fail(ErrorCode::out_of_memory, "The device cannot write to the caller's memory.");
-    if (record.size > gpu.hardware.adapter.limits.buffer_bytes) return unreachable;
-
     constexpr auto kind = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
     const VkExternalMemoryBufferCreateInfo external{.sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO,
                                                     .handleTypes = kind};
@@ -59,10 +60,11 @@ core::NativeResult import_staging(const Gpu& gpu, const core::StagingRecord& rec
                                           .pNext = &import,
                                           .allocationSize = record.size,
                                           .memoryTypeIndex = types.front()};
-    auto memory = gpu.make(gpu.vkAllocateMemory, gpu.vkFreeMemory, allocation, "import memory");
+    // A copy can stand in for an import, so half the allocations are left to what has no other way.
+    auto memory = allocate_memory(gpu, allocation, gpu.hardware.properties.limits.maxMemoryAllocationCount / 2);
     if (!memory) return unreachable;
     buffer->imported = std::move(*memory);
-    VERSO_TRY(check(gpu.vkBindBufferMemory(gpu.handle, buffer->handle, buffer->imported, 0), "import memory"));
+    VERSO_TRY(check(gpu.vkBindBufferMemory(gpu.handle, buffer->handle, buffer->imported.handle, 0), "import memory"));
     return buffer;
 }
 
@@ -106,7 +108,7 @@ Result<void> check_supported(const Hardware& hardware, const VkImageCreateInfo& 
     if (result == VK_SUCCESS && (offered.sampleCounts & image.samples) != 0 &&
         image.mipLevels <= offered.maxMipLevels && image.arrayLayers <= offered.maxArrayLayers)
         return {};
-    return fail(ErrorCode::out_of_memory, "{} cannot make a {} texture of this type, usage and sample count.",
+    return fail(ErrorCode::missing_feature, "{} cannot make a {} texture of this type, usage and sample count. Use another format.",
                 hardware.adapter.name, name_of(info.format));
 }
 
@@ -211,10 +213,10 @@ Result<VkImageView> Image::view(const core::TextureView& view, VkImageUsageFlags
     return VkImageView(views_.emplace(key, std::move(made)).first->second);
 }
 
-core::NativeResult make_sampler(const Gpu& gpu, uint32_t& living, const core::SamplerRecord& record) {
-    if (living >= gpu.hardware.properties.limits.maxSamplerAllocationCount)
+core::NativeResult make_sampler(const Gpu& gpu, const core::SamplerRecord& record) {
+    if (gpu.living_samplers >= gpu.hardware.properties.limits.maxSamplerAllocationCount)
         return fail(ErrorCode::out_of_memory, "{} allows no more than {} samplers at once. Share them between groups.",
-                    gpu.hardware.adapter.name, living);
+                    gpu.hardware.adapter.name, gpu.living_samplers);
     const SamplerDesc& desc = record.desc;
     const VkSamplerCreateInfo info{.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
                                    .magFilter = filter_of(desc.magnify),
@@ -230,7 +232,8 @@ core::NativeResult make_sampler(const Gpu& gpu, uint32_t& living, const core::Sa
                                    .compareOp = compare_op_of(desc.compare.value_or(Compare::never)),
                                    .minLod = desc.min_level,
                                    .maxLod = desc.max_level};
-    auto sampler = std::make_unique<Sampler>(living);
+    auto sampler = std::make_unique<Sampler>();
+    sampler->counted = Counted(gpu.living_samplers);
     VERSO_TRY_ASSIGN(sampler->handle, gpu.make(gpu.vkCreateSampler, gpu.vkDestroySampler, info, "make a sampler"));
     gpu.name(sampler->handle, VK_OBJECT_TYPE_SAMPLER, record.label);
     return sampler;

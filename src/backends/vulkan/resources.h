@@ -8,7 +8,7 @@ namespace verso::vulkan {
 /// Of a BufferRecord or a StagingRecord.
 struct Buffer : core::Native {
     std::unique_ptr<Allocation> memory;
-    Object<VkDeviceMemory> imported; ///< In place of `memory`, where that is the caller's.
+    DeviceMemory imported; ///< In place of `memory`, where that is the caller's.
     Object<VkBuffer> handle;
 };
 
@@ -32,11 +32,8 @@ private:
 };
 
 struct Sampler : core::Native {
-    explicit Sampler(uint32_t& living) : living(++living) {}
-    ~Sampler() override { --living; }
-
-    uint32_t& living;
     Object<VkSampler> handle;
+    Counted counted;
 };
 
 struct QuerySet : core::Native {
@@ -46,8 +43,7 @@ struct QuerySet : core::Native {
 core::NativeResult make_buffer(const Gpu& gpu, Allocator& allocator, const core::BufferRecord& record);
 core::NativeResult make_staging(const Gpu& gpu, Allocator& allocator, const core::StagingRecord& record);
 core::NativeResult make_texture(const Gpu& gpu, Allocator& allocator, const core::TextureRecord& record);
-/// `living` counts the device's samplers, of which a driver may allow as few as 4,000.
-core::NativeResult make_sampler(const Gpu& gpu, uint32_t& living, const core::SamplerRecord& record);
+core::NativeResult make_sampler(const Gpu& gpu, const core::SamplerRecord& record);
 core::NativeResult make_query_set(const Gpu& gpu, const core::QuerySetRecord& record);
 
 inline VkBuffer handle_of(const core::BufferRecord* buffer) { return buffer->as<Buffer>().handle; }

@@ -150,6 +150,7 @@ Result<void> Swapchain::remake(const VkSurfaceCapabilitiesKHR& window, VkExtent2
     swapchain_ = Object<VkSwapchainKHR>(gpu_.handle, made, gpu_.vkDestroySwapchainKHR);
 
     images_ = enumerate<VkImage>(gpu_.vkGetSwapchainImagesKHR, gpu_.handle, made);
+    if (images_.empty()) return {};
     filled_.resize(images_.size());
     for (Object<VkSemaphore>& semaphore : filled_) {
         VERSO_TRY_ASSIGN(semaphore, make_semaphore(gpu_));

@@ -134,6 +134,10 @@ TEST(VulkanAdoption, WhatCannotWorkIsRefused) {
     lost_family.queue_family = 99;
     EXPECT_EQ(adopt_vulkan_device(lost_family).error().code, ErrorCode::invalid_argument);
 
+    VulkanHost boastful = host.handles;
+    boastful.external_memory_host = true;
+    EXPECT_EQ(adopt_vulkan_device(boastful).error().code, ErrorCode::invalid_argument);
+
     Device device = adopt_vulkan_device(host.handles).value();
     const auto refusal = [&](auto VulkanImage::* field, auto value) {
         VulkanImage image = host.image;
