@@ -58,7 +58,7 @@ Result<Attachments::Target> Attachments::attach(DeviceState& device, const Subje
     VERSO_TRY(check_level_and_layer(*texture, level, layer));
     const Format format = format_seen(*texture, handle);
     if (format != texture->info.format)
-        VERSO_TRY(require(device.adapter, Feature::texture_views, *texture, "drawing through its twin format"));
+        VERSO_TRY(check_twin(device.adapter, *texture, "drawing through its twin format"));
 
     const Size size = level_size(texture->info.size, level);
     if (held_.empty()) begin_.size = size;

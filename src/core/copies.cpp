@@ -118,6 +118,7 @@ Result<void> Device::copy_texture(const TextureHandle& from, const TexturePart& 
         const Region region{origin.x, origin.y, source.region.width, source.region.height};
         VERSO_TRY_ASSIGN(const TextureArea target,
                          color_area_of(device.registry, to, {region, origin.level, origin.layer}));
+        VERSO_TRY(check_takes_copies(resource_of(target.texture)));
 
         const FormatInfo &source_format = info_of(source.texture->info.format),
                          &target_format = info_of(target.texture->info.format);
@@ -140,6 +141,7 @@ Result<void> Device::copy_buffer_to_texture(const BufferSlice& from, uint32_t ro
                                             const TexturePart& part) {
     return state_->serve([&](DeviceState& device) -> Result<void> {
         VERSO_TRY_ASSIGN(const TextureArea area, color_area_of(device.registry, to, part));
+        VERSO_TRY(check_takes_copies(resource_of(area.texture)));
         VERSO_TRY_ASSIGN(BufferRows rows, rows_of(device.registry, from, row_stride, area));
         VERSO_TRY(device.begin_work());
         Ref<BufferResource> swapped;

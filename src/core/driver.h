@@ -32,7 +32,8 @@ struct Traits {
     uint32_t import_alignment = 0; ///< For StagingRecord::imported. 0 imports nothing.
     uint16_t present_access = Access::copy_source;
     double nanoseconds_per_tick = 1;
-    uint32_t first_count = 1; ///< Where serials and handle generations start.
+    uint64_t last_tick = UINT64_MAX; ///< All ones. After it, a timestamp wraps to 0.
+    uint32_t first_count = 1;        ///< Where serials and handle generations start.
     std::array<FormatSupport, format_count> formats;
 };
 
@@ -92,6 +93,7 @@ Result<Device> make_device(std::unique_ptr<Driver> driver, const DeviceOptions& 
 Driver& driver_of(Device& device);
 /// Makes a texture of a host's own. `wrap` is called under the device's lock, in place of `Driver::create`.
 Result<Texture> wrap_texture(Device& device, const TextureDesc& desc,
-                             const std::function<NativeResult(const TextureRecord&)>& wrap);
+                             const std::function<NativeResult(const TextureRecord&)>& wrap,
+                             TextureAbilities abilities = {});
 
 } // namespace verso::core

@@ -58,8 +58,7 @@ Result<TextureView> view_of(const AdapterInfo& adapter, const TextureResource& t
                      levels,
                      0,
                      texture.tracked_layers()};
-    if (view.format != info.format)
-        VERSO_TRY(require(adapter, Feature::texture_views, texture, "sampling through its twin format"));
+    if (view.format != info.format) VERSO_TRY(check_twin(adapter, texture, "sampling through its twin format"));
     if (binding.layer && info.type != TextureType::flat) {
         if (info.type == TextureType::volume)
             return refuse(ErrorCode::invalid_argument, texture, "a volume's slice cannot be bound alone; use an array");

@@ -36,9 +36,15 @@ struct BufferRecord : Record {
     bool detached_reads = false; ///< Core's own scratch, the source of detached downloads.
 };
 
+/// What a host may have made its texture without.
+struct TextureAbilities {
+    bool takes_copies = true, has_twin = true;
+};
+
 struct TextureRecord : Record {
     TextureInfo info;
     bool foreign = false; ///< A host's own, which core samples only if its usage says so.
+    TextureAbilities abilities;
 };
 
 struct SamplerRecord : Record {

@@ -102,15 +102,22 @@ void Slots::copy_out(Slot& slot, const std::byte* staged) {
     end(slot, Slot::State::kept, to);
 }
 
-void Slots::finish_queries(Slot& slot, const std::byte* answers) const {
+/// A clock that wraps, as Intel's does about hourly, is taken to be in the lap nearest to its last reading.
+uint64_t Slots::nanoseconds_of(uint64_t tick) {
+    if (const uint64_t latest = recent_tick_ + traits_.last_tick / 2; latest > tick)
+        tick += (latest - tick) & ~traits_.last_tick;
+    recent_tick_ = tick;
+    if (traits_.nanoseconds_per_tick == 1) return tick;
+    return uint64_t(static_cast<long double>(tick) * traits_.nanoseconds_per_tick);
+}
+
+void Slots::finish_queries(Slot& slot, const std::byte* answers) {
     for (size_t at = 0; at < slot.length; at += sizeof(uint64_t)) {
         uint64_t written = 0, answer = 0;
         std::memcpy(&written, &slot.own[at], sizeof written);
-        if (written != 0) std::memcpy(&answer, answers + at, sizeof answer);
-        if (slot.finish == Slot::Finish::occlusion)
-            answer = answer != 0;
-        else if (traits_.nanoseconds_per_tick != 1)
-            answer = uint64_t(static_cast<long double>(answer) * traits_.nanoseconds_per_tick);
+        if (written == 0) continue;
+        std::memcpy(&answer, answers + at, sizeof answer);
+        answer = slot.finish == Slot::Finish::occlusion ? uint64_t(answer != 0) : nanoseconds_of(answer);
         std::memcpy(&slot.own[at], &answer, sizeof answer);
     }
     end(slot, Slot::State::kept, slot.own.data());

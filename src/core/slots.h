@@ -82,7 +82,8 @@ private:
     using Slab = std::array<Slot, 32>;
 
     void copy_out(Slot& slot, const std::byte* staged);
-    void finish_queries(Slot& slot, const std::byte* answers) const;
+    void finish_queries(Slot& slot, const std::byte* answers);
+    uint64_t nanoseconds_of(uint64_t tick);
     void recycle(Slot& slot);
 
     const Error no_room_{ErrorCode::out_of_memory,
@@ -91,6 +92,7 @@ private:
     RowCopier& copier_;
     const Traits& traits_;
     uint64_t budget_, bytes_in_use_ = 0, tickets_ = 0;
+    uint64_t recent_tick_ = 0;
     std::vector<std::unique_ptr<Slab>> slabs_;
     /// By the size of their last read, so that no slot for single pixels comes to own a picture's worth of memory.
     std::array<Slot*, 4> free_{};

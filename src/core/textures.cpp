@@ -196,12 +196,14 @@ Result<Ref<TextureResource>> make_scratch_texture(DeviceState& device, Size size
 }
 
 Result<Texture> wrap_texture(Device& owner, const TextureDesc& desc,
-                             const std::function<NativeResult(const TextureRecord&)>& wrap) {
+                             const std::function<NativeResult(const TextureRecord&)>& wrap,
+                             TextureAbilities abilities) {
     return owner.state().serve([&](DeviceState& device) -> Result<Texture> {
         VERSO_TRY(check_texture(device, desc));
         VERSO_TRY(device.check_usable());
         const Ref<TextureResource> texture = describe_texture(device.registry, desc, true);
         texture->foreign = true;
+        texture->abilities = abilities;
         for (TextureResource::Subresource& part : texture->subresources) part.access = Access::host;
         VERSO_TRY(device.connection.attach(*texture, wrap(*texture)));
         return publish(device, *texture);
@@ -215,6 +217,16 @@ Result<void> check_copyable(const Subject& subject, const TextureInfo& info) {
     if (info.samples > 1)
         return refuse(ErrorCode::multisampled_texture, subject, "it is multisampled; use its resolve target instead");
     return {};
+}
+
+Result<void> check_takes_copies(const TextureResource& texture) {
+    if (texture.abilities.takes_copies) return {};
+    return refuse(ErrorCode::missing_usage, texture, "nothing can be copied to it; have its host add TRANSFER_DST");
+}
+
+Result<void> check_twin(const AdapterInfo& adapter, const TextureResource& texture, std::string_view use) {
+    if (texture.abilities.has_twin) return require(adapter, Feature::texture_views, texture, use);
+    return refuse(ErrorCode::missing_usage, texture, "{} needs its host to create it with MUTABLE_FORMAT", use);
 }
 
 Result<void> check_level_and_layer(const TextureResource& texture, uint32_t level, uint32_t layer) {
@@ -309,6 +321,7 @@ Result<void> Device::write_texture(const TextureHandle& handle, const TexturePar
     return state_->serve([&](DeviceState& device) -> Result<void> {
         VERSO_TRY_ASSIGN(TextureResource * texture, device.registry.find<TextureResource>(handle.id));
         VERSO_TRY_ASSIGN(const TextureArea area, area_of(*texture, part));
+        VERSO_TRY(check_takes_copies(*texture));
         const FormatInfo& format = info_of(texture->info.format);
         if (format.is_depth())
             return refuse(ErrorCode::invalid_argument, *texture,

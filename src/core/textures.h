@@ -18,6 +18,9 @@ inline Format format_seen(const TextureResource& texture, const TextureHandle& h
 
 /// Refuses transient and multisampled textures, which hold nothing to copy from or to.
 Result<void> check_copyable(const Subject& subject, const TextureInfo& info);
+Result<void> check_takes_copies(const TextureResource& texture);
+/// `use` is what the caller does through the twin format.
+Result<void> check_twin(const AdapterInfo& adapter, const TextureResource& texture, std::string_view use);
 Result<void> check_level_and_layer(const TextureResource& texture, uint32_t level, uint32_t layer);
 Result<Region> region_in(const Subject& subject, Size size, const std::optional<Region>& region);
 /// A part of a copyable texture, with its defaults filled in.

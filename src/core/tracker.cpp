@@ -157,11 +157,11 @@ void Tracker::transition(BufferResource& buffer, CommandStream& commands) const 
 }
 
 void Tracker::discard(const TextureArea& area, CommandStream& commands) {
-    if (area.texture->info.type != TextureType::volume) {
+    if (area.texture->info.type != TextureType::volume && !area.texture->foreign) {
         resource_of(area.texture).at(area.level, area.layer).filled = false;
         return;
     }
-    // A volume's slices share one state, and the others must stay.
+    // A volume's slices share one state, and the others must stay. Zeros put off could land on a host's next frame.
     use(area, Access::attachment);
     commit(commands);
     clear_by_pass(*area.texture, area.level, area.layer, commands);

@@ -18,11 +18,11 @@ Result<void> check_queues(const VulkanHost& host, const Instance& instance) {
         return fail(ErrorCode::invalid_argument, "The host's queue_family, {}, must be one that draws and computes.",
                     host.queue_family);
     constexpr VkQueueFlags copies = VK_QUEUE_TRANSFER_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT;
-    if (const uint32_t family = host.transfer_queue_family; host.transfer_queue &&
+    if (const uint32_t family = host.transfer_queue_family;
+        host.transfer_queue &&
         (family >= families.size() || family == host.queue_family || (families[family].queueFlags & copies) == 0))
         return fail(ErrorCode::invalid_argument,
-                    "The host's transfer_queue_family, {}, must be another family that copies.",
-                    family);
+                    "The host's transfer_queue_family, {}, must be another family that copies.", family);
     return {};
 }
 
@@ -32,8 +32,9 @@ Result<void> check_functions(const VulkanHost& host, const Instance& instance) {
         return fail(ErrorCode::unavailable, "The host's device lacks Vulkan 1.3. Create its instance with that "
                                             "apiVersion, on a driver that has it.");
     if (host.external_memory_host && !instance.vkGetDeviceProcAddr(host.device, "vkGetMemoryHostPointerPropertiesEXT"))
-        return fail(ErrorCode::invalid_argument,
-                    "The host's device lacks VK_EXT_external_memory_host. Enable it, or leave external_memory_host off.");
+        return fail(
+            ErrorCode::invalid_argument,
+            "The host's device lacks VK_EXT_external_memory_host. Enable it, or leave external_memory_host off.");
     return {};
 }
 
@@ -97,13 +98,15 @@ Result<Texture> wrap_vulkan_image(Device& device, const VulkanImage& image) {
     VERSO_TRY_ASSIGN(const Format format, format_of(gpu.hardware, image));
     const TextureDesc desc{
         .size = image.size, .format = format, .usage = usage_of(image, format), .label = image.label};
-    return core::wrap_texture(device, desc, [&](const core::TextureRecord&) -> core::NativeResult {
+    const auto wrap = [&](const core::TextureRecord&) -> core::NativeResult {
         auto texture = std::make_unique<vulkan::Image>(gpu);
         texture->handle = vulkan::Object<VkImage>::borrowed(image.image);
         texture->host_layout = image.layout;
-        texture->mutable_format = (image.flags & VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT) != 0;
         return texture;
-    });
+    };
+    return core::wrap_texture(device, desc, wrap,
+                              {.takes_copies = (image.usage & VK_IMAGE_USAGE_TRANSFER_DST_BIT) != 0,
+                               .has_twin = (image.flags & VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT) != 0});
 }
 
 } // namespace verso

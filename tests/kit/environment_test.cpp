@@ -159,7 +159,8 @@ TEST(Environment, RefusalsNameTheFault) {
 TEST(Environment, AnUnfoldedCubeIsNoPanorama) {
     const std::vector<uint32_t> pixels(48);
     for (const Size size : {Size{8, 6}, {6, 8}, {12, 2}, {2, 12}}) {
-        const auto maps = prefilter_panorama({size, Format::rgba8, bytes_of(pixels).first(size.width * size.height * 4)});
+        const auto maps =
+            prefilter_panorama({size, Format::rgba8, bytes_of(pixels).first(size.width * size.height * 4)});
         ASSERT_FALSE(maps);
         EXPECT_NE(maps.error().message.find("cross or a strip"), std::string::npos);
     }

@@ -38,7 +38,7 @@ struct VulkanImage {
     VkImageLayout layout = VK_IMAGE_LAYOUT_UNDEFINED;
     /// As it was created. TRANSFER_SRC is needed; SAMPLED lets it be converted on the device, and TRANSFER_DST written.
     VkImageUsageFlags usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
-    VkImageCreateFlags flags = 0; ///< As it was created. Its sRGB twin can be sampled only with MUTABLE_FORMAT.
+    VkImageCreateFlags flags = 0; ///< As it was created. Its sRGB twin can be bound only with MUTABLE_FORMAT.
     std::string_view label{};
 };
 

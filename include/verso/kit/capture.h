@@ -36,7 +36,7 @@ using CaptureSink = std::function<Result<void>(const CapturedFrame&)>;
 struct CaptureOptions {
     CaptureFormat format = CaptureFormat::rgba8;
     CapturePolicy policy = CapturePolicy::lossless;
-    uint32_t depth = 3;       ///< Frames between `push` and the sink's return.
+    uint32_t depth = 3; ///< Frames between `push` and the sink's return.
     /// Scales each frame to this. Shrinking, by up to 128 times a side, averages the area. Enlarging is bilinear.
     std::optional<Size> size{};
     bool flip = false;        ///< Top to bottom.

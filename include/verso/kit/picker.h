@@ -10,8 +10,8 @@ namespace verso {
 /// A frame to pick from. Draw the ids with no blending and with depth writes, translucent surfaces too, and discard
 /// what an alpha mask cuts out.
 struct PickFrame {
-    TextureHandle ids{};         ///< `r32ui`, 0 where there is nothing.
-    TextureHandle depth{};       ///< Of the same size: the pass's depth attachment, or `r32f` holding `gl_FragCoord.z`.
+    TextureHandle ids{};       ///< `r32ui`, 0 where there is nothing.
+    TextureHandle depth{};     ///< Of the same size: the pass's depth attachment, or `r32f` holding `gl_FragCoord.z`.
     Matrix4 world_from_clip{}; ///< The inverse of the camera that drew them.
     uint64_t tag = 0;          ///< Comes back in the answer.
 };

@@ -28,7 +28,8 @@ Error error_of(VkResult result, std::string_view action) {
         return because(ErrorCode::unavailable, "it has no driver, or only one for Vulkan 1.0; install your GPU's (on "
                                                "Debian: mesa-vulkan-drivers or nvidia-vulkan-icd)");
     case VK_ERROR_FEATURE_NOT_PRESENT:
-        return because(ErrorCode::unavailable, "the driver lacks part of Vulkan 1.3; update it, or use another back end");
+        return because(ErrorCode::unavailable,
+                       "the driver lacks part of Vulkan 1.3; update it, or use another back end");
     case VK_ERROR_NATIVE_WINDOW_IN_USE_KHR:
         return because(ErrorCode::unavailable, "something else presents to the window; give it only one surface");
     case VK_ERROR_INITIALIZATION_FAILED: return because(ErrorCode::unavailable, "the driver failed to start");

@@ -45,9 +45,7 @@ core::NativeResult Driver::create(const core::BufferRecord& buffer) { return mak
 core::NativeResult Driver::create(const core::TextureRecord& texture) {
     return make_texture(*gpu_, allocator_, texture);
 }
-core::NativeResult Driver::create(const core::SamplerRecord& sampler) {
-    return make_sampler(*gpu_, sampler);
-}
+core::NativeResult Driver::create(const core::SamplerRecord& sampler) { return make_sampler(*gpu_, sampler); }
 core::NativeResult Driver::create(const core::LayoutRecord& layout) { return make_layout(*gpu_, layout); }
 core::NativeResult Driver::create(const core::BindingSetRecord& bindings) { return make_binding_set(*gpu_, bindings); }
 core::NativeResult Driver::create(const core::PipelineRecord& pipeline) { return make_pipeline(*gpu_, pipeline); }

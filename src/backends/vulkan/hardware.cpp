@@ -77,8 +77,8 @@ void follow(Hardware& hardware, const HostChoices& host) {
     if (!host.imports_memory) hardware.traits.import_alignment = 0;
 }
 
-/// A driver may have the extension, and yet not import into the kind of buffer that reads need. Core widens the caller's
-/// range to the alignment, which past a page could take in memory that is not mapped.
+/// A driver may have the extension, and yet not import into the kind of buffer that reads need. Core widens the
+/// caller's range to the alignment, which past a page could take in memory that is not mapped.
 uint32_t import_alignment_of(const Hardware& hardware, const Details& details) {
     const VkDeviceSize alignment = details.imports.minImportedHostPointerAlignment;
     if (alignment == 0 || alignment > VkDeviceSize(getpagesize())) return 0;
@@ -222,18 +222,24 @@ Hardware Hardware::survey(std::shared_ptr<const Instance> instance, VkPhysicalDe
     hardware.adapter.features = features_of(hardware, families[*hardware.graphics_family]);
     hardware.adapter.limits = limits_of(hardware, details);
     hardware.traits.nanoseconds_per_tick = hardware.properties.limits.timestampPeriod;
+    if (const uint32_t bits = families[*hardware.graphics_family].timestampValidBits; bits < 64)
+        hardware.traits.last_tick = (uint64_t(1) << bits) - 1;
     hardware.traits.detached_download_bytes = detached_download_bytes;
     return hardware;
 }
 
 Result<void> Hardware::check_usable() const {
     if (properties.apiVersion < api_version)
-        return fail(ErrorCode::unavailable, "{} has Vulkan {}.{}, and Verso needs 1.3. Update its driver, or use the gles or soft back end.",
+        return fail(ErrorCode::unavailable,
+                    "{} has Vulkan {}.{}, and Verso needs 1.3. Update its driver, or use the gles or soft back end.",
                     adapter.name, VK_API_VERSION_MAJOR(properties.apiVersion),
                     VK_API_VERSION_MINOR(properties.apiVersion));
-    if (!graphics_family) return fail(ErrorCode::unavailable, "{} has no Vulkan queue that draws. Use another adapter, or the soft back end.", adapter.name);
+    if (!graphics_family)
+        return fail(ErrorCode::unavailable,
+                    "{} has no Vulkan queue that draws. Use another adapter, or the soft back end.", adapter.name);
     if (instance->window_system != WindowSystem::none && !presents)
-        return fail(ErrorCode::unavailable, "{} cannot present to a window. Use the adapter that drives the display.", adapter.name);
+        return fail(ErrorCode::unavailable, "{} cannot present to a window. Use the adapter that drives the display.",
+                    adapter.name);
     return {};
 }
 

@@ -88,7 +88,8 @@ Result<void> Instance::start(bool validate) {
     if (window_system != WindowSystem::none) {
         const char* surface = surface_extension_of(window_system);
         if (!surface || !lists(offered, surface))
-            return fail(ErrorCode::unavailable, "No Vulkan driver can present to this kind of window. Use another back end.");
+            return fail(ErrorCode::unavailable,
+                        "No Vulkan driver can present to this kind of window. Use another back end.");
         extensions.insert(extensions.end(), {VK_KHR_SURFACE_EXTENSION_NAME, surface});
     }
 

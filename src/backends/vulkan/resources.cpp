@@ -108,7 +108,8 @@ Result<void> check_supported(const Hardware& hardware, const VkImageCreateInfo& 
     if (result == VK_SUCCESS && (offered.sampleCounts & image.samples) != 0 &&
         image.mipLevels <= offered.maxMipLevels && image.arrayLayers <= offered.maxArrayLayers)
         return {};
-    return fail(ErrorCode::missing_feature, "{} cannot make a {} texture of this type, usage and sample count. Use another format.",
+    return fail(ErrorCode::missing_feature,
+                "{} cannot make a {} texture of this type, usage and sample count. Use another format.",
                 hardware.adapter.name, name_of(info.format));
 }
 
@@ -191,11 +192,6 @@ Result<VkImageView> Image::view(const core::TextureView& view, VkImageUsageFlags
                       view.layers,
                       usage};
     if (const auto found = views_.find(key); found != views_.end()) return VkImageView(found->second);
-
-    if (!mutable_format && view.format != view.texture->info.format)
-        return fail(ErrorCode::missing_usage,
-                    "Image '{}' can be seen as {} only if created with VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT.",
-                    view.texture->label, name_of(view.format));
 
     // A shader sees only the depth of a depth and stencil texture.
     VkImageAspectFlags aspects = aspects_of(view.format);

@@ -21,7 +21,6 @@ public:
 
     std::unique_ptr<Allocation> memory;
     Object<VkImage> handle;
-    bool mutable_format = true;
     VkImageLayout host_layout = VK_IMAGE_LAYOUT_UNDEFINED; ///< Of a host's image, between submissions.
 
 private:

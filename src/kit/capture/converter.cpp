@@ -16,7 +16,8 @@ uint64_t capture_bytes(CaptureFormat format, Size size) {
 namespace kit {
 namespace {
 
-/// One invocation sums each pixel's whole area. A GPU resets under too long a loop, and llvmpipe silently cuts it short.
+/// One invocation sums each pixel's whole area. A GPU resets under too long a loop, and llvmpipe silently cuts it
+/// short.
 constexpr uint32_t most_shrinking = 128;
 
 struct CaptureConstants {
@@ -52,7 +53,8 @@ Result<TextureHandle> FrameConverter::convert(Device& device, const TextureHandl
     VERSO_TRY(check_screen_source(frame, "A capture that converts"));
     if (const Size least{divide_up(frame.size().width, most_shrinking), divide_up(frame.size().height, most_shrinking)};
         size.width < least.width || size.height < least.height)
-        return fail(ErrorCode::limit_exceeded, "A capture shrinks a side at most {} times: for a {}x{} frame, give a size of {}x{} or more",
+        return fail(ErrorCode::limit_exceeded,
+                    "A capture shrinks a side at most {} times: for a {}x{} frame, give a size of {}x{} or more",
                     most_shrinking, frame.size().width, frame.size().height, least.width, least.height);
     CaptureConstants constants{frame.size(), size, options_.flip, options_.encode_srgb || is_srgb};
     if (wants_rgba) return (scales ? scale_ : copy_).run(device, frame, size, bytes_of(constants));

@@ -121,9 +121,11 @@ Result<EnvironmentMaps> prefilter_panorama(const ImageView& panorama, const Envi
     if (3 * width == 4 * height || 4 * width == 3 * height || width == 6 * height || 6 * width == height)
         return fail(ErrorCode::invalid_argument,
                     "The panorama is {}x{}, the shape of a cube unfolded into a cross or a strip: give its six faces "
-                    "apart, or a panorama twice as wide as high", width, height);
+                    "apart, or a panorama twice as wide as high",
+                    width, height);
     if (height > 2 * width || width > 8 * height)
-        return fail(ErrorCode::invalid_argument, "The panorama is {}x{}: give one about twice as wide as high", width, height);
+        return fail(ErrorCode::invalid_argument, "The panorama is {}x{}: give one about twice as wide as high", width,
+                    height);
     return prefilter({&panorama, 1}, options);
 }
 

@@ -60,7 +60,8 @@ void without_optional_formats(InstanceFunctions& vk) {
         if (format == VK_FORMAT_D24_UNORM_S8_UINT) features = 0;
         if (format == VK_FORMAT_B10G11R11_UFLOAT_PACK32) features &= ~VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT;
         if (format == VK_FORMAT_R32G32B32A32_SFLOAT)
-            features &= ~(VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT | VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT);
+            features &=
+                ~(VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT | VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT);
     };
 }
 
@@ -218,6 +219,31 @@ TEST(DisguisedDriver, AReadPastTheLargestBufferFailsAlone) {
         ticket.wait();
         EXPECT_EQ(bool(ticket.bytes()), rows == 256);
     }
+}
+
+TEST(DisguisedDriver, TimeGoesOnWhereTheClockWraps) {
+    const auto short_clock = [](InstanceFunctions& vk) {
+        vk.vkGetPhysicalDeviceQueueFamilyProperties = [](auto device, uint32_t* count, VkQueueFamilyProperties* all) {
+            real_instance.vkGetPhysicalDeviceQueueFamilyProperties(device, count, all);
+            if (all) all->timestampValidBits = 36;
+        };
+    };
+    static constexpr uint64_t lap = uint64_t(1) << 36;
+    const auto scripted = [](DeviceFunctions& vk) {
+        vk.vkCmdCopyQueryPoolResults = [](auto commands, auto, auto, auto, VkBuffer to, VkDeviceSize offset, auto...) {
+            for (const uint32_t word :
+                 std::bit_cast<std::array<uint32_t, 6>>(std::array<uint64_t, 3>{lap - 9, 5, lap - 2}))
+                real_device.vkCmdFillBuffer(commands, to, std::exchange(offset, offset + 4), 4, word);
+        };
+    };
+    Device device = open({short_clock, scripted}).value();
+    const QuerySet set = device.create_query_set({.type = QueryType::timestamp, .count = 3}).value();
+    for (uint32_t index = 0; index < 3; ++index) device.write_timestamp(set, index).value();
+    const Readback ticket = device.read_queries(set, 0, 3).value();
+    ticket.wait();
+    std::array<uint64_t, 3> times{};
+    ticket.copy_to(mutable_bytes_of(times)).value();
+    EXPECT_EQ(times, (std::array<uint64_t, 3>{lap - 9, lap + 5, lap - 2}));
 }
 
 TEST(Enumerate, ACallThatFailsListsNothing) {

@@ -127,6 +127,31 @@ TEST(VulkanAdoption, AHostsImageCanBeCaptured) {
     }
 }
 
+TEST(VulkanAdoption, UsesThatAnImageWasNotMadeForAreRefused) {
+    Host host({1, 1}, VK_FORMAT_R8G8B8A8_UNORM, sampled | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
+    Device device = adopt_vulkan_device(host.handles).value();
+    const Texture texture = wrap_vulkan_image(device, host.image).value();
+    const Texture own = device.create_texture({.size = {1, 1}}).value();
+    const Buffer buffer = device.create_buffer({.size = 4}).value();
+    for (const Result<void>& used :
+         {device.write_texture(texture, {}, bytes_of(Pixel{})), device.copy_texture(own, {}, texture, {}),
+          device.copy_buffer_to_texture({buffer}, 256, texture, {}),
+          device.submit(device.begin_pass({.color = {{.texture = texture.srgb_view()}}}))}) {
+        ASSERT_FALSE(used);
+        EXPECT_EQ(used.error().code, ErrorCode::missing_usage);
+    }
+}
+
+TEST(VulkanAdoption, ADiscardSparesTheHostsNextFrame) {
+    Host host({4, 4}, VK_FORMAT_R8G8B8A8_UNORM, copied | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
+    Device device = adopt_vulkan_device(host.handles).value();
+    const Texture texture = wrap_vulkan_image(device, host.image).value();
+    host.renderer.draw(orange);
+    device.submit(device.begin_pass({.color = {{.texture = texture, .store = Store::discard}}})).value();
+    host.renderer.draw(blue);
+    expect_filled(device.readback(texture).value(), {4, 4}, {0, 0, 255, 255});
+}
+
 TEST(VulkanAdoption, WhatCannotWorkIsRefused) {
     Host host({4, 4}, VK_FORMAT_R8G8B8A8_UNORM, copied);
     EXPECT_EQ(adopt_vulkan_device({}).error().code, ErrorCode::invalid_argument);
