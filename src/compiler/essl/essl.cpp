@@ -100,7 +100,17 @@ private:
         return CompilerGLSL::builtin_to_glsl(built_in, storage);
     }
 
+    /// Whether ESSL declares it lowp or mediump.
+    bool has_narrow_result(const spirv_cross::Instruction& instruction) const {
+        if (instruction.op != spv::OpExtInst) return instruction.op == spv::OpBitCount;
+        const uint32_t function = stream(instruction)[3];
+        return function == GLSLstd450FindILsb || function == GLSLstd450FindSMsb || function == GLSLstd450FindUMsb ||
+               function == GLSLstd450UnpackHalf2x16;
+    }
+
     void emit_instruction(const spirv_cross::Instruction& instruction) override {
+        // An expression has its operands' precision, so a narrow result goes through a variable, which is highp.
+        if (has_narrow_result(instruction)) forced_temporaries.insert(stream(instruction)[1]);
         // SPIRV-Cross would refuse these for 3.00, not knowing that `missing_functions` supplies them.
         const bool is_supplied = instruction.op >= spv::OpIAddCarry && instruction.op <= spv::OpSMulExtended;
         const uint32_t version = std::exchange(options.version, is_supplied ? 310 : options.version);

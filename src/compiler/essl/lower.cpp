@@ -226,11 +226,12 @@ std::string missing_functions(std::string_view text) {
         for (const std::string& name : names) functions.append("#define " + name).append(" own_" + name + '\n');
         functions += definitions;
     };
-    supply({"packUnorm4x8", "packSnorm4x8", "unpackUnorm4x8", "unpackSnorm4x8"}, std::string(packing_functions));
     supply({"bitCount", "findLSB", "findMSB", "bitfieldExtract", "bitfieldInsert", "bitfieldReverse"},
            for_each_width(bit_functions));
     supply({"ldexp", "frexp"}, for_each_width(exponent_functions));
     if (!functions.empty()) functions = "#if __VERSION__ < 310\n" + functions + "#endif\n";
+    // In 3.10 too, where they are mediump.
+    supply({"packUnorm4x8", "packSnorm4x8", "unpackUnorm4x8", "unpackSnorm4x8"}, std::string(packing_functions));
     // In 3.10 too, where Mesa 22 folds the wide product of constant vectors wrongly.
     supply({"uaddCarry", "usubBorrow", "umulExtended", "imulExtended"}, for_each_width(wide_functions));
     return functions;
