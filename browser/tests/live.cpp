@@ -9,6 +9,12 @@
 EM_JS(int, count_stalls, (), { return watched.stalls; });
 EM_JS(int, count_fetches, (), { return watched.fetches; });
 EM_JS(void, lose_context, (), { watched.gl.getExtension('WEBGL_lose_context').loseContext(); });
+EM_JS(void, lose_and_restore_context, (), {
+    const extension = watched.gl.getExtension('WEBGL_lose_context');
+    watched.gl.canvas.addEventListener('webglcontextlost', () => setTimeout(() => extension.restoreContext()));
+    extension.loseContext();
+});
+EM_JS(bool, is_context_lost, (), { return watched.gl.isContextLost(); });
 EM_JS(void, lose_device, (), { watched.device.destroy(); });
 // clang-format on
 
@@ -86,9 +92,41 @@ Task<> a_lost_device_ends_pending_tickets(Device& device) {
     require(device.lost(), "the device does not say that it is lost");
 }
 
-Task<> run(const char* name, Task<> (*test)(Device&), Backend backend) {
+DeviceOptions on_canvas(const char* selector) {
+    return {.backend = Backend::gles, .window = {.system = WindowSystem::canvas, .canvas = selector}};
+}
+
+Task<> a_restored_canvas_takes_a_new_device(Device& old) {
+    std::optional<Load> old_load(old);
+    old_load->draw(1, 0);
+    const Readback drawn = old.work_done();
+    (co_await drawn).value(); // It now sleeps through the loss.
+    lose_and_restore_context();
+    require(!open_device(on_canvas("#screen")), "a device opened on a lost context");
+    for (int frames = 0; is_context_lost(); co_await NextFrame()) require(++frames < 600, "the context stays lost");
+
+    Device device = open_device(on_canvas("#screen")).value();
+    Load load(device);
+    load.draw(2, 0);
+    old.poll();
+    require(old.lost(), "the old device does not know that it is lost");
+    old_load.reset();
+    old = open_device({.backend = Backend::gles}).value();
+
+    load.draw(3, 0);
+    const Readback ticket = ask_for_id(device, load);
+    (co_await ticket).value();
+    require(word_in(ticket) == 3, "closing the old device harmed the new one");
+}
+
+Task<> a_malformed_selector_is_refused(Device& /*device*/) {
+    require(!open_device(on_canvas("##")), "a device opened on no canvas");
+    co_return;
+}
+
+Task<> run(const char* name, Task<> (*test)(Device&), DeviceOptions options) {
     try {
-        Device device = (co_await request_device({.backend = backend})).value();
+        Device device = (co_await request_device(options)).value();
         co_await test(device);
         std::printf("pass live.%s\n", name);
     } catch (const std::exception& error) {
@@ -99,10 +137,14 @@ Task<> run(const char* name, Task<> (*test)(Device&), Backend backend) {
 } // namespace
 
 Task<> run_live_tests(Backend backend) {
-    co_await run("a_lost_device_ends_pending_tickets", a_lost_device_ends_pending_tickets, backend);
-    co_await run("a_pixel_a_frame_is_fetched_after_its_fence", a_pixel_a_frame_is_fetched_after_its_fence, backend);
+    const DeviceOptions options{.backend = backend};
+    co_await run("a_lost_device_ends_pending_tickets", a_lost_device_ends_pending_tickets, options);
+    co_await run("a_pixel_a_frame_is_fetched_after_its_fence", a_pixel_a_frame_is_fetched_after_its_fence, options);
     co_await run("frames_are_drawn_while_a_pick_and_a_reader_are_pending",
-                 frames_are_drawn_while_a_pick_and_a_reader_are_pending, backend);
+                 frames_are_drawn_while_a_pick_and_a_reader_are_pending, options);
+    if (backend != Backend::gles) co_return;
+    co_await run("a_restored_canvas_takes_a_new_device", a_restored_canvas_takes_a_new_device, on_canvas("#screen"));
+    co_await run("a_malformed_selector_is_refused", a_malformed_selector_is_refused, options);
 }
 
 } // namespace verso::test

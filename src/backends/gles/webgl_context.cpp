@@ -10,18 +10,32 @@
 // clang-format off
 EM_JS_DEPS(verso_webgl, "$GL,$UTF8ToString,$stringToUTF8");
 
-// With no selector, the canvas is one that no page shows. Gives Emscripten's handle, or 0.
+// With no selector, the canvas is one that no page shows. Gives Emscripten's handle, 0 if there is no context, or -1 if
+// it is lost.
 EM_JS(int, verso_webgl_open, (const char* selector, char* renderer, int capacity), {
     const name = UTF8ToString(selector);
-    const canvas = name ? document.querySelector(name) : new OffscreenCanvas(1, 1);
     const attributes = {alpha: false, antialias: false, depth: false, powerPreference: 'high-performance',
                         majorVersion: 2, enableExtensionsByDefault: true};
-    const gl = canvas?.getContext?.('webgl2', attributes);
-    if (!gl || gl.isContextLost()) return 0;
+    let gl;
+    try {
+        // Safari had no WebGL on an OffscreenCanvas before version 17.
+        const canvas = name ? document.querySelector(name)
+                            : globalThis.document?.createElement('canvas') ?? new OffscreenCanvas(1, 1);
+        gl = canvas.getContext('webgl2', attributes);
+    } catch {}
+    if (!gl) return 0;
+    if (gl.isContextLost()) return -1;
     const names = gl.getExtension('WEBGL_debug_renderer_info');
     stringToUTF8(gl.getParameter(names ? names.UNMASKED_RENDERER_WEBGL : gl.RENDERER), renderer, capacity);
     gl.indexed = gl.getExtension('OES_draw_buffers_indexed');
-    return GL.registerContext(gl, attributes);
+
+    const handle = GL.registerContext(gl, attributes), context = GL.getContext(handle);
+    gl.canvas.addEventListener('webglcontextlost', event => {
+        if (name) event.preventDefault(); // Otherwise the canvas never gets its context back.
+        // What comes back is the same object, and is the next device's. This one is left with one that stays lost.
+        context.GLctx = new Proxy({}, {get: (_, method) => () => method == 'isContextLost' || null});
+    }, {once: true});
+    return handle;
 });
 
 // A browser allows few contexts, and frees one only when it collects garbage, unless it is told to lose it.
@@ -104,7 +118,10 @@ Result<std::unique_ptr<core::Driver>> start(const DeviceOptions& options) {
     const std::string& canvas = options.window.canvas;
     std::array<char, 256> renderer{};
     const int handle = verso_webgl_open(canvas.c_str(), renderer.data(), int(renderer.size()));
-    if (handle == 0 && canvas.empty()) return fail(ErrorCode::unavailable, "This browser gives no WebGL2 context.");
+    if (handle <= 0 && canvas.empty()) return fail(ErrorCode::unavailable, "This browser gives no WebGL2 context.");
+    if (handle < 0)
+        return fail(ErrorCode::unavailable,
+                    "The context of \"{}\" is lost. Try again on its webglcontextrestored event.", canvas);
     if (handle == 0)
         return fail(ErrorCode::unavailable, "\"{}\" is no canvas, is in other use, or this browser lacks WebGL2.",
                     canvas);
