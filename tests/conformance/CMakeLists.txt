@@ -11,6 +11,11 @@ add_conformance_test(swiftshader vulkan SWIFTSHADER)
 add_conformance_test(gles gles "" --adapter llvmpipe)
 add_conformance_test(gles-as-webgl2 gles "" --adapter llvmpipe
                      --without compute,texture_views,indirect_draws,timestamp_queries,stencil_reads)
+foreach(version 3.0 3.1) # There the back end finds, by extensions, what 3.2 has built in.
+    verso_add_driver_test(conform-gles-${version} BACKEND gles SUITE soak
+        COMMAND env MESA_GLES_VERSION_OVERRIDE=${version}
+                $<TARGET_FILE:verso> conform --backend gles --validate --adapter llvmpipe)
+endforeach()
 add_conformance_test(webgpu webgpu LAVAPIPE --adapter llvmpipe)
 
 if(TARGET verso::soft)

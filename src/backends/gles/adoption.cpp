@@ -23,10 +23,11 @@ public:
 
     void run(const Job& job) override {
         if (!is_driven_here()) return;
+        const auto give_back = [](HostState* state) { state->give_back(); };
+        const std::unique_ptr<HostState, decltype(give_back)> taken(&state_); // Also if the job runs out of memory.
         state_.take_for_transfers();
         for (const Job& earlier : take_postponed()) earlier();
         job();
-        state_.give_back();
     }
 
     bool is_driven_here() const override { return std::this_thread::get_id() == host_thread_; }
@@ -63,9 +64,7 @@ public:
     Result<void> connect() {
         const Gl& gl = gpu_.gl;
         PFNGLISTEXTUREPROC exists = nullptr;
-        PFNGLCHECKFRAMEBUFFERSTATUSPROC status_of = nullptr;
         load(gpu_.context.loader, exists, image_.is_texture ? "glIsTexture" : "glIsFramebuffer");
-        load(gpu_.context.loader, status_of, "glCheckFramebufferStatus");
         const char* kind = image_.is_texture ? "texture" : "framebuffer";
         if ((image_.is_texture || image_.name != 0) && !exists(image_.name))
             return fail(ErrorCode::invalid_argument, "The current GL context has no {} {}.", kind, image_.name);
@@ -76,14 +75,15 @@ public:
         gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer_);
         if (image_.is_texture)
             gl.FramebufferTexture2D(GL_DRAW_FRAMEBUFFER, attachment_point(), GL_TEXTURE_2D, image_.name, 0);
-        if (status_of(GL_DRAW_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
+        if (gl.CheckFramebufferStatus(GL_DRAW_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
             return fail(ErrorCode::invalid_argument,
                         "GL {} {} cannot be read: it must be 2D, have storage, and have a format that GL can draw to.",
                         kind, image_.name);
 
-        if (gl.integer(GL_SAMPLES) > 0 && image_.upside_down) { // A resolving blit cannot flip.
-            resolved_.emplace(gpu_, info);
-            resolved_->allocate();
+        if (gl.integer(GL_SAMPLES) > 0) { // A resolving blit cannot flip, nor on ES change the format.
+            const GLenum format = info_of(info.format).gl;
+            const bool lacks_alpha = format == GL_RGBA8 && !gpu_.is_desktop && gl.integer(GL_ALPHA_BITS) == 0;
+            resolved_.emplace(gpu_, info).allocate_as(lacks_alpha ? GL_RGB8 : format);
         }
         return {};
     }
@@ -129,6 +129,15 @@ private:
     std::optional<Texture> resolved_;
     bool written_ = false;
 };
+
+Result<void> check_version(const Gl& gl) {
+    if (!gl.GetString)
+        return fail(ErrorCode::unavailable, "get_proc_address does not find glGetString. It must find core functions.");
+    const std::string_view version = gl.text(GL_VERSION);
+    if (version.empty()) return fail(ErrorCode::unavailable, "No GL context is current on this thread.");
+    if (version.starts_with("OpenGL ES") ? version >= "OpenGL ES 3" && version[9] == ' ' : version >= "4.3") return {};
+    return fail(ErrorCode::unavailable, "The context is \"{}\". Verso needs OpenGL ES 3.0 or OpenGL 4.3.", version);
+}
 
 } // namespace
 

@@ -74,24 +74,40 @@ void Driver::report_messages() {
     gpu_->gl.Enable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
 }
 
-GLenum Driver::error_from(const Job& job) {
-    GLenum error = GL_NO_ERROR;
+Result<void> Driver::ask(const Job& job) {
+    bool ran = false;
     context_->run([&] {
         queue_->check();
-        job();
-        error = gpu_->gl.GetError();
+        if (!progress_.failed()) job();
+        queue_->check();
+        ran = true;
     });
-    return error;
+    VERSO_TRY(progress_.completed());
+    return ran ? Result<void>() : wrong_thread();
+}
+
+Result<void> Driver::try_to_allocate(uint64_t bytes, const Job& job) {
+    GLenum error = GL_NO_ERROR;
+    VERSO_TRY(ask([&] {
+        gpu_->gl.take_error(); // A browser's errors pile up unread.
+        job();
+        error = gpu_->gl.take_error();
+    }));
+    if (error == GL_NO_ERROR) return {};
+    if (error == GL_OUT_OF_MEMORY)
+        return fail(ErrorCode::out_of_memory, "The GL driver has no room for {} bytes.", bytes);
+    return fail(ErrorCode::unavailable, "The GL driver refused {} bytes with error {:#x}. Try another size or format.",
+                bytes, error);
 }
 
 template <class Object>
-core::NativeResult Driver::allocate(std::unique_ptr<Object> object, uint64_t bytes) {
+core::NativeResult Driver::allocate(std::unique_ptr<Object> object, uint64_t bytes, bool doubtful) {
     auto remote = std::make_unique<Remote<Object>>(*context_, std::move(object));
     const auto job = [object = remote->object] { object->allocate(); };
-    if (bytes < checked_allocation_bytes || traits.adopted)
+    if ((bytes < checked_allocation_bytes && !doubtful) || traits.adopted)
         context_->post(job);
-    else if (error_from(job) != GL_NO_ERROR)
-        return fail(ErrorCode::out_of_memory, "The GL driver has no room for {} bytes.", bytes);
+    else
+        VERSO_TRY(try_to_allocate(bytes, job));
     return std::unique_ptr<core::Native>(std::move(remote));
 }
 
@@ -103,15 +119,17 @@ core::NativeResult Driver::create(const core::TextureRecord& texture) {
     const TextureInfo& info = texture.info;
     if (info.samples > 1 && info_of(info.format).encoding == Encoding::floating) { // ES promises only the others.
         GLint most = 0;
-        context_->run(
-            [&] { gpu_->gl.GetInternalformativ(GL_RENDERBUFFER, info_of(info.format).gl, GL_SAMPLES, 1, &most); });
-        if (most < info.samples && !context_->is_lost())
+        const GLenum format = info_of(info.format).gl;
+        VERSO_TRY(ask([&] { gpu_->gl.GetInternalformativ(GL_RENDERBUFFER, format, GL_SAMPLES, 1, &most); }));
+        if (most < info.samples)
             return fail(ErrorCode::unavailable,
                         "The GL driver cannot multisample {}. Use one sample, or another format.",
                         name_of(info.format));
     }
     const uint64_t bytes = image_bytes(info.format, info.size) * info.layers * info.samples;
-    return allocate(std::make_unique<Texture>(*gpu_, texture), texture.internal ? 0 : bytes);
+    // Firefox has no arrays of BC4 or BC5, and nothing asks a browser for errors later.
+    const bool doubtful = info.type == TextureType::array && info_of(info.format).is_compressed();
+    return allocate(std::make_unique<Texture>(*gpu_, texture), texture.internal ? 0 : bytes, doubtful);
 }
 
 core::NativeResult Driver::create(const core::SamplerRecord& sampler) {
@@ -126,12 +144,8 @@ core::NativeResult Driver::create(const core::BindingSetRecord& /*bindings*/) {
 
 core::NativeResult Driver::create(const core::PipelineRecord& pipeline) {
     auto remote = std::make_unique<Remote<Program>>(*context_, std::make_unique<Program>(*gpu_));
-    Result<void> linked = wrong_thread();
-    context_->run([&] {
-        linked = remote->object->link(pipeline);
-        if (!linked) queue_->check();
-    });
-    VERSO_TRY(progress_.completed());
+    Result<void> linked;
+    VERSO_TRY(ask([&] { linked = remote->object->link(pipeline); }));
     VERSO_TRY(linked);
     return std::unique_ptr<core::Native>(std::move(remote));
 }
@@ -149,7 +163,7 @@ core::NativeResult Driver::create(const core::StagingRecord& staging) {
     auto remote = std::make_unique<Remote<UploadStaging>>(*context_, std::make_unique<UploadStaging>(*gpu_, staging));
     UploadStaging& upload = *remote->object;
     if (gpu_->gl.BufferStorage && staging.size >= mapped_upload_bytes && !traits.adopted)
-        error_from([&] { upload.allocate_mapped(); });
+        VERSO_TRY(try_to_allocate(staging.size, [&] { upload.allocate_mapped(); }));
     else
         upload.allocate_on_host();
     if (!upload.bytes()) return fail(ErrorCode::out_of_memory, "The host has no room for {} bytes.", staging.size);
@@ -180,12 +194,8 @@ Result<void> Driver::submit(const core::Submission& submission) {
 Result<core::Serial> Driver::completed() {
     Result<core::Serial> done = progress_.completed();
     if (!done || !context_->is_driven_here()) return done;
-    if (*done < submitted_ || context_->owner == Context::Owner::browser) {
-        context_->run([this] {
-            queue_->collect({});
-            if (context_->is_lost()) queue_->check();
-        });
-    }
+    if (*done < submitted_ || context_->owner == Context::Owner::browser)
+        context_->run([this] { queue_->collect({}); });
     return progress_.completed();
 }
 

@@ -31,11 +31,14 @@ public:
 private:
     Result<void> start_in_job(const DeviceOptions& options);
     void report_messages();
-    /// Waits for the job, whose error does not lose the device.
-    GLenum error_from(const Job& job);
+    /// Waits for a job that asks GL something. A lost context's answers mean nothing, so that is an error.
+    Result<void> ask(const Job& job);
+    /// The same for a job that allocates. Its failure does not lose the device.
+    Result<void> try_to_allocate(uint64_t bytes, const Job& job);
 
+    /// Waits to learn whether it worked only if the object is large or `doubtful`.
     template <class Object>
-    core::NativeResult allocate(std::unique_ptr<Object> object, uint64_t bytes);
+    core::NativeResult allocate(std::unique_ptr<Object> object, uint64_t bytes, bool doubtful = false);
 
     // The context goes last, and before that the jobs that destroy the rest.
     std::unique_ptr<Context> context_;

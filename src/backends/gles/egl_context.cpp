@@ -71,8 +71,8 @@ private:
 
 class EglWindow final : public Window {
 public:
-    EglWindow(const Egl& egl, EGLDisplay display, EGLContext context)
-        : egl_(egl), display_(display), context_(context) {}
+    EglWindow(const Egl& egl, EGLDisplay display, EGLContext context, bool& context_lost)
+        : egl_(egl), display_(display), context_(context), context_lost_(context_lost) {}
     ~EglWindow() override {
         if (!surface_) return;
         egl_.MakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_);
@@ -99,7 +99,10 @@ public:
         return wayland_ ? wanted : Size{uint32_t(width), uint32_t(height)};
     }
 
-    void show() override { egl_.SwapBuffers(display_, surface_); }
+    void show() override {
+        // A power event ends a context this way, with no reset that GL would report.
+        if (!egl_.SwapBuffers(display_, surface_) && egl_.GetError() == EGL_CONTEXT_LOST) context_lost_ = true;
+    }
 
 private:
     std::vector<EGLConfig> opaque_configs() const {
@@ -123,6 +126,7 @@ private:
     const Egl& egl_;
     EGLDisplay display_;
     EGLContext context_;
+    bool& context_lost_;
     std::optional<WaylandWindow> wayland_;
     EGLSurface surface_ = EGL_NO_SURFACE;
     bool vsync_ = true;
@@ -149,10 +153,13 @@ public:
 
     Result<void> create(bool debug) {
         EGLDisplay display = display_->handle;
+        const char* extensions = egl_.QueryString(display, EGL_EXTENSIONS);
+        if (!lists(extensions, "EGL_KHR_no_config_context"))
+            return fail(ErrorCode::unavailable, "The EGL driver lacks EGL_KHR_no_config_context, which Verso needs.");
         std::vector<EGLint> attributes{EGL_CONTEXT_MAJOR_VERSION, 3};
         if (debug) attributes.insert(attributes.end(), {EGL_CONTEXT_OPENGL_DEBUG, EGL_TRUE});
         // Indices past a vertex buffer's end must not fault, and a reset must be reported.
-        if (lists(egl_.QueryString(display, EGL_EXTENSIONS), "EGL_EXT_create_context_robustness"))
+        if (lists(extensions, "EGL_EXT_create_context_robustness"))
             attributes.insert(attributes.end(),
                               {EGL_CONTEXT_OPENGL_ROBUST_ACCESS_EXT, EGL_TRUE,
                                EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT, EGL_LOSE_CONTEXT_ON_RESET_EXT});
@@ -168,12 +175,13 @@ public:
     void post(Job job) override { thread_.post(std::move(job)); }
     void run(const Job& job) override { thread_.run(job); }
     bool is_driven_here() const override { return false; }
+    bool is_lost() const override { return lost_ || thread_.has_run_out(); }
 
     Result<std::unique_ptr<Window>> open_window(const core::SurfaceRecord& surface) override {
         if (!surface.window.display || surface.window.display != platform_.native)
             return fail(ErrorCode::unavailable, "This device was not opened for that window's display. Set "
                                                 "DeviceOptions::window when opening it.");
-        auto window = std::make_unique<EglWindow>(egl_, display_->handle, context_);
+        auto window = std::make_unique<EglWindow>(egl_, display_->handle, context_, lost_);
         if (!window->open(surface))
             return fail(ErrorCode::unavailable, "EGL cannot draw to the window (error {:#x}).", egl_.GetError());
         return std::unique_ptr<Window>(std::move(window));
@@ -184,6 +192,7 @@ private:
     Platform platform_;
     std::shared_ptr<Display> display_;
     EGLContext context_ = EGL_NO_CONTEXT;
+    bool lost_ = false;
     GlThread thread_;
 };
 

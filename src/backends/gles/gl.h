@@ -13,8 +13,8 @@
 #define VERSO_GL_BASE(X)                                                                                               \
     X(ActiveTexture) X(AttachShader) X(BeginQuery) X(BindBuffer) X(BindBufferRange) X(BindFramebuffer)                 \
     X(BindRenderbuffer) X(BindSampler) X(BindTexture) X(BindVertexArray) X(BlendColor) X(BlendEquationSeparate)        \
-    X(BlendFuncSeparate) X(BlitFramebuffer) X(BufferData) X(BufferSubData) X(ClearBufferfv) X(ClearBufferiv)           \
-    X(ClearBufferuiv) X(ClientWaitSync) X(ColorMask) X(CompileShader) X(CompressedTexSubImage2D)                       \
+    X(BlendFuncSeparate) X(BlitFramebuffer) X(BufferData) X(BufferSubData) X(CheckFramebufferStatus) X(ClearBufferfv)  \
+    X(ClearBufferiv) X(ClearBufferuiv) X(ClientWaitSync) X(ColorMask) X(CompileShader) X(CompressedTexSubImage2D)      \
     X(CompressedTexSubImage3D) X(CopyBufferSubData) X(CreateProgram) X(CreateShader) X(CullFace) X(DeleteBuffers)      \
     X(DeleteFramebuffers) X(DeleteProgram) X(DeleteQueries) X(DeleteRenderbuffers) X(DeleteSamplers) X(DeleteShader)   \
     X(DeleteSync) X(DeleteTextures) X(DeleteVertexArrays) X(DepthFunc) X(DepthMask) X(DepthRangef) X(Disable)          \
@@ -79,6 +79,7 @@ struct Gl {
     PFNGLPOPDEBUGGROUPPROC PopDebugGroup = nullptr;
     PFNGLDEBUGMESSAGECALLBACKPROC DebugMessageCallback = nullptr;
     PFNGLGETGRAPHICSRESETSTATUSPROC GetGraphicsResetStatus = nullptr;
+    size_t longest_label = 0; ///< Of an object or a debug group.
 
     void load_base([[maybe_unused]] const Loader& loader) {
 #ifndef __EMSCRIPTEN__
@@ -96,6 +97,17 @@ struct Gl {
         return value;
     }
 
+    /// In tenths.
+    int version() const { return integer(GL_MAJOR_VERSION) * 10 + integer(GL_MINOR_VERSION); }
+
+    /// GL may keep a flag for each kind of error. This clears them all, and gives the first.
+    GLenum take_error() const {
+        constexpr int kinds = 8;
+        const GLenum first = GetError();
+        for (int taken = 1; first != GL_NO_ERROR && taken < kinds && GetError() != GL_NO_ERROR;) ++taken;
+        return first;
+    }
+
     /// Empty with no current context.
     std::string_view text(GLenum name) const {
         const GLubyte* text = GetString(name);
@@ -105,8 +117,8 @@ struct Gl {
     void enable_if(GLenum capability, bool on) const { (on ? Enable : Disable)(capability); }
 
     void label(GLenum kind, GLuint name, const std::string& text) const {
-        constexpr size_t longest = 255; // The least that GL guarantees.
-        if (ObjectLabel && !text.empty()) ObjectLabel(kind, name, GLsizei(std::min(text.size(), longest)), text.data());
+        if (ObjectLabel && !text.empty())
+            ObjectLabel(kind, name, GLsizei(std::min(text.size(), longest_label)), text.data());
     }
 };
 

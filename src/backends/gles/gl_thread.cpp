@@ -6,7 +6,12 @@ namespace verso::gles {
 
 using namespace std::chrono;
 
-GlThread::GlThread(const Context::Collect& collect) : collect_(collect), thread_([this] { work(); }) {}
+GlThread::GlThread(const Context::Collect& collect) : collect_(collect) {
+    constexpr size_t usual_most_jobs = 64;
+    jobs_.reserve(usual_most_jobs);
+    taken_.reserve(usual_most_jobs);
+    thread_ = std::thread([this] { work(); });
+}
 
 GlThread::~GlThread() {
     post([this] { stopping_ = true; });
@@ -26,33 +31,45 @@ void GlThread::run(const Job& job) {
     struct Call {
         const Job& job;
         bool over = false;
+        std::exception_ptr thrown{};
     } call{job};
     post([this, &call] {
-        call.job();
+        try {
+            call.job();
+        } catch (...) {
+            call.thrown = std::current_exception();
+        }
         const std::lock_guard lock(mutex_);
         call.over = true;
         ran_.notify_all();
     });
     std::unique_lock lock(mutex_);
     ran_.wait(lock, [&] { return call.over; });
+    if (call.thrown) std::rethrow_exception(call.thrown);
+}
+
+template <class Step>
+void GlThread::attempt(const Step& step) {
+    try {
+        step();
+    } catch (const std::bad_alloc&) {
+        has_run_out_ = true;
+    }
 }
 
 void GlThread::work() {
-    constexpr size_t usual_most_jobs = 64;
-    std::vector<Job> taken;
     while (!stopping_) {
-        taken.reserve(usual_most_jobs);
-        wait_for_jobs();
+        attempt([this] { wait_for_jobs(); });
         {
             const std::lock_guard lock(mutex_);
-            std::swap(taken, jobs_);
+            std::swap(taken_, jobs_);
             has_jobs_ = false;
         }
-        for (const Job& job : taken) {
-            job();
-            if (collect_) collect_({});
+        for (const Job& job : taken_) {
+            attempt(job);
+            if (collect_) attempt([this] { collect_({}); });
         }
-        taken.clear();
+        taken_.clear();
     }
 }
 

@@ -18,18 +18,23 @@ public:
     ~GlThread();
 
     void post(Job job);
+    /// Passes on what the job throws.
     void run(const Job& job);
+    /// For jobs: whether work that nobody waited for has run out of host memory.
+    bool has_run_out() const { return has_run_out_; }
 
 private:
     void work();
+    template <class Step>
+    void attempt(const Step& step);
     void wait_for_jobs();
 
     const Context::Collect& collect_;
     std::mutex mutex_;
     std::condition_variable posted_, ran_;
-    std::vector<Job> jobs_;
+    std::vector<Job> jobs_, taken_;
     std::atomic<bool> has_jobs_ = false;
-    bool stopping_ = false;
+    bool stopping_ = false, has_run_out_ = false;
     std::thread thread_;
 };
 

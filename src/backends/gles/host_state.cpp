@@ -28,6 +28,7 @@ HostState::HostState(const Loader& loader) {
     load(loader, line_width_, "glLineWidth");
     load(loader, polygon_mode_, "glPolygonMode");
     is_desktop_ = !gl_.text(GL_VERSION).starts_with("OpenGL ES");
+    version_ = gl_.version();
 }
 
 void HostState::take_switch(GLenum capability, bool on) {
@@ -98,6 +99,8 @@ void HostState::take_for_drawing(const Gl& device) {
     for (const GLenum capability : {GL_CULL_FACE, GL_DEPTH_TEST, GL_STENCIL_TEST, GL_POLYGON_OFFSET_FILL,
                                     GL_SAMPLE_ALPHA_TO_COVERAGE, GL_SAMPLE_COVERAGE, GL_PRIMITIVE_RESTART_FIXED_INDEX})
         take_switch(capability, false);
+    if (version_ >= 31) take_switch(GL_SAMPLE_MASK, false);
+    if (version_ >= 32) take_switch(GL_SAMPLE_SHADING, false);
     take_rasterizer(device);
     if (is_desktop_) take_desktop_rasterizer();
     take_depth_and_stencil();
@@ -124,8 +127,8 @@ void HostState::take_rasterizer(const Gl& device) {
 
 void HostState::take_desktop_rasterizer() {
     using namespace desktop;
-    for (const GLenum capability : {depth_clamp, logic_op, line_smooth, polygon_smooth, primitive_restart, alpha_to_one,
-                                    GLenum(GL_SAMPLE_MASK), GLenum(GL_SAMPLE_SHADING)})
+    for (const GLenum capability :
+         {depth_clamp, logic_op, line_smooth, polygon_smooth, primitive_restart, alpha_to_one})
         take_switch(capability, false);
     for (GLenum index = 0; index < clip_distances; ++index) take_switch(clip_distance_0 + index, false);
     for (const GLenum capability : {multisample, seamless_cubes, program_point_size}) take_switch(capability, true);

@@ -45,6 +45,7 @@ private:
     PFNGLLINEWIDTHPROC line_width_ = nullptr;
     void (*polygon_mode_)(GLenum face, GLenum mode) = nullptr;
     bool is_desktop_ = false;
+    int version_ = 0;
 
     std::vector<std::function<void()>> undo_;
     bool drawing_ = false;

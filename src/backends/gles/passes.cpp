@@ -32,7 +32,7 @@ void Passes::operator()(const command::ZeroTexture& zero) {
 void Passes::operator()(const command::BeginPass& pass) {
     gpu_.context.will_draw(gpu_.gl);
     if (gl_.PushDebugGroup && *pass.label)
-        gl_.PushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, GLsizei(strnlen(pass.label, 255)), pass.label);
+        gl_.PushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, GLsizei(strnlen(pass.label, gl_.longest_label)), pass.label);
     pass_ = &pass;
     pipeline_ = nullptr;
     planes_ = {.depth = plane_of(pass.depth.target)};

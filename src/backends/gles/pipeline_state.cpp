@@ -45,7 +45,8 @@ void set_targets(const Gl& gl, const PipelineDesc& desc) {
     uint32_t written = 0;
     for (GLuint index = 0; index < desc.color.size(); ++index) {
         const ColorTarget& target = desc.color[index];
-        if (target.write_mask == 0) continue;
+        const bool gives_coverage = index == 0 && desc.alpha_to_coverage;
+        if (target.write_mask == 0 && !gives_coverage) continue;
         written |= 1u << index;
         if (!first) {
             first = &target;
@@ -54,10 +55,6 @@ void set_targets(const Gl& gl, const PipelineDesc& desc) {
             set_target(target, gl.Enablei, gl.Disablei, gl.ColorMaski, gl.BlendEquationSeparatei, gl.BlendFuncSeparatei,
                        index);
         }
-    }
-    if (written == 0 && desc.alpha_to_coverage && !desc.color.empty()) { // Coverage comes from the first draw buffer.
-        gl.ColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
-        written = 1;
     }
     set_draw_buffers(gl, written);
 }

@@ -18,7 +18,7 @@ struct Source {
 class Prober {
 public:
     Prober(const Context& context, Abilities& abilities) : context_(context), can_(abilities), gl_(abilities.gl) {
-        version_ = gl_.integer(GL_MAJOR_VERSION) * 10 + gl_.integer(GL_MINOR_VERSION);
+        version_ = gl_.version();
         extensions_.resize(size_t(gl_.integer(GL_NUM_EXTENSIONS)));
         for (GLuint index = 0; index < extensions_.size(); ++index)
             extensions_[index] = reinterpret_cast<const char*>(gl_.GetStringi(GL_EXTENSIONS, index));
@@ -67,6 +67,8 @@ public:
             take(gl_.BlendEquationSeparatei, "BlendEquationSeparatei");
             take(gl_.BlendFuncSeparatei, "BlendFuncSeparatei");
         }
+        if (browser && features.has(Feature::astc_textures))
+            features.set(Feature::astc_textures, writes_part_of_astc());
         if (browser) load(context_.loader, gl_.GetBufferSubData, "glGetBufferSubData");
     }
 
@@ -100,6 +102,7 @@ public:
         take(gl_.DrawElementsIndirect, "DrawElementsIndirect");
         take(gl_.TexStorage2DMultisample, "TexStorage2DMultisample");
         if (!offers({.extensions = {"OES_texture_view", "EXT_texture_view"}})) return;
+        if (least({GL_MAX_COLOR_TEXTURE_SAMPLES}) < 4) return; // Only a texture has views, and ES promises it 1 sample.
         features.set(Feature::texture_views);
         take(gl_.TextureView, "TextureView");
     }
@@ -110,10 +113,12 @@ public:
             take(gl_.PushDebugGroup, "PushDebugGroup");
             take(gl_.PopDebugGroup, "PopDebugGroup");
             take(gl_.DebugMessageCallback, "DebugMessageCallback");
+            gl_.longest_label = least({GL_MAX_LABEL_LENGTH, GL_MAX_DEBUG_MESSAGE_LENGTH}) - 1;
         }
         if (offers({32, 45, {"KHR_robustness", "EXT_robustness"}}))
             take(gl_.GetGraphicsResetStatus, "GetGraphicsResetStatus");
-        if (can_.adapter.uuid.empty() && offers({.extensions = {"EXT_memory_object"}})) {
+        // Mesa lists the extension in any version, but has its functions only from 3.2.
+        if (can_.adapter.uuid.empty() && version_ >= 32 && offers({.extensions = {"EXT_memory_object"}})) {
             PFNGLGETUNSIGNEDBYTEI_VEXTPROC get_bytes = nullptr;
             load(context_.loader, get_bytes, "glGetUnsignedBytei_vEXT");
             std::array<uint8_t, 16> uuid{};
@@ -140,6 +145,9 @@ public:
             limits.anisotropy = least({GL_MAX_TEXTURE_MAX_ANISOTROPY_EXT});
         if (!gl_.DispatchCompute) return;
 
+        limits.textures_per_stage = std::min(limits.textures_per_stage, least({GL_MAX_COMPUTE_TEXTURE_IMAGE_UNITS}));
+        limits.uniform_buffers_per_stage =
+            std::min(limits.uniform_buffers_per_stage, least({GL_MAX_COMPUTE_UNIFORM_BLOCKS}));
         limits.storage_binding_bytes = std::min<uint64_t>(least({GL_MAX_SHADER_STORAGE_BLOCK_SIZE}), 1 << 30);
         limits.storage_buffers_per_stage =
             least({GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS, GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS});
@@ -154,6 +162,20 @@ public:
     }
 
 private:
+    /// Firefox takes only whole levels, and drops any other write.
+    bool writes_part_of_astc() const {
+        constexpr GLenum format = GL_COMPRESSED_RGBA_ASTC_4x4;
+        constexpr std::array<std::byte, 16> block{};
+        GLuint name = 0;
+        gl_.take_error();
+        gl_.GenTextures(1, &name);
+        gl_.BindTexture(GL_TEXTURE_2D, name);
+        gl_.TexStorage2D(GL_TEXTURE_2D, 1, format, 8, 4);
+        gl_.CompressedTexSubImage2D(GL_TEXTURE_2D, 0, 4, 0, 4, 4, format, block.size(), block.data());
+        gl_.DeleteTextures(1, &name);
+        return gl_.take_error() == GL_NO_ERROR;
+    }
+
     uint32_t least(std::initializer_list<GLenum> names) const {
         uint32_t value = UINT32_MAX;
         for (const GLenum name : names) value = std::min(value, uint32_t(gl_.integer(name)));
@@ -169,13 +191,6 @@ private:
 };
 
 } // namespace
-
-Result<void> check_version(const Gl& gl) {
-    const std::string_view version = gl.text(GL_VERSION);
-    if (version.empty()) return fail(ErrorCode::unavailable, "No GL context is current on this thread.");
-    if (version.starts_with("OpenGL ES") ? version >= "OpenGL ES 3" && version[9] == ' ' : version >= "4.3") return {};
-    return fail(ErrorCode::unavailable, "The context is \"{}\". Verso needs OpenGL ES 3.0 or OpenGL 4.3.", version);
-}
 
 Result<Abilities> probe(const Context& context, const Features& disabled) {
     Abilities can{.adapter = context.known};

@@ -13,9 +13,6 @@ struct Abilities {
     bool at_webgl2_level = false;
 };
 
-/// For a context that Verso did not make.
-Result<void> check_version(const Gl& gl);
-
 Result<Abilities> probe(const Context& context, const Features& disabled);
 
 /// As AdapterInfo::uuid.

@@ -32,7 +32,13 @@ void Progress::fail(Error error) {
 }
 
 Queue::Queue(Gpu& gpu, Progress& progress, bool asks_for_errors)
-    : Transfers(gpu), Passes(gpu), Queries(gpu.gl), gpu_(gpu), progress_(progress), asks_for_errors_(asks_for_errors) {}
+    : Transfers(gpu),
+      Passes(gpu),
+      Queries(gpu.gl),
+      gpu_(gpu),
+      progress_(progress),
+      asks_for_errors_(asks_for_errors),
+      loss_{ErrorCode::device_lost, "The GL context was lost, or its thread ran out of memory. Open a new device."} {}
 
 Queue::~Queue() {
     for (const InFlight& work : in_flight_) gpu_.gl.DeleteSync(work.fence);
@@ -45,7 +51,7 @@ void Queue::operator()(const command::BeginPass& pass) {
 
 void Queue::submit(const core::Submission& submission) {
     if (progress_.failed()) return;
-    for (const auto& download : submission.downloads) object_of<DownloadStaging>(download.staging).before_writes();
+    for (const auto& [staging, bytes] : submission.downloads) object_of<DownloadStaging>(staging).before_writes(bytes);
     begin_submission(submission.serial);
     submission.replay(*this);
     if (submission.surface) present(object_of<Texture>(submission.shown), object_of<Window>(submission.surface));
@@ -60,10 +66,12 @@ bool Queue::is_lost() const {
     return gpu_.context.is_lost() || (gl.GetGraphicsResetStatus && gl.GetGraphicsResetStatus() != GL_NO_ERROR);
 }
 
+void Queue::lose() { progress_.fail(std::exchange(loss_, {})); }
+
 void Queue::check() {
     const GLenum error = asks_for_errors_ ? gpu_.gl.GetError() : GL_NO_ERROR;
-    if (error == GL_CONTEXT_LOST || gpu_.context.is_lost())
-        progress_.fail(fail(ErrorCode::device_lost, "The GL context was lost."));
+    if (error == GL_CONTEXT_LOST || is_lost())
+        lose();
     else if (error == GL_OUT_OF_MEMORY)
         progress_.fail(fail(ErrorCode::device_lost, "The GL driver ran out of memory."));
     else if (error != GL_NO_ERROR)
@@ -73,6 +81,7 @@ void Queue::check() {
 }
 
 bool Queue::collect(std::chrono::nanoseconds timeout) {
+    if (gpu_.context.is_lost()) lose();
     while (!in_flight_.empty() && !progress_.failed() && finish_oldest(timeout)) timeout = {};
     return !in_flight_.empty() && !progress_.failed();
 }
@@ -81,15 +90,17 @@ bool Queue::finish_oldest(std::chrono::nanoseconds timeout) {
     const auto [submission, fence] = in_flight_.front();
     const GLenum status = fence ? gpu_.gl.ClientWaitSync(fence, 0, GLuint64(timeout.count())) : GL_WAIT_FAILED;
     if (status == GL_TIMEOUT_EXPIRED) return false;
-    // A reset signals every fence, with the work undone.
-    if (status == GL_WAIT_FAILED || is_lost()) {
-        progress_.fail(fail(ErrorCode::device_lost, "The GL context was lost."));
+    const bool passed = status == GL_ALREADY_SIGNALED || status == GL_CONDITION_SATISFIED;
+    if (passed) {
+        if (gpu_.context.owner == Context::Owner::browser && !have_answered(submission->serial)) return false;
+        for (const auto& [staging, bytes] : submission->downloads) object_of<DownloadStaging>(staging).fetch(bytes);
+        deliver(submission->serial);
+    }
+    // A reset may signal every fence with the work undone, and a fetch that it overtakes leaves old bytes.
+    if (!passed || is_lost()) {
+        lose();
         return false;
     }
-    if (gpu_.context.owner == Context::Owner::browser && !have_answered(submission->serial)) return false;
-
-    for (const auto& [staging, bytes] : submission->downloads) object_of<DownloadStaging>(staging).fetch(bytes);
-    deliver(submission->serial);
     gpu_.gl.DeleteSync(fence);
     in_flight_.erase(in_flight_.begin());
     progress_.reach(submission->serial);

@@ -41,7 +41,7 @@ public:
     void submit(const core::Submission& submission);
     /// As Context::Collect.
     bool collect(std::chrono::nanoseconds timeout);
-    /// Loses the device if GL reports an error.
+    /// Loses the device if GL reports an error or a reset.
     void check();
 
     using Passes::operator();
@@ -56,12 +56,14 @@ private:
     };
 
     bool is_lost() const;
+    void lose();
     bool finish_oldest(std::chrono::nanoseconds timeout);
 
     Gpu& gpu_;
     Progress& progress_;
     bool asks_for_errors_;
     std::vector<InFlight> in_flight_;
+    Error loss_; ///< Made beforehand, as there may be no memory for it then.
 };
 
 } // namespace verso::gles

@@ -84,8 +84,15 @@ void DownloadStaging::allocate() {
     gl.BufferData(GL_PIXEL_PACK_BUFFER, GLsizeiptr(size_), nullptr, GL_STREAM_READ);
 }
 
-void DownloadStaging::before_writes() {
+void DownloadStaging::before_writes(uint64_t size) {
     const Gl& gl = gpu_.gl;
+    // Chromium copies all of a buffer at each fence, and logs a warning if it still has the last copy. For a small
+    // read, both cost more than new storage does.
+    constexpr uint64_t most_renewed_bytes = 1 << 20;
+    if (gpu_.context.owner == Context::Owner::browser && size_ <= most_renewed_bytes) {
+        gl.BindBuffer(GL_PIXEL_PACK_BUFFER, name_);
+        gl.BufferData(GL_PIXEL_PACK_BUFFER, GLsizeiptr(size), nullptr, GL_STREAM_READ);
+    }
     if (gl.BufferStorage || !mapping_) return;
     gl.BindBuffer(GL_PIXEL_PACK_BUFFER, name_);
     gl.UnmapBuffer(GL_PIXEL_PACK_BUFFER);
@@ -140,9 +147,8 @@ Texture::~Texture() {
     if (name_) release(name_);
 }
 
-void Texture::allocate() {
+void Texture::allocate_as(GLenum format) {
     const Gl& gl = gpu_.gl;
-    const GLenum format = info_of(info.format).gl;
     const auto width = GLsizei(info.size.width), height = GLsizei(info.size.height);
     if (target_ == GL_RENDERBUFFER) {
         gl.GenRenderbuffers(1, &name_);
@@ -164,6 +170,12 @@ void Texture::allocate() {
         gl.TexParameteri(target_, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
     }
     gl.label(GL_TEXTURE, name_, label_);
+
+    // Until a framebuffer is checked with it, NVIDIA gives a texture no device memory, and takes its uploads through a
+    // host copy, twenty times as slowly. In a browser the check would wait for another process.
+    if (gpu_.context.owner == Context::Owner::browser || info_of(info.format).is_compressed()) return;
+    gpu_.framebuffers.destination.bind(plane(0, 0));
+    gl.CheckFramebufferStatus(GL_DRAW_FRAMEBUFFER);
 }
 
 Plane Texture::plane(uint32_t level, uint32_t layer, Format format) {

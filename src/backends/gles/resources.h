@@ -90,7 +90,8 @@ public:
     DownloadStaging(Gpu& gpu, const core::StagingRecord& record) : Buffer(gpu, record.size, Usage::readback) {}
     void allocate();
 
-    void before_writes();
+    /// Of its first `size` bytes.
+    void before_writes(uint64_t size);
     /// Once the writes' fence has passed.
     void fetch(uint64_t size);
     /// Changes fetched bytes, for the answers that GL gives only to the host.
@@ -109,7 +110,8 @@ public:
     Texture(Gpu& gpu, const TextureInfo& info, std::string label = {});
     Texture(Gpu& gpu, const core::TextureRecord& record) : Texture(gpu, record.info, record.label) {}
     ~Texture() override;
-    void allocate();
+    void allocate() { allocate_as(info_of(info.format).gl); }
+    void allocate_as(GLenum format);
 
     const TextureInfo info;
     GLuint name() const { return name_; }

@@ -54,13 +54,18 @@ Transfers::Area::Area(const core::TextureArea& area)
 Transfers::Area::Area(Texture& texture)
     : texture(texture), plane(texture.plane(0, 0)), region(whole(texture.info.size)) {}
 
-// GL orders everything by itself but what shaders write. Later uses get no second barrier, so the first names them all.
-void Transfers::operator()(const command::BufferBarrier& barrier) {
-    if (barrier.before & core::Access::storage_write) gl_.MemoryBarrier(GL_ALL_BARRIER_BITS);
+// GL orders everything by itself but what shaders write: against the uses before it, as well as those after.
+void Transfers::order(uint16_t before, uint16_t after) const {
+    if (before & core::Access::storage_write)
+        gl_.MemoryBarrier(GL_ALL_BARRIER_BITS); // Later uses get no second barrier, so the first names them all.
+    else if (after & core::Access::storage_write && before != core::Access::none)
+        gl_.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
 }
 
+void Transfers::operator()(const command::BufferBarrier& barrier) { order(barrier.before, barrier.after); }
+
 void Transfers::operator()(const command::TextureBarrier& barrier) {
-    if (barrier.before & core::Access::storage_write) gl_.MemoryBarrier(GL_ALL_BARRIER_BITS);
+    order(barrier.before, barrier.after);
     object_of<Texture>(barrier.texture).on_barrier(barrier.before, barrier.after);
 }
 

@@ -41,6 +41,7 @@ private:
         Aspect aspect = Aspect::color;
     };
 
+    void order(uint16_t before, uint16_t after) const;
     /// With no buffer, `source` is an address; with one, an offset. A stride of 0 is tight.
     void write(const Area& to, GLuint buffer, const void* source, uint32_t row_stride);
     void read(const Area& from, const Buffer& buffer, uint64_t offset, uint32_t row_stride);

@@ -8,6 +8,15 @@
 #include <cstring>
 #include <numeric>
 
+constexpr size_t unobtainable_bytes = 123456;
+
+[[gnu::noinline]] void* operator new(size_t bytes) {
+    if (void* memory = bytes == unobtainable_bytes ? nullptr : std::malloc(bytes + 1)) return memory;
+    throw std::bad_alloc();
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, size_t /*bytes*/) noexcept { std::free(memory); }
+
 namespace verso {
 namespace {
 
@@ -55,9 +64,12 @@ protected:
     }
 
     /// Of `statement`, with the operands as `uvec4 u`.
+    /// It is ESSL 3.10 where the device has that, since early tests need it.
     Words evaluate(const std::string& statement, Words operands) {
+        const std::string version = at_webgl2_level() ? "" : "layout(early_fragment_tests) in;";
         const Pipeline pipeline =
-            pipeline_for("layout(push_constant) uniform C { uvec4 u; }; void main() {" + statement + "}").value();
+            pipeline_for(version + "layout(push_constant) uniform C { uvec4 u; }; void main() {" + statement + "}")
+                .value();
         return result_of({.pipeline = pipeline, .constants = bytes_of(operands)});
     }
 
@@ -96,14 +108,19 @@ TEST_P(Gles, WideArithmeticAndPackingGiveGlslsAnswers) {
         (Words{0x7f01ff80, 0x7f01ff81, std::bit_cast<uint32_t>(-1.5f), 4}));
 }
 
-TEST_P(Gles, TheWideProductOfConstantVectorsIsRightInEitherEssl) {
-    const std::string version = at_webgl2_level() ? "" : "layout(early_fragment_tests) in;";
-    const Pipeline pipeline = pipeline_for(version + R"(void main() {
-        uvec2 high, low;
-        umulExtended(uvec2(3, 0x80000001u), uvec2(5, 6), high, low);
-        result = uvec4(high, low); })")
-                                  .value();
-    EXPECT_EQ(result_of({.pipeline = pipeline}), (Words{0, 3, 15, 6}));
+TEST_P(Gles, TheWideProductOfConstantVectorsIsRight) {
+    EXPECT_EQ(evaluate("uvec2 high, low; umulExtended(uvec2(3, 0x80000001u), uvec2(5, 6), high, low);"
+                       "result = uvec4(high, low);",
+                       {}),
+              (Words{0, 3, 15, 6}));
+}
+
+TEST_P(Gles, ResultsThatEsslNarrowsKeepFullPrecision) {
+    constexpr uint32_t half_2047 = 0x67ff;
+    EXPECT_EQ(evaluate("result = uvec4(unpackHalf2x16(u.x).x * 2047.0, unpackUnorm4x8(u.y).x * 25500.0 + 0.5,"
+                       "bitCount(u.y) * 30000, findMSB(u.y) * 30000);",
+                       {half_2047, 251}),
+              (Words{2047 * 2047, 25100, 7 * 30000, 7 * 30000}));
 }
 
 TEST_P(Gles, BlocksKeepTheirOffsetsAndPacking) {
@@ -181,6 +198,14 @@ TEST_P(Gles, AShaderBeyondTheDevicesEsslIsRefusedWithTheReason) {
                         error_for("textureGather(t, vec2(0))"));
     EXPECT_PRED_FORMAT2(testing::IsSubstring, "textureQueryLevels", error_for("textureQueryLevels(t)"));
     EXPECT_FALSE(device->lost());
+}
+
+TEST_P(Gles, RunningOutOfMemoryOnTheGlThreadLosesTheDevice) {
+    const Buffer zeroed_there = device->create_buffer({.size = unobtainable_bytes}).value();
+    const Readback ticket = device->work_done();
+    ticket.wait();
+    ASSERT_FALSE(ticket.bytes());
+    EXPECT_EQ(ticket.bytes().error().code, ErrorCode::device_lost);
 }
 
 INSTANTIATE_TEST_SUITE_P(, Gles, testing::Bool(), [](const auto& level) { return level.param ? "webgl2" : "full"; });

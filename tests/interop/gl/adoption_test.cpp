@@ -73,6 +73,15 @@ protected:
         return name;
     }
 
+    static GLuint bind_multisampled_framebuffer(GLenum format) {
+        const GLuint color = generated(glGenRenderbuffers), framebuffer = generated(glGenFramebuffers);
+        glBindRenderbuffer(GL_RENDERBUFFER, color);
+        glRenderbufferStorageMultisample(GL_RENDERBUFFER, 4, format, size.width, size.height);
+        glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+        glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, color);
+        return framebuffer;
+    }
+
     /// Each of these would spoil a read or a draw that inherited it.
     static void set_awkward_state() {
         for (const GLenum name : {GL_PACK_ROW_LENGTH, GL_UNPACK_ROW_LENGTH}) glPixelStorei(name, 17);
@@ -159,11 +168,7 @@ TEST_P(GlAdoption, ConvertingDrawsUnderTheHostsStateAndLeavesItUnchanged) {
 }
 
 TEST_P(GlAdoption, EachReadSeesWhatTheHostHadDrawnIntoItsMultisampledFramebuffer) {
-    const GLuint color = generated(glGenRenderbuffers), framebuffer = generated(glGenFramebuffers);
-    glBindRenderbuffer(GL_RENDERBUFFER, color);
-    glRenderbufferStorageMultisample(GL_RENDERBUFFER, 4, GL_RGBA8, size.width, size.height);
-    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-    glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, color);
+    const GLuint framebuffer = bind_multisampled_framebuffer(GL_RGBA8);
     const auto loader = [](const char* name) { return reinterpret_cast<void*>(eglGetProcAddress(name)); };
     Device device = adopt_gl_context({loader}).value();
     const Texture texture = wrap_gl_framebuffer(device, {.name = framebuffer, .size = size}).value();
@@ -178,6 +183,32 @@ TEST_P(GlAdoption, EachReadSeesWhatTheHostHadDrawnIntoItsMultisampledFramebuffer
     constexpr uint32_t red = 0xff0000ff, blue = 0xffff0000;
     EXPECT_EQ(pixels_of(device.readback(texture, Region{0, 0, 1, 3})), (Pixels{red, red, blue}));
     EXPECT_EQ(pixels_of(first), (Pixels{red, red, red}));
+}
+
+TEST_P(GlAdoption, AMultisampledFramebufferWithNoAlphaReadsAsOpaque) {
+    const GLuint framebuffer = bind_multisampled_framebuffer(GL_RGB8);
+    glClearColor(1, 0, 0, 0);
+    glClear(GL_COLOR_BUFFER_BIT);
+    Device device = adopt_gl_context().value();
+    const Texture texture = wrap_gl_framebuffer(device, {.name = framebuffer, .size = size}).value();
+    EXPECT_EQ(pixels_of(device.readback(texture, Region{0, 0, 1, 1})), Pixels{0xff0000ff});
+}
+
+TEST_P(GlAdoption, AFenceThatALostContextIgnoresGivesNoBytes) {
+    const auto loader = [](const char* name) {
+        const PFNGLCLIENTWAITSYNCPROC ignore = [](GLsync, GLbitfield, GLuint64) { return GLenum(0); };
+        return name == std::string_view("glClientWaitSync") ? reinterpret_cast<void*>(ignore)
+                                                            : reinterpret_cast<void*>(eglGetProcAddress(name));
+    };
+    Device device = adopt_gl_context({loader}).value();
+    const Readback ticket = device.readback(device.create_texture({.size = size}).value()).value();
+    ticket.wait();
+    ASSERT_FALSE(ticket.bytes());
+    EXPECT_EQ(ticket.bytes().error().code, ErrorCode::device_lost);
+}
+
+TEST_P(GlAdoption, ALoaderThatFindsNothingIsRefused) {
+    EXPECT_FALSE(adopt_gl_context({[](const char*) -> void* { return nullptr; }}));
 }
 
 TEST_P(GlAdoption, AWriteReachesTheHostsTexture) {
