@@ -1,14 +1,14 @@
 // verso-bake: compiles shaders into a bundle, or into C++ source that holds one.
 #include "base/fail.h"
+#include "bundle/limits.h"
 
+#include <verso/base/output_file.h>
 #include <verso/compiler/compile.h>
 
 #include <CLI/CLI.hpp>
 
-#include <unistd.h>
-
+#include <csignal>
 #include <filesystem>
-#include <fstream>
 #include <set>
 
 namespace verso {
@@ -21,19 +21,8 @@ struct Arguments {
     CompileOptions options;
 };
 
-Result<void> write_whole(const std::string& path, std::string_view contents) {
-    const std::string partial = fmt::format("{}.{}.partial", path, getpid());
-    std::ofstream file(partial, std::ios::binary);
-    file << contents;
-    file.close();
-    if (file && std::rename(partial.c_str(), path.c_str()) == 0) return {};
-    const Error error = fail(ErrorCode::io_error, "Cannot write {}: {}.", path, std::strerror(errno));
-    std::remove(partial.c_str());
-    return error;
-}
-
 /// The bytes go in a string literal, which compiles many times faster than a list of numbers.
-std::string source_for(const std::string& function, std::string_view bundle) {
+std::string source_for(const std::string& function, Bytes bundle) {
     std::string literal;
     for (size_t index = 0; index < bundle.size(); ++index)
         literal += fmt::format("{}\\{:o}", index % 32 == 0 ? "\"\n        \"" : "", uint8_t(bundle[index]));
@@ -79,14 +68,19 @@ Result<void> bake(Arguments arguments) {
         shaders.push_back(std::move(shader));
     }
     for (const std::string& source : sources)
-        if (std::error_code absent; std::filesystem::equivalent(source, arguments.output, absent))
-            return fail(ErrorCode::invalid_argument, "{} is a shader's source. Name another output.", source);
+        for (const std::string& output : {arguments.output, arguments.depfile})
+            if (std::error_code absent; std::filesystem::equivalent(source, output, absent))
+                return fail(ErrorCode::invalid_argument, "{} is a shader's source. Name another output.", source);
 
     const std::vector<std::byte> bytes =
         arguments.for_browser ? save_for_browsers(shaders) : ShaderBundle(shaders).save();
-    const std::string bundle(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-    if (!arguments.depfile.empty()) VERSO_TRY(write_whole(arguments.depfile, make_rule(arguments.output, sources)));
-    return write_whole(arguments.output, arguments.function.empty() ? bundle : source_for(arguments.function, bundle));
+    if (bytes.size() > bundle::max_bundle_bytes)
+        return fail(ErrorCode::limit_exceeded, "{} would pass the limit of {} MiB. Bake fewer shaders into it.",
+                    arguments.output, bundle::max_bundle_bytes >> 20);
+    if (!arguments.depfile.empty())
+        VERSO_TRY(write_file(arguments.depfile, bytes_of(make_rule(arguments.output, sources))));
+    if (arguments.function.empty()) return write_file(arguments.output, bytes);
+    return write_file(arguments.output, bytes_of(source_for(arguments.function, bytes)));
 }
 
 } // namespace
@@ -95,21 +89,29 @@ Result<void> bake(Arguments arguments) {
 int main(int argc, char** argv) {
     verso::Arguments arguments;
     CLI::App app("Compiles shaders into a bundle that runs on every Verso back end.", "verso-bake");
-    app.add_option("FILE", arguments.files, "GLSL (.vert, .frag, .comp) or SPIR-V")->required();
-    app.add_option("-o,--output", arguments.output, "The bundle to write")->required();
-    app.add_option("-D,--define", arguments.options.defines, "NAME or NAME=VALUE")->allow_extra_args(false);
-    app.add_option("-I,--include", arguments.options.include_directories, "A folder to search for #include")
-        ->allow_extra_args(false);
-    app.add_option("--embed", arguments.function,
-                   "Write C++ source, in which the function of this name gives the bundle");
+    app.add_option("FILE", arguments.files, "GLSL (.vert, .frag, .comp) or SPIR-V")->required()->type_name("");
+    app.add_option("-o,--output", arguments.output, "The bundle to write")->required()->type_name("BUNDLE");
+    app.add_option("-D,--define", arguments.options.defines, "Define a macro")
+        ->allow_extra_args(false)
+        ->type_name("NAME[=VALUE]");
+    app.add_option("-I,--include", arguments.options.include_directories, "Also search here for #include")
+        ->allow_extra_args(false)
+        ->type_name("FOLDER");
+    app.add_option("--embed", arguments.function, "Write C++ source, in which this function gives the bundle")
+        ->type_name("FUNCTION");
     app.add_flag("--for-browser", arguments.for_browser, "Leave out SPIR-V, which browsers do not use");
-    app.add_option("--depfile", arguments.depfile, "Also write a Make rule that lists the files read");
+    app.add_option("--depfile", arguments.depfile, "Also write a Make rule that lists the files read")
+        ->type_name("FILE");
+    app.footer("Example:\n  verso-bake lit.vert lit.frag -o lit.bundle\n\n"
+               "Then give the file's bytes to verso::ShaderBundle::load, and ask it for shader(\"lit.vert\").\n"
+               "In CMake, verso_bake_shaders() bakes and embeds shaders as part of the build.");
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : 2;
     }
 
+    std::signal(SIGXFSZ, SIG_IGN); // So that a limit on file sizes is an error like a full disk.
     const verso::Result<void> baked = verso::bake(std::move(arguments));
     if (!baked) fmt::print(stderr, "{}\n", baked.error().message);
     return baked ? 0 : 1;

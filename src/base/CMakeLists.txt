@@ -7,3 +7,6 @@ if(NOT TARGET tl::expected)
 endif()
 
 verso_add_library(base result.cpp exact_math.cpp cpu_count.cpp thread_pool.cpp PUBLIC tl::expected fmt::fmt Threads::Threads)
+if(NOT EMSCRIPTEN)
+    target_sources(verso_base PRIVATE output_file.cpp)
+endif()

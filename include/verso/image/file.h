@@ -1,6 +1,7 @@
 #pragma once
 
 #include <verso/base/bytes.h>
+#include <verso/base/output_file.h>
 #include <verso/base/result.h>
 
 #include <cstdint>
@@ -12,29 +13,5 @@ constexpr uint64_t max_file_bytes = uint64_t(2) << 30;
 
 /// Reads a regular file. One longer than `limit` is refused unread.
 Result<std::vector<std::byte>> read_file(const std::string& path, uint64_t limit = max_file_bytes);
-
-/// A file that appears whole or not at all. Until `commit` it has no name, so an error, a full disk or a killed process
-/// leaves what was at the path untouched. A path that names a pipe or a device is written directly.
-class OutputFile {
-public:
-    static Result<OutputFile> create(const std::string& path);
-    OutputFile(OutputFile&& other) noexcept;
-    OutputFile& operator=(OutputFile&&) = delete;
-    ~OutputFile();
-
-    Result<void> write(Bytes bytes);
-    /// Refuses after a failed write.
-    Result<void> commit();
-
-private:
-    OutputFile() = default;
-
-    std::string path_, temporary_path_;
-    int descriptor_ = -1;
-    bool direct_ = false, failed_ = false;
-};
-
-/// One OutputFile, written and committed.
-Result<void> write_file(const std::string& path, Bytes bytes);
 
 } // namespace verso

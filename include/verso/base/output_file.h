@@ -1,0 +1,34 @@
+#pragma once
+
+#include <verso/base/bytes.h>
+#include <verso/base/result.h>
+
+#include <string>
+
+namespace verso {
+
+/// A file that appears whole or not at all. Until `commit` it has no name, so an error, a full disk or a killed process
+/// leaves what was at the path untouched. A path that names a pipe or a device is written directly.
+class OutputFile {
+public:
+    static Result<OutputFile> create(const std::string& path);
+    OutputFile(OutputFile&& other) noexcept;
+    OutputFile& operator=(OutputFile&&) = delete;
+    ~OutputFile();
+
+    Result<void> write(Bytes bytes);
+    /// Refuses after a failed write.
+    Result<void> commit();
+
+private:
+    OutputFile() = default;
+
+    std::string path_, temporary_path_;
+    int descriptor_ = -1;
+    bool direct_ = false, failed_ = false;
+};
+
+/// One OutputFile, written and committed.
+Result<void> write_file(const std::string& path, Bytes bytes);
+
+} // namespace verso
