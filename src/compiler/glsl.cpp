@@ -1,6 +1,8 @@
 #include "compiler/glsl.h"
 
 #include "base/fail.h"
+#include "compiler/constants.h"
+#include "compiler/size.h"
 
 #include <glslang/MachineIndependent/localintermediate.h>
 #include <glslang/Public/ResourceLimits.h>
@@ -16,14 +18,19 @@ namespace {
 
 constexpr int default_version = 450;
 constexpr size_t max_include_depth = 64, max_includes = 4096;
+constexpr int max_syntax_depth = 16384;
 
-std::string_view without_byte_order_mark(std::string_view text) {
-    return text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
+/// The text that glslang is to read.
+Result<std::string_view> text_of(std::string_view source, std::string_view path) {
+    if (source.starts_with("\xff\xfe") || source.starts_with("\xfe\xff") || source.find('\0') != source.npos)
+        return fail(ErrorCode::bad_shader, "{} is UTF-16, or is not text. Save it as UTF-8.", path);
+    return source.substr(source.starts_with("\xef\xbb\xbf") ? 3 : 0);
 }
 
 class Includer : public glslang::TShader::Includer {
 public:
-    Includer(const CompileOptions& options, size_t source_bytes) : options_(options), bytes_(source_bytes) {}
+    Includer(const CompileOptions& options, const std::string& path, size_t source_bytes)
+        : options_(options), path_(path), bytes_(source_bytes) {}
 
     // glslang tries this for "name", and then `includeSystem`.
     IncludeResult* includeLocal(const char* name, const char* includer, size_t depth) override {
@@ -33,23 +40,34 @@ public:
     IncludeResult* includeSystem(const char* name, const char* /*includer*/, size_t depth) override {
         for (const std::string& directory : options_.include_directories)
             if (IncludeResult* result = include(std::filesystem::path(directory) / name, depth)) return result;
-        return keep("", refusal_.empty() ? "no such file beside this one or in the include directories;" : refusal_);
+        return keep("", "no such file beside this one or in the include directories (add its folder to them);");
     }
 
     void releaseInclude(IncludeResult* /*result*/) override {}
 
+    /// Why a file that exists could not be included.
+    std::optional<Error> refusal;
+
 private:
     IncludeResult* include(const std::filesystem::path& path, size_t depth) {
-        if (depth > max_include_depth || results_.size() > max_includes)
-            refusal_ = "more than 64 nested includes or 4096 in all, as when a file includes itself;";
-        if (bytes_ > max_shader_source_bytes) refusal_ = "the shader and its includes pass the limit of 16 MiB;";
-        if (!refusal_.empty()) return nullptr;
+        if (std::error_code absent; refusal || !is_regular_file(path, absent)) return nullptr;
+        Result<std::string> text = read(path, depth);
+        if (text) return keep(path, std::move(*text));
+        refusal = text.error();
+        return nullptr;
+    }
 
-        Result<std::string> text = read_source(path);
-        if (!text) return nullptr;
-        bytes_ += text->size();
+    Result<std::string> read(const std::string& path, size_t depth) {
+        if (depth > max_include_depth || results_.size() >= max_includes)
+            return fail(ErrorCode::limit_exceeded,
+                        "{} passes the limit of {} nested includes or {} in all, at {}. If a file includes itself, "
+                        "guard it with #ifndef.",
+                        path_, max_include_depth, max_includes, path);
+        VERSO_TRY_ASSIGN(const std::string source, read_source(path, max_shader_source_bytes));
+        VERSO_TRY(check_bytes(bytes_ += source.size(), max_shader_source_bytes, path_ + " with its includes"));
+        VERSO_TRY_ASSIGN(const std::string_view text, text_of(source, path));
         if (options_.on_include) options_.on_include(path);
-        return keep(path, std::string(without_byte_order_mark(*text)) + '\n');
+        return std::string(text) + '\n';
     }
 
     /// With no name, the text is an error's.
@@ -59,10 +77,47 @@ private:
     }
 
     const CompileOptions& options_;
+    const std::string& path_;
     size_t bytes_;
-    std::string refusal_;
     std::list<std::string> texts_;
     std::list<IncludeResult> results_;
+};
+
+/// Finds what glslang could not turn into SPIR-V within its stack, or without unrolling it.
+class ExcessFinder : public glslang::TIntermTraverser {
+public:
+    Result<void> outcome;
+
+    bool visitBinary(glslang::TVisit /*when*/, glslang::TIntermBinary* node) override {
+        const glslang::TOperator op = node->getOp();
+        const bool takes_whole = op == glslang::EOpAssign || op == glslang::EOpEqual || op == glslang::EOpNotEqual;
+        if (takes_whole && outcome && elements_in(node->getLeft()->getType()) > max_elements)
+            refuse(*node, fmt::format("a value has more than {} elements. Keep it in a buffer", max_elements));
+        return may_enter(*node);
+    }
+    bool visitUnary(glslang::TVisit /*when*/, glslang::TIntermUnary* node) override { return may_enter(*node); }
+    bool visitAggregate(glslang::TVisit /*when*/, glslang::TIntermAggregate* node) override { return may_enter(*node); }
+
+private:
+    static double elements_in(const glslang::TType& type) {
+        double count = type.isStruct() ? 0 : 1;
+        if (type.isStruct())
+            for (const glslang::TTypeLoc& member : *type.getStruct()) count += elements_in(*member.type);
+        for (int axis = 0; type.isArray() && axis < type.getArraySizes()->getNumDims(); ++axis)
+            count *= type.getArraySizes()->getDimSize(axis);
+        return count;
+    }
+
+    bool may_enter(const TIntermNode& node) {
+        if (outcome && depth > max_syntax_depth)
+            refuse(node, fmt::format("an expression nests more than {} deep. Split it", max_syntax_depth));
+        return bool(outcome);
+    }
+
+    void refuse(const TIntermNode& node, const std::string& fault) {
+        const glslang::TSourceLoc& place = node.getLoc();
+        outcome = fail(ErrorCode::limit_exceeded, "{}:{}: {}.", place.getStringNameOrNum(false), place.line, fault);
+    }
 };
 
 std::string preamble_for(const CompileOptions& options) {
@@ -98,17 +153,13 @@ Error error_from(std::string_view log, const std::string& path) {
 
 Result<std::vector<uint32_t>> glsl_to_spirv(std::string_view source, Stage stage, const std::string& path,
                                             const CompileOptions& options) {
-    if (source.size() > max_shader_source_bytes)
-        return fail(ErrorCode::limit_exceeded, "{} has {} bytes, past the limit of 16 MiB for a shader.", path,
-                    source.size());
-    if (source.starts_with("\xff\xfe") || source.starts_with("\xfe\xff"))
-        return fail(ErrorCode::bad_shader, "{} is UTF-16. Save it as UTF-8.", path);
+    VERSO_TRY(check_bytes(source.size(), max_shader_source_bytes, path));
+    VERSO_TRY_ASSIGN(source, text_of(source, path));
     [[maybe_unused]] static const bool started = glslang::InitializeProcess();
 
     const EShLanguage language = stage == Stage::vertex     ? EShLangVertex
                                  : stage == Stage::fragment ? EShLangFragment
                                                             : EShLangCompute;
-    source = without_byte_order_mark(source);
     const char *text = source.empty() ? "" : source.data(), *name = path.c_str();
     const auto length = int(source.size());
     const std::string preamble = preamble_for(options);
@@ -121,9 +172,12 @@ Result<std::vector<uint32_t>> glsl_to_spirv(std::string_view source, Stage stage
     shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_3);
 
     const auto rules = EShMessages(EShMsgSpvRules | EShMsgVulkanRules);
-    Includer includer(options, source.size());
+    Includer includer(options, path, source.size());
     if (!shader.parse(GetDefaultResources(), default_version, false, rules, includer))
-        return error_from(shader.getInfoLog(), path);
+        return includer.refusal.value_or(error_from(shader.getInfoLog(), path));
+    ExcessFinder excess;
+    if (TIntermNode* root = shader.getIntermediate()->getTreeRoot()) root->traverse(&excess);
+    VERSO_TRY(excess.outcome);
     glslang::TProgram program;
     program.addShader(&shader);
     if (!program.link(rules)) return error_from(program.getInfoLog(), path);
@@ -133,15 +187,14 @@ Result<std::vector<uint32_t>> glsl_to_spirv(std::string_view source, Stage stage
     spirv_options.generateDebugInfo = true;
     program.getIntermediate(language)->setSourceFile(name);
     glslang::GlslangToSpv(*program.getIntermediate(language), words, &spirv_options);
-    return words;
+    return without_constant_reductions(words);
 }
 
-Result<std::string> read_source(const std::string& path) {
+Result<std::string> read_source(const std::string& path, size_t max_bytes) {
     std::error_code error;
     const uintmax_t size = std::filesystem::file_size(path, error);
     if (error) return fail(ErrorCode::bad_file, "Cannot read {}: {}.", path, error.message());
-    if (size > max_shader_source_bytes)
-        return fail(ErrorCode::limit_exceeded, "{} has {} bytes, past the limit of 16 MiB for a shader.", path, size);
+    VERSO_TRY(check_bytes(size, max_bytes, path));
     std::string text(size, '\0');
     if (!std::ifstream(path, std::ios::binary).read(text.data(), std::streamsize(size)))
         return fail(ErrorCode::bad_file, "Cannot read {}. Check its permissions.", path);

@@ -9,6 +9,6 @@ namespace verso::compiler {
 Result<std::vector<uint32_t>> glsl_to_spirv(std::string_view source, Stage stage, const std::string& path,
                                             const CompileOptions& options);
 
-Result<std::string> read_source(const std::string& path);
+Result<std::string> read_source(const std::string& path, size_t max_bytes);
 
 } // namespace verso::compiler

@@ -4,6 +4,7 @@
 
 #include "bundle/limits.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace verso::compiler {
@@ -166,6 +167,25 @@ void normalize_interface(Module& module) {
         if (module.model() == spv::ExecutionModelVertex) set_point_size(module);
     };
     module.wrap_entry_point(copy_in, copy_out);
+}
+
+bool mark_unwritten_storage(Module& module, const bundle::Reflection& reflection) {
+    if (module.model() == spv::ExecutionModelGLCompute) return false;
+    const size_t decorations = module.decorations.size();
+    for (const Instruction& global : module.globals) {
+        const auto slot = module.decoration(global.id, spv::DecorationBinding);
+        if (!slot || module.decoration(global.id, spv::DecorationNonWritable)) continue;
+        const uint32_t set = module.decoration(global.id, spv::DecorationDescriptorSet).value_or(0);
+        const auto stores = [&](const bundle::BindingUse& use) {
+            return use.set == set && use.slot == slot && use.written;
+        };
+        const Instruction& type = module[module.pointee(global.id)];
+        const bool is_storage =
+            global[0] == spv::StorageClassStorageBuffer || (type.op == spv::OpTypeImage && type[5] == 2);
+        if (is_storage && std::ranges::none_of(reflection.bindings, stores))
+            module.decorate(global.id, spv::DecorationNonWritable);
+    }
+    return module.decorations.size() != decorations;
 }
 
 } // namespace verso::compiler

@@ -22,4 +22,8 @@ bundle::ScalarType scalar_type_of(const Module& module, Id scalar_or_vector);
 /// meets the others.
 void normalize_interface(Module& module);
 
+/// Vulkan lets only a compute shader store without a feature, and wants to be told that the others do not. Returns
+/// whether there was anything to mark.
+bool mark_unwritten_storage(Module& module, const bundle::Reflection& reflection);
+
 } // namespace verso::compiler

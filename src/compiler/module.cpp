@@ -1,5 +1,7 @@
 #include "compiler/module.h"
 
+#include "base/ranges.h"
+
 #include <spirv-tools/libspirv.hpp>
 
 #include <algorithm>
@@ -127,33 +129,37 @@ std::vector<Id> Module::parts(Id type, uint32_t limit) const {
     return std::vector<Id>(std::min(count, limit), composite[0]);
 }
 
-// Without layout decorations, as in shared memory, parts are packed and three components take the room of four.
-uint32_t Module::byte_size(Id type_id, Subject place) const {
+// Without layout decorations, as in shared memory, the rules are std430's.
+Module::Layout Module::layout_of(Id type_id, Subject place) const {
     const Instruction& type = (*this)[type_id];
-    const auto stride_of = [&](std::optional<uint32_t> stated) -> uint64_t {
-        if (stated) return *stated;
-        const uint32_t part = byte_size(type[0], place);
-        return part == 12 ? 16 : part;
+    const auto repeated = [&](std::optional<uint32_t> stride, uint64_t count) -> Layout {
+        const Layout part = layout_of(type[0], place);
+        const uint64_t step = stride ? *stride : round_up(part.bytes, part.alignment);
+        return {std::min<uint64_t>(step * count, UINT32_MAX), part.alignment};
     };
-    uint64_t size = 4;
-    if (type.op == spv::OpTypeVector) {
-        size = 4 * type[1];
-    } else if (type.op == spv::OpTypeMatrix) {
-        const uint32_t vectors = decoration(place, spv::DecorationRowMajor) ? (*this)[type[0]][1] : type[1];
-        size = stride_of(decoration(place, spv::DecorationMatrixStride)) * vectors;
-    } else if (type.op == spv::OpTypeArray || type.op == spv::OpTypeRuntimeArray) {
-        const uint32_t length = type.op == spv::OpTypeArray ? (*this)[type[1]][0] : 1;
-        size = stride_of(decoration(type_id, spv::DecorationArrayStride)) * length;
-    } else if (type.op == spv::OpTypeStruct) {
-        if (const auto known = struct_sizes_.find(type_id); known != struct_sizes_.end()) return known->second;
-        size = 0;
-        for (uint32_t member = 0; member < type.operands.size(); ++member) {
-            const auto offset = decoration({type_id, member}, spv::DecorationOffset);
-            size = std::max(size, (offset ? *offset : size) + byte_size(type[member], {type_id, member}));
-        }
-        struct_sizes_[type_id] = uint32_t(std::min<uint64_t>(size, UINT32_MAX));
+    switch (type.op) {
+    case spv::OpTypeVector: return {uint64_t(4) * type[1], type[1] == 2 ? 8u : 16u};
+    case spv::OpTypeMatrix:
+        return repeated(decoration(place, spv::DecorationMatrixStride),
+                        decoration(place, spv::DecorationRowMajor) ? (*this)[type[0]][1] : type[1]);
+    case spv::OpTypeArray: return repeated(decoration(type_id, spv::DecorationArrayStride), (*this)[type[1]][0]);
+    case spv::OpTypeRuntimeArray: return repeated(decoration(type_id, spv::DecorationArrayStride), 1);
+    case spv::OpTypeStruct: break;
+    default: return {4, 4};
     }
-    return uint32_t(std::min<uint64_t>(size, UINT32_MAX));
+
+    if (const auto known = struct_layouts_.find(type_id); known != struct_layouts_.end()) return known->second;
+    Layout whole{0, 4};
+    for (uint32_t member = 0; member < type.operands.size(); ++member) {
+        const Layout part = layout_of(type[member], {type_id, member});
+        const auto stated = decoration({type_id, member}, spv::DecorationOffset);
+        const uint64_t offset = stated ? *stated : round_up(whole.bytes, part.alignment);
+        whole = {std::clamp<uint64_t>(offset + part.bytes, whole.bytes, UINT32_MAX),
+                 std::max(whole.alignment, part.alignment)};
+    }
+    if (!decoration({type_id, 0}, spv::DecorationOffset))
+        whole.bytes = std::min<uint64_t>(round_up(whole.bytes, whole.alignment), UINT32_MAX);
+    return struct_layouts_[type_id] = whole;
 }
 
 Id Module::declare(spv::Op op, Id type, const Words& operands) {

@@ -18,6 +18,8 @@ namespace verso::compiler {
 using Id = uint32_t;
 using Words = std::vector<uint32_t>;
 
+constexpr size_t header_words = 5;
+
 struct Instruction {
     spv::Op op = spv::OpNop;
     Id type = 0, id = 0; ///< 0 where it has none.
@@ -40,7 +42,7 @@ struct Subject {
 
 class Module {
 public:
-    /// The words must be valid.
+    /// Reads up to the first instruction that is malformed. Only the four lists are of use if the words are not valid.
     explicit Module(std::span<const uint32_t> words);
     Module(const Module&) = delete;
     Module& operator=(const Module&) = delete;
@@ -68,7 +70,7 @@ public:
     std::vector<Id> parts(Id type, uint32_t limit) const;
     /// What a type takes in a buffer, at most UINT32_MAX. A runtime array counts as one element.
     /// `place` is the struct member that it is or lies in, which holds a matrix's layout.
-    uint32_t byte_size(Id type, Subject place = 0) const;
+    uint32_t byte_size(Id type, Subject place = 0) const { return uint32_t(layout_of(type, place).bytes); }
 
     /// Finds or adds a type or constant.
     Id declare(spv::Op op, Id type, const Words& operands);
@@ -92,6 +94,12 @@ public:
     void wrap_entry_point(const std::function<void()>& before, const std::function<void()>& after);
 
 private:
+    struct Layout {
+        uint64_t bytes;
+        uint32_t alignment;
+    };
+
+    Layout layout_of(Id type, Subject place) const;
     Instruction& add(std::list<Instruction>& section, Instruction instruction);
 
     Id bound_;
@@ -99,7 +107,7 @@ private:
     std::unordered_map<Id, Instruction*> definitions_;
     std::unordered_map<Id, const Instruction*> first_uses_;
     std::unordered_multimap<Id, const Instruction*> notes_; ///< Names and decorations, by their subject.
-    mutable std::unordered_map<Id, uint32_t> struct_sizes_;
+    mutable std::unordered_map<Id, Layout> struct_layouts_;
 };
 
 } // namespace verso::compiler

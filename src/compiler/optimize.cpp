@@ -20,7 +20,8 @@ Result<void> validate(std::span<const uint32_t> words, std::string_view path) {
     spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_1);
     tools.SetMessageConsumer(keep_first_error(reason));
     if (tools.Validate(words.data(), words.size())) return {};
-    return fail(ErrorCode::bad_shader, "{} is not valid SPIR-V for Vulkan 1.1: {}", path, reason);
+    return fail(ErrorCode::bad_shader, "{} is not valid SPIR-V for Vulkan 1.1, which is the target to compile for: {}",
+                path, reason);
 }
 
 Result<Words> optimize(const Module& module, std::string_view path) {
@@ -41,6 +42,7 @@ Result<Words> optimize(const Module& module, std::string_view path) {
         "--private-to-local",
         "--scalar-replacement=0",
         "--convert-local-access-chains",
+        "--eliminate-local-single-block", // Spares the next most of its time, which is quadratic in a variable's uses.
         "--ssa-rewrite",
         // Less of it.
         "--simplify-instructions",
@@ -56,7 +58,6 @@ Result<Words> optimize(const Module& module, std::string_view path) {
     Words output;
     if (!optimizer.Run(input.data(), input.size(), &output, options))
         return fail(ErrorCode::bad_shader, "{} cannot be optimized: {}", path, reason);
-    VERSO_TRY(validate(output, path));
     return output;
 }
 

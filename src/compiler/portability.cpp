@@ -88,7 +88,7 @@ private:
         std::string place(path_);
         if (where && where->line) place = module_[where->file].text(0) + (':' + std::to_string(where->line));
         if (!name.empty()) place += ": '" + name + "'";
-        return fail(ErrorCode::bad_shader, "{}: {} cannot run on every back end, so Verso refuses it.", place, fault);
+        return fail(ErrorCode::bad_shader, "{}: {} cannot run on every back end. Write the shader without it.", place, fault);
     }
 
     /// Declarations have no line, so this names that of the first use.
@@ -117,10 +117,29 @@ private:
         return storage == spv::StorageClassStorageBuffer || storage == spv::StorageClassUniform;
     }
 
+    bool has_far_offset(const Instruction& instruction) const {
+        using namespace spv;
+        const Op op = instruction.op;
+        if (op < OpImageSampleImplicitLod || op > OpImageDrefGather) return false;
+        const bool has_third =
+            op >= OpImageGather || is_one_of(op, {OpImageSampleDrefImplicitLod, OpImageSampleDrefExplicitLod,
+                                                  OpImageSampleProjDrefImplicitLod, OpImageSampleProjDrefExplicitLod});
+        const size_t at = has_third ? 3 : 2;
+        const uint32_t mask = at < instruction.operands.size() ? instruction[at] : 0;
+        if (!(mask & ImageOperandsConstOffsetMask)) return false;
+        // A bias or a level takes one operand before it, and gradients take two.
+        const size_t skipped = mask & ImageOperandsGradMask ? 2 : mask & (ImageOperandsBiasMask | ImageOperandsLodMask) ? 1 : 0;
+        const Instruction& offset = module_[instruction[at + 1 + skipped]];
+        return offset.op == OpConstantComposite && std::ranges::any_of(offset.operands, [&](Id part) {
+                   return module_[part].op == OpConstant && module_[part][0] + 8 > 15;
+               });
+    }
+
     Fault code_fault(const Instruction& instruction) const {
         const spv::Op op = instruction.op;
         if (op == spv::OpImageTexelPointer) return "an image atomic (use a storage buffer)";
         if (op == spv::OpImageQueryLod) return "textureQueryLod";
+        if (has_far_offset(instruction)) return "a texel offset outside -8 to 7 (add it to the coordinates)";
         if (op >= spv::OpGroupNonUniformElect && op <= spv::OpGroupNonUniformQuadSwap) return "a subgroup operation";
         if (op == spv::OpExtInst && std::string_view(module_[instruction[0]].text(0)) == "GLSL.std.450" &&
             instruction[1] >= GLSLstd450InterpolateAtCentroid && instruction[1] <= GLSLstd450InterpolateAtOffset)

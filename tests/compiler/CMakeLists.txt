@@ -1,4 +1,4 @@
-verso_add_test(compiler compile_test.cpp LINK verso::compiler)
+verso_add_test(compiler compile_test.cpp LINK verso::compiler verso::spirv)
 verso_bake_shaders(test-compiler NAME baked_shaders NAMESPACE verso::test
     FILES shaders/shapes.vert shaders/shapes.frag shaders/sum.comp DEFINES TINT=0.5)
 

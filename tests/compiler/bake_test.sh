@@ -19,6 +19,15 @@ cp a.bundle before
 grep -qF "my library/depth.glsl:1: 'DEPTH'" errors
 cmp a.bundle before
 
+# So does a write that fails partway.
+[[ $(ulimit -f 1 && status_of "$bake" a.vert -I "my library" -DDEPTH=1 --embed shaders -o a.bundle) == 1 ]]
+cmp a.bundle before
+[[ $(find . -type f | wc -l) == 6 ]]
+
+printf '\xff\xfec\0' >"my library/depth.glsl"
+[[ $(status_of "$bake" a.vert -I "my library" -o a.bundle) == 1 ]]
+grep -qF 'depth.glsl is UTF-16' errors
+
 echo '#include "loop.vert"' >loop.vert
 [[ $(status_of "$bake" loop.vert -o loop.bundle) == 1 && ! -e loop.bundle ]]
 grep -qF 'includes itself' errors
@@ -26,6 +35,7 @@ grep -qF 'includes itself' errors
 echo 'void main() {}' >b.vert
 [[ $(status_of "$bake" b.vert ./b.vert -o b.bundle) == 1 ]]
 [[ $(status_of "$bake" b.vert -o b.vert) == 1 && $(<b.vert) == 'void main() {}' ]]
+[[ $(status_of "$bake" b.vert -o b.bundle --depfile b.vert) == 1 && $(<b.vert) == 'void main() {}' ]]
 [[ $(status_of "$bake" b.vert -o absent/b.bundle) == 1 ]]
 [[ $(status_of "$bake" b.vert) == 2 ]]
 [[ $(status_of "$bake" --help) == 0 ]]

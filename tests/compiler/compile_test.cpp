@@ -1,11 +1,17 @@
 #include "baked_shaders.h"
 #include "bundle/limits.h"
 #include "bundle/shader_code.h"
+#include "spirv/module.h"
 
 #include <verso/compiler/compile.h>
 #include <verso/core/pass.h>
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
+
+#include <pthread.h>
+
+#include <algorithm>
 
 namespace verso::test {
 namespace {
@@ -67,6 +73,41 @@ TEST(Reflection, StorageIsReadOrWrittenByItsUses) {
     EXPECT_EQ(compute.shared_memory_bytes, 256u);
 }
 
+TEST(Reflection, SharedStructsAreLaidOutAsInStd430) {
+    const Shader shader = compile_glsl("struct S { float a; vec4 b; float c; }; shared S s[10];"
+                                       "void main() { s[gl_LocalInvocationIndex].a = 1; }",
+                                       Stage::compute)
+                              .value();
+    EXPECT_EQ(shader.code().reflection.shared_memory_bytes, 480u);
+}
+
+TEST(Compile, StorageThatADrawOnlyReadsIsMarkedSo) {
+    const auto marks_in = [](const std::string& statement) {
+        const Shader shader =
+            compile_glsl("layout(binding = 0) buffer B { float f; }; void main() {" + statement + "}", Stage::fragment)
+                .value();
+        const spirv::Module module = spirv::read_module(shader.code().spirv).value();
+        return std::ranges::count_if(module.decorated, [](const auto& entry) { return entry.second.non_writable; });
+    };
+    EXPECT_EQ(marks_in("gl_FragDepth = f;"), 1);
+    EXPECT_EQ(marks_in("++f;"), 0);
+}
+
+TEST(Compile, VectorsOfSpecializationConstantsCompare) {
+    const Shader shader = compile_glsl(R"(
+        layout(constant_id = 0) const int n = 1;
+        layout(location = 0) out ivec2 o;
+        void main() { o = ivec2(ivec3(1, 1, n) == ivec3(1), ivec2(n, 2) != ivec2(2)); })",
+                                       Stage::fragment)
+                              .value();
+    EXPECT_EQ(shader.code().essl_refusal + shader.code().wgsl_refusal, "");
+    EXPECT_EQ(shader.code().essl.find("== ivec3"), std::string::npos) << "ESSL's == on vectors gives no vector";
+    for (const uint32_t n : {1, 2}) {
+        const spirv::Module module = spirv::read_module(shader.code().spirv, {{0, n}}).value();
+        EXPECT_EQ(module.constant(module.body.back().instruction.operand(1)).scalars, std::vector(2, 2 - n));
+    }
+}
+
 TEST(Compile, FileGivesWhatWasBakedAndReportsItsIncludes) {
     std::vector<std::string> includes;
     const Shader shader = compile_file("tests/compiler/shaders/shapes.vert",
@@ -117,6 +158,53 @@ TEST(Compile, ErrorsNameTheFileAndLine) {
     EXPECT_MENTIONS(error_of(compile_file("tests/compiler/shaders/tint.glsl")), ".vert, .frag or .comp");
 }
 
+std::string repeated(std::string_view text, int count) {
+    std::string all;
+    for (int i = 0; i < count; ++i) all += fmt::format(fmt::runtime(text), i, i + 1);
+    return all;
+}
+
+Result<Shader> compile_long(const std::string& globals, const std::string& body) {
+    return compile_glsl("layout(location = 0) in float v; layout(location = 0) out float o;" + globals +
+                            "void main() {" + body + "}",
+                        Stage::fragment, "x");
+}
+
+TEST(Compile, ALongRowOfBranchesNeedsNoneOfTheCallersStack) {
+    const auto compile = [](void*) -> void* {
+        EXPECT_EQ(error_of(compile_long("", repeated("if (v > {0}) o += v;", 200))), "no error");
+        return nullptr;
+    };
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, 256 << 10);
+    pthread_t thread{};
+    ASSERT_EQ(pthread_create(&thread, &small, compile, nullptr), 0);
+    pthread_join(thread, nullptr);
+}
+
+TEST(Compile, RefusesWhatWouldGrowTooLarge) {
+    const std::string doubling = "void f{1}() {{ f{0}(); f{0}(); }}";
+    const std::string calls = "void f0() { ++o; }" + repeated(doubling, 100);
+    const std::string branches = "void f0() { if (v > o) ++o; }" + repeated(doubling, 13);
+    const std::string huge = "float a[100000000], b[100000000];";
+    const std::pair<Result<Shader>, const char*> cases[] = {
+        {compile_long(calls, "f100();"), "instructions once its calls are inlined, past the limit of 524288"},
+        {compile_long(branches, "f13();"), "basic blocks once its calls are inlined, past the limit of 16384"},
+        {compile_long(huge, "o = a[1];"), "past the limit of 1048576"},
+        {compile_long("float a[9000], b[9000];", repeated("a = b; b[{0}] = v;", 200)), "past the limit of 1048576"},
+        {compile_long(huge, "o = float(a == b);"), "x:1: a value has more than 1048576"},
+        {compile_long("", "o = v" + repeated("+v", 17000) + ";"), "x:1: an expression nests more than 16384"},
+        {compile_long("", std::string(max_shader_source_bytes, ' ')), "past the limit of 4 MiB"},
+    };
+    for (const auto& [shader, reason] : cases) {
+        ASSERT_FALSE(shader) << reason;
+        EXPECT_EQ(shader.error().code, ErrorCode::limit_exceeded);
+        EXPECT_EQ(shader.error().message[0], 'x');
+        EXPECT_MENTIONS(shader.error().message, reason);
+    }
+}
+
 TEST(Compile, RefusesWhatIsNotPortable) {
     struct Case {
         const char *declarations, *statement, *reason;
@@ -132,6 +220,7 @@ TEST(Compile, RefusesWhatIsNotPortable) {
         {"layout(binding = 0) uniform sampler2DMS t;", "o = texelFetch(t, ivec2(0), 0);", "a multisampled"},
         {"layout(binding = 0) uniform samplerBuffer t;", "o = texelFetch(t, 0);", "a buffer texture"},
         {"layout(binding = 0) uniform sampler2D t;", "o.xy = textureQueryLod(t, o.xy);", "x:3: textureQueryLod"},
+        {"layout(binding = 0) uniform sampler2D t;", "o = textureGatherOffset(t, o.xy, ivec2(-8, 8));", "-8 to 7"},
         {"layout(binding = 0, r32ui) uniform uimage2D t;", "imageAtomicAdd(t, ivec2(0), 1);", "an image atomic"},
         {"layout(binding = 0, rg8) uniform image2D t;", "imageStore(t, ivec2(0), o);", "whose format is not"},
         {"layout(push_constant) uniform C { mat4 a, b; float c; };", "o.x = c;", "132 bytes"},

@@ -10,16 +10,18 @@
 namespace verso {
 
 /// For one source file, with all that it includes.
-constexpr size_t max_shader_source_bytes = 16 << 20;
+constexpr size_t max_shader_source_bytes = 4 << 20;
+constexpr size_t max_spirv_bytes = 16 << 20;
 
 struct CompileOptions {
     std::vector<std::string> defines{};                        ///< Each is "NAME" or "NAME=VALUE".
     std::vector<std::string> include_directories{};            ///< Searched after the including file's own.
-    std::function<void(const std::string& path)> on_include{}; ///< Told of each file that is included.
+    std::function<void(const std::string& path)> on_include{}; ///< Told of each included file, on another thread.
 };
 
 // Any thread may compile. Source that is wrong, or that cannot run on every back end, gives `bad_shader` with the file
-// and line. `path` stands for the source in messages and in finding includes, and its last part names the shader.
+// and line, and one that is too large gives `limit_exceeded`. `path` stands for the source in messages and in finding
+// includes, and its last part names the shader.
 
 /// From Vulkan GLSL. Without a `#version` line, the version is 450.
 Result<Shader> compile_glsl(std::string_view source, Stage stage, std::string_view path = "shader",

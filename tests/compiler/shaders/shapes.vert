@@ -18,6 +18,7 @@ void main() {
     gl_PointSize = 7;
     varyings.color = tinted(constants.color);
     varyings.id = gl_InstanceIndex;
+    varyings.uv = vec2[](vec2(0), vec2(0));
     if (gl_VertexIndex > 2) return;
     varyings.uv[gl_VertexIndex & 1] = vec2(constants.weights[gl_VertexIndex]);
 }
