@@ -18,6 +18,7 @@ static_assert(std::endian::native == std::endian::little);
 constexpr uint32_t format_version = 1;
 constexpr std::array<char, 8> signature{'V', 'E', 'R', 'S', 'O', '\r', '\n', '\x1a'};
 
+/// The same in every version, so that damage is never taken for a later one.
 struct Header {
     std::array<char, 8> signature;
     uint32_t version;
@@ -26,14 +27,34 @@ struct Header {
     uint64_t checksum;
 };
 
+// Bundles store these numbers. The last of each is the bound that `transfer` is given.
+template <class... Enum>
+constexpr bool count_from_zero(Enum... values) {
+    int next = 0;
+    return ((int(values) == next++) && ...);
+}
+static_assert(count_from_zero(Stage::vertex, Stage::fragment, Stage::compute));
+static_assert(count_from_zero(TextureType::flat, TextureType::array, TextureType::volume, TextureType::cube));
+static_assert(count_from_zero(Interpolation::smooth, Interpolation::centroid, Interpolation::flat));
+static_assert(count_from_zero(ScalarType::floating, ScalarType::signed_integer, ScalarType::unsigned_integer,
+                              ScalarType::boolean));
+static_assert(count_from_zero(BindingKind::uniform_buffer, BindingKind::storage_buffer, BindingKind::combined_sampler,
+                              BindingKind::texture, BindingKind::sampler, BindingKind::storage_image));
+
 /// Eight bytes a step, since loading is on the way to the first frame. Each step can be undone, so damage within one
-/// word always shows.
-uint64_t checksum_of(Bytes body, uint32_t shader_count) {
-    uint64_t sum = shader_count;
+/// word always shows. After one product, a change to the top bit would still be one bit, for the next word to cancel.
+uint64_t checksum_of(const Header& header, Bytes body) {
+    constexpr uint64_t factor = 0x9e3779b97f4a7c15;
+    uint64_t sum = 0;
+    const auto add = [&](uint64_t word) {
+        sum = (sum ^ word) * factor;
+        sum = (sum ^ sum >> 32) * factor;
+    };
+    add(uint64_t(header.shader_count) << 32 | header.version);
     for (size_t at = 0; at < body.size(); at += sizeof sum) {
         uint64_t word = 0;
         std::memcpy(&word, &body[at], std::min(sizeof word, body.size() - at));
-        sum = (std::rotl(sum, 23) ^ word) * 0x9e3779b97f4a7c15;
+        add(word);
     }
     return sum;
 }
@@ -143,9 +164,8 @@ void transfer(auto& archive, SpecializationConstant& constant) {
 void transfer_list(auto& archive, auto& list) {
     auto length = uint32_t(list.size());
     transfer(archive, length);
-    if (!archive.may_hold(length, sizeof(uint32_t))) return;
-    list.resize(length);
-    for (auto& item : list) transfer(archive, item);
+    for (size_t i = 0; i < length && archive.may_hold(1, 1); ++i)
+        transfer(archive, i < list.size() ? list[i] : list.emplace_back());
 }
 
 void transfer(auto& archive, Reflection& reflection) {
@@ -179,18 +199,24 @@ Error damaged(std::string_view symptom) {
 Result<Header> read_header(Bytes bytes) {
     Header header{};
     std::ranges::copy(bytes.first(std::min(bytes.size(), sizeof header)), mutable_bytes_of(header).begin());
+    const std::string_view start(header.signature.data(), signature.size());
+    if (start.starts_with("VERSO\n\x1a") || start == "VERSO\r\r\n")
+        return damaged("its line endings were converted, so store it as a binary file");
     if (header.signature != signature)
         return fail(ErrorCode::bad_file, "These {} bytes are not a shader bundle. Make one with verso-bake.",
                     bytes.size());
+    if (bytes.size() > max_bundle_bytes)
+        return fail(ErrorCode::limit_exceeded, "The shader bundle has {} bytes, past the limit of {} MiB. Split it.",
+                    bytes.size(), max_bundle_bytes >> 20);
+    if (bytes.size() < sizeof header || header.body_bytes != bytes.size() - sizeof header)
+        return damaged("its length is not the one that it states, as when a copy is cut short or made as text");
+    if (header.version == 0 || header.checksum != checksum_of(header, bytes.subspan(sizeof header)))
+        return damaged("its checksum is wrong");
     if (header.version > format_version)
         return fail(ErrorCode::bad_file,
                     "The shader bundle has format version {}, and this Verso reads up to {}. Update Verso, or bake the "
                     "bundle with this release's verso-bake.",
                     header.version, format_version);
-    if (bytes.size() < sizeof header || header.body_bytes != bytes.size() - sizeof header)
-        return damaged("its length is not the one that it states");
-    if (header.version == 0 || header.checksum != checksum_of(bytes.subspan(sizeof header), header.shader_count))
-        return damaged("its checksum is wrong");
     return header;
 }
 
@@ -228,7 +254,7 @@ std::vector<std::byte> ShaderBundle::save() const {
         ++header.shader_count;
     }
     header.body_bytes = bytes.size() - sizeof header;
-    header.checksum = bundle::checksum_of(Bytes(bytes).subspan(sizeof header), header.shader_count);
+    header.checksum = bundle::checksum_of(header, Bytes(bytes).subspan(sizeof header));
     std::ranges::copy(bytes_of(header), bytes.begin());
     return bytes;
 }

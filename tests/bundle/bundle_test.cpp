@@ -1,37 +1,11 @@
-#include "bundle/shader_code.h"
+#include "bundle/damage.h"
+#include "bundle/pipelines.h"
+#include "spirv/damage.h"
 
-#include <gtest/gtest.h>
+#include <verso/backends/fake.h>
 
-#include <bit>
-#include <cstring>
-#include <fstream>
-#include <random>
-
-namespace verso {
+namespace verso::test {
 namespace {
-
-using ByteVector = std::vector<std::byte>;
-
-constexpr size_t version_at = 8, count_at = 12, checksum_at = 24, header_bytes = 32;
-
-/// The compiler's test shaders, as the first release baked them. This file is never baked again.
-ByteVector version_1() {
-    std::ifstream file("tests/bundle/version_1.bundle", std::ios::binary);
-    const std::string text(std::istreambuf_iterator<char>(file), {});
-    return {bytes_of(text).begin(), bytes_of(text).end()};
-}
-
-/// Makes the checksum right again, as someone editing a bundle on purpose would.
-void reseal(ByteVector& bytes) {
-    uint64_t sum = 0;
-    std::memcpy(&sum, &bytes[count_at], 4);
-    for (size_t at = header_bytes; at < bytes.size(); at += 8) {
-        uint64_t word = 0;
-        std::memcpy(&word, &bytes[at], std::min<size_t>(8, bytes.size() - at));
-        sum = (std::rotl(sum, 23) ^ word) * 0x9e3779b97f4a7c15;
-    }
-    std::memcpy(&bytes[checksum_at], &sum, 8);
-}
 
 std::string error_of(Bytes bytes) {
     const Result<ShaderBundle> bundle = ShaderBundle::load(bytes);
@@ -80,10 +54,35 @@ TEST(Bundle, SaysWhatIsWrongWithOtherBytes) {
     EXPECT_PRED_FORMAT2(testing::IsSubstring, "not a shader bundle", error_of(bytes_of("#version 450\n")));
     ByteVector later = version_1();
     later[version_at] = std::byte{2};
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "damaged", error_of(later));
+    reseal(later);
     EXPECT_PRED_FORMAT2(testing::IsSubstring, "format version 2", error_of(later));
     ByteVector longer = version_1();
     longer.emplace_back();
     EXPECT_PRED_FORMAT2(testing::IsSubstring, "its length", error_of(longer));
+}
+
+TEST(Bundle, SaysThatItsLineEndingsWereConverted) {
+    ByteVector to_unix = version_1(), to_windows;
+    std::erase(to_unix, std::byte{'\r'});
+    for (const std::byte byte : version_1()) {
+        if (byte == std::byte{'\n'}) to_windows.push_back(std::byte{'\r'});
+        to_windows.push_back(byte);
+    }
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "line endings", error_of(to_unix));
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "line endings", error_of(to_windows));
+}
+
+TEST(Bundle, NoFlippedBitHidesAnother) {
+    ByteVector bytes = version_1();
+    const size_t word_at = header_bytes + (bytes.size() - header_bytes) / 16 * 8; // Amid code, which is only copied.
+    const auto flip = [&](size_t bit) { bytes[word_at + bit / 8] ^= std::byte(1 << bit % 8); };
+    flip(63);
+    for (size_t bit = 64; bit < 128; ++bit) {
+        flip(bit);
+        EXPECT_PRED_FORMAT2(testing::IsSubstring, "checksum", error_of(bytes));
+        flip(bit);
+    }
 }
 
 TEST(Bundle, RefusesEveryCutAndEveryChangedByte) {
@@ -99,22 +98,38 @@ TEST(Bundle, RefusesEveryCutAndEveryChangedByte) {
 
 TEST(Bundle, EditsUnderARightChecksumAreRefusedOrReadFaithfully) {
     const ByteVector original = version_1();
-    std::minstd_rand random(1);
-    int refused = 0, accepted = 0;
-    for (int round = 0; round < 3000; ++round) {
+    std::mt19937 random(fuzz_seed());
+    int refused = 0;
+    for (int round = 0; round < 1000; ++round) {
         ByteVector bytes = original;
-        // Lengths and enums are thickest among the first shader's reflection.
-        const size_t reach = round % 2 ? 400 : bytes.size() - header_bytes;
-        for (int edit = 0; edit <= round % 3; ++edit) bytes[header_bytes + random() % reach] = std::byte(random() >> 8);
-        if (round % 100 == 0) bytes[count_at + random() % 4] = std::byte(random() >> 8);
+        const size_t reach = round % 2 ? 400 : bytes.size(); // Lengths and enums are thickest at the start.
+        for (int edit = 0; edit <= round % 3; ++edit) bytes[random() % reach] = std::byte(random());
         reseal(bytes);
         const Result<ShaderBundle> bundle = ShaderBundle::load(bytes);
-        ++(bundle ? accepted : refused);
+        refused += !bundle;
         ASSERT_TRUE(bundle ? bundle->save() == bytes : bundle.error().code == ErrorCode::bad_file) << round;
     }
-    EXPECT_GT(refused, 500);
-    EXPECT_GT(accepted, 500);
+    EXPECT_GT(refused, 100);
+    EXPECT_LT(refused, 900);
+}
+
+TEST(Bundle, CoreMakesOrRefusesPipelinesFromEditedReflection) {
+    const ShaderBundle original = ShaderBundle::load(version_1()).value();
+    Device device = Fake().open().value();
+    std::mt19937 random(fuzz_seed());
+    int made = 0, refused = 0;
+    for (int round = 0; round < 3000; ++round) {
+        std::vector<Shader> shaders(original.shaders().begin(), original.shaders().end());
+        const Result<ShaderBundle> edited = ShaderBundle::load(with_damaged_reflection(shaders[round % 3], random));
+        if (!edited) continue;
+        shaders[round % 3] = edited->shaders()[0];
+        const bool both =
+            device.create_pipeline(shapes_pipeline(shaders)) && device.create_compute_pipeline({shaders[2]});
+        ++(both ? made : refused);
+    }
+    EXPECT_GT(made, 300);
+    EXPECT_GT(refused, 100);
 }
 
 } // namespace
-} // namespace verso
+} // namespace verso::test

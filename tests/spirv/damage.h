@@ -1,10 +1,15 @@
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <cstdint>
 #include <random>
 #include <vector>
 
 namespace verso::test {
+
+/// 0, unless the program is run with --gtest_random_seed=N.
+inline uint32_t fuzz_seed() { return GTEST_FLAG_GET(random_seed); }
 
 /// Changes a few words, mostly to values that are nearly right, since those get furthest.
 inline std::vector<uint32_t> damaged(std::vector<uint32_t> words, std::mt19937& random) {

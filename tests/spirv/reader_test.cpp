@@ -95,7 +95,7 @@ TEST(SpirvReader, RefusesNestingThatWouldOverflowItsClientsStacks) {
 
 TEST(SpirvReader, ReadsOrRefusesDamagedModules) {
     const Shader shader = compile_file("tests/spirv/busy.comp").value();
-    std::mt19937 random;
+    std::mt19937 random(test::fuzz_seed());
     int refused = 0;
     constexpr int attempts = 4000;
     for (int attempt = 0; attempt < attempts; ++attempt) {
