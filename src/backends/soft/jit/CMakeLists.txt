@@ -7,7 +7,8 @@ verso_add_library(soft_jit
     translate/arithmetic.cpp translate/glsl_functions.cpp translate/images.cpp translate/math.cpp
     translate/storage.cpp translate/translate.cpp translate/values.cpp
     passes/divergence.cpp passes/mask.cpp passes/prune.cpp passes/schedule.cpp
-    emit/access.cpp emit/arithmetic.cpp emit/emit.cpp emit/ir.cpp emit/link.cpp emit/object_code.cpp emit/step.cpp
+    emit/access.cpp emit/arithmetic.cpp emit/emit.cpp emit/ir.cpp emit/link.cpp emit/object_code.cpp
+    emit/split.cpp emit/step.cpp
     PUBLIC verso::bundle PRIVATE verso::spirv ${llvm_libraries})
 target_include_directories(verso_soft_jit SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 # Mesa brings an LLVM of its own, and crashes if it finds ours among the program's symbols.

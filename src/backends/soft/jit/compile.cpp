@@ -89,9 +89,8 @@ Result<Plan> prepare(const Source& source) {
 
 Result<MachineCode> compile(const Source& source, const Plan& plan, Tier tier) {
     return attempt(source, [&] {
-        Ir ir(source.instruction_set);
-        emit(ir, plan.program, plan.schedule, tier);
-        return link(generate_object(ir));
+        return link(
+            generate_object(source.instruction_set, [&](Ir& ir) { emit(ir, plan.program, plan.schedule, tier); }));
     });
 }
 

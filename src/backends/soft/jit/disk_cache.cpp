@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <llvm-c/blake3.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -87,6 +88,13 @@ void make_private_folders(const std::string& path) {
         mkdir(path.substr(0, end = path.find('/', end + 1)).c_str(), S_IRWXU);
 }
 
+/// The user may have named a folder that holds other files, and those are never removed.
+bool is_ours(std::string_view name) {
+    const size_t digits = name.find_first_not_of("0123456789abcdef");
+    return digits == 2 * sizeof(Digest) &&
+           (name.substr(digits).starts_with(".best") || name.substr(digits).starts_with(".quick"));
+}
+
 /// Removes the entries that were used longest ago, and with them any that a killed process left half written.
 void trim(const File& shelf) {
     struct Entry {
@@ -98,7 +106,7 @@ void trim(const File& shelf) {
     const std::unique_ptr<DIR, int (*)(DIR*)> listing(fdopendir(fcntl(shelf, F_DUPFD_CLOEXEC, 0)), closedir);
     while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) {
         struct stat status{};
-        if (fstatat(shelf, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(status.st_mode))
+        if (is_ours(entry->d_name) && fstatat(shelf, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
             entries.push_back(
                 {status.st_mtime, uint64_t(std::max<off_t>(status.st_size, status.st_blksize)), entry->d_name});
     }
@@ -153,7 +161,11 @@ std::optional<MachineCode> DiskCache::load(const Digest& key, Tier tier) const {
 }
 
 void DiskCache::store(const Digest& key, Tier tier, const MachineCode& code) const {
-    if (folder_.empty()) return;
+    // A write past the process's limit on file sizes would end it with a signal.
+    rlimit file_limit{};
+    getrlimit(RLIMIT_FSIZE, &file_limit);
+    if (folder_.empty() || sizeof(Digest) + code.size() > std::min<uint64_t>(max_shelf_bytes, file_limit.rlim_cur))
+        return;
     const std::string path = shelf_path(folder_, key), name = entry_name(key, tier);
     make_private_folders(path);
     const File shelf = open_shelf(path);

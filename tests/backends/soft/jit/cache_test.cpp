@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <filesystem>
@@ -118,17 +119,29 @@ TEST_F(JitCache, AFolderThatCannotBeMadeIsNoError) {
     expect_run_gives(1);
 }
 
+TEST_F(JitCache, ALimitOnFileSizesIsNoError) {
+    rlimit before{};
+    getrlimit(RLIMIT_FSIZE, &before);
+    const rlimit tiny{32, before.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &tiny);
+    expect_run_gives(1);
+    setrlimit(RLIMIT_FSIZE, &before);
+    EXPECT_TRUE(entries().empty());
+}
+
 TEST_F(JitCache, TheOldestEntriesMakeRoom) {
     const fs::path entry = first_entry();
     fs::remove(entry);
-    const auto age = [&](int days) { return entry.parent_path() / std::to_string(days); };
-    for (const int days : {1, 2, 3}) {
+    const auto age = [&](int days) {
+        return entry.parent_path() / (days == 4 ? "not ours" : std::string(64, char('0' + days)) + ".best");
+    };
+    for (const int days : {1, 2, 3, 4}) {
         std::ofstream(age(days)).put(0);
         fs::resize_file(age(days), 3 << 20);
         fs::last_write_time(age(days), fs::file_time_type::clock::now() - std::chrono::days(days));
     }
     expect_run_gives(1);
-    EXPECT_TRUE(fs::exists(entry) && fs::exists(age(1)) && fs::exists(age(2)));
+    EXPECT_TRUE(fs::exists(entry) && fs::exists(age(1)) && fs::exists(age(2)) && fs::exists(age(4)));
     EXPECT_FALSE(fs::exists(age(3)));
 }
 

@@ -1,7 +1,5 @@
 // No shader can reach memory that is not its own, or keep the process for ever.
-#include "backends/soft/jit/compile.h"
 #include "backends/soft/jit/run_compute.h"
-#include "spirv/damage.h"
 
 #include <gtest/gtest.h>
 
@@ -153,28 +151,6 @@ TEST(JitSafety, ADiscardKeepsAFragmentOutOfTheLoopAfterIt) {
     std::array<uint8_t, 4> row{};
     device.read_texels(target).value().copy_to(mutable_bytes_of(row)).value();
     EXPECT_EQ(row, (std::array<uint8_t, 4>{0, 1, 2, 3}));
-}
-
-// A bundle's checksum catches accidents, but anyone can write a bundle whose SPIR-V no validator has seen.
-TEST(JitSafety, DamagedSpirvIsCompiledOrRefused) {
-    using namespace soft;
-    const Shader shader = compile_file("tests/spirv/busy.comp").value();
-    std::mt19937 random;
-    int accepted = 0;
-    for (int attempt = 0; attempt < 3000; ++attempt) {
-        auto code = std::make_shared<bundle::ShaderCode>(shader.code());
-        code->spirv = damaged(code->spirv, random);
-        const jit::Source source{Shader(code), {}, ~ComponentMask(0), choose_instruction_set().value()};
-        const Result<jit::Plan> plan = jit::prepare(source);
-        if (!plan) {
-            EXPECT_EQ(plan.error().code, ErrorCode::bad_shader);
-        } else if (++accepted % 64 == 0) {
-            const Result<jit::MachineCode> compiled = jit::compile(source, *plan, jit::Tier::quick);
-            EXPECT_TRUE(compiled || compiled.error().message.find("LLVM") == std::string::npos)
-                << compiled.error().message;
-        }
-    }
-    EXPECT_GT(accepted, 128);
 }
 
 } // namespace

@@ -1,17 +1,19 @@
 #include "backends/soft/jit/emit/object_code.h"
 
+#include "backends/soft/jit/emit/split.h"
 #include "spirv/refuse.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Function.h>
-#include <llvm/IR/Instructions.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include <unistd.h>
+
+#include <atomic>
 #include <memory>
 #include <mutex>
+#include <shared_mutex>
 
 namespace verso::soft::jit {
 namespace {
@@ -31,38 +33,20 @@ Target target_of(InstructionSet set) {
     }
 }
 
-/// The only pass that runs before code generation. The program comes simplified, so others have little to do.
-void promote_locals(llvm::Function& function) {
-    std::vector<llvm::AllocaInst*> locals;
-    for (llvm::Instruction& instruction : function.getEntryBlock())
-        if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction); local && llvm::isAllocaPromotable(local))
-            locals.push_back(local);
-    llvm::DominatorTree dominators(function);
-    llvm::PromoteMemToReg(locals, dominators);
-}
-
 void refuse_if(LLVMBool failed, char*& message) {
     const std::unique_ptr<char, decltype(&LLVMDisposeMessage)> owned(std::exchange(message, nullptr),
                                                                      LLVMDisposeMessage);
     if (failed) spirv::refuse("LLVM could not compile it ({})", owned.get());
 }
 
-} // namespace
-
-std::vector<std::byte> generate_object(Ir& ir) {
-    static std::once_flag initialized;
-    std::call_once(initialized, [] {
-        LLVMInitializeNativeTarget();
-        LLVMInitializeNativeAsmPrinter();
-    });
-
+std::vector<std::byte> run_code_generator(Ir& ir) {
     llvm::Function& function = *llvm::unwrap<llvm::Function>(ir.function);
     function.addFnAttr(llvm::Attribute::NoUnwind);
     function.addFnAttr("no-jump-tables", "true");
     function.addFnAttr("no-builtins");
     function.addFnAttr("probe-stack", "inline-asm");
     function.addFnAttr("frame-pointer", "all"); // Or else the stack is not realigned, and spills straddle cache lines.
-    promote_locals(function);
+    promote_and_split(function);                // The program comes simplified, so no optimizer would find much to do.
 
     char* message = nullptr;
     refuse_if(LLVMVerifyModule(ir.module, LLVMReturnStatusAction, &message), message);
@@ -83,6 +67,43 @@ std::vector<std::byte> generate_object(Ir& ir) {
     std::vector<std::byte> object(start, start + LLVMGetBufferSize(buffer));
     LLVMDisposeMemoryBuffer(buffer);
     return object;
+}
+
+/// LLVM has static objects, and `exit` would destroy them under a thread that is compiling. This one is made after
+/// them, and so is destroyed first: it waits for those threads, and turns later ones away.
+class Lease {
+public:
+    explicit Lease(InstructionSet instruction_set) {
+        LLVMInitializeNativeTarget();
+        LLVMInitializeNativeAsmPrinter();
+        Ir nothing(instruction_set); // Some of the objects are made only when first used.
+        LLVMBuildRetVoid(nothing);
+        run_code_generator(nothing);
+    }
+    Lease(const Lease&) = delete;
+    Lease& operator=(const Lease&) = delete;
+    ~Lease() {
+        ended = true;
+        if (getpid() == process_) const std::lock_guard wait(users); // A forked child has none of the threads.
+    }
+
+    // These two have no destructor, and so outlast it.
+    static inline std::shared_mutex users;
+    static inline std::atomic<bool> ended = false;
+
+private:
+    const pid_t process_ = getpid();
+};
+
+} // namespace
+
+std::vector<std::byte> generate_object(InstructionSet instruction_set, const std::function<void(Ir&)>& write) {
+    static const Lease lease(instruction_set);
+    const std::shared_lock use(Lease::users);
+    if (Lease::ended) spirv::refuse("the process is exiting");
+    Ir ir(instruction_set);
+    write(ir);
+    return run_code_generator(ir);
 }
 
 } // namespace verso::soft::jit

@@ -40,6 +40,7 @@ private:
         parents_ = {all_lanes};
         flow_ = all_lanes;
         sets_.clear();
+        unread_sets_.assign(program_.variables.size(), {});
         readers_.assign(program_.variables.size(), std::nullopt);
 
         for (const NodeId id : program_.order) visit(id);
@@ -69,6 +70,7 @@ private:
 
     void visit(NodeId id) {
         Node& node = program_.nodes[id];
+        if (node.op == Op::get) read(node.subject);
         if (program_.varies(node)) raise(node.varying);
         result_.converged[id] = flow_ == all_lanes;
 
@@ -86,9 +88,14 @@ private:
             leave(id, node.subject);
         } else if (node.op == Op::set) {
             sets_.push_back({id, flow_});
-        } else if (node.op == Op::get) {
-            readers_[node.subject] = union_of(readers_[node.subject].value_or(flow_), flow_);
+            unread_sets_[node.subject].push_back(sets_.back());
         }
+    }
+
+    /// Settling the sets so far lets one walk follow a whole chain of variables.
+    void read(VariableId variable) {
+        readers_[variable] = union_of(readers_[variable].value_or(flow_), flow_);
+        for (const Access& set : std::exchange(unread_sets_[variable], {})) settle(set);
     }
 
     void leave(NodeId id, NodeId scope) {
@@ -132,7 +139,8 @@ private:
     Flow flow_ = all_lanes;
     std::vector<Construct> open_;
     std::vector<Access> sets_;
-    std::vector<std::optional<Flow>> readers_; ///< By variable.
+    std::vector<std::vector<Access>> unread_sets_; ///< By variable.
+    std::vector<std::optional<Flow>> readers_;     ///< By variable.
 };
 
 } // namespace

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
 namespace verso::soft::jit {
 namespace {
@@ -100,7 +101,7 @@ private:
         if (node.op == Op::begin_loop || (node.op == Op::image && node.varying && !node.collective))
             region.vectors = max_vectors_;
 
-        if (node.op == Op::set && !node.varying && std::ranges::count(region.uniform_variables, node.subject) == 0)
+        if (node.op == Op::set && !node.varying && uniform_sets_.emplace(result_.region_of[id], node.subject).second)
             region.uniform_variables.push_back(node.subject);
     }
 
@@ -178,6 +179,7 @@ private:
     uint64_t size_ = 0;
     uint32_t operations_ = 0;          ///< In the last region so far.
     std::vector<NodeId> region_loops_; ///< By region: the innermost loop around it.
+    std::set<std::pair<RegionId, VariableId>> uniform_sets_;
 };
 
 } // namespace

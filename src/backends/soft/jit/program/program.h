@@ -128,7 +128,7 @@ struct Variable {
 
 struct Binding {
     uint32_t set = 0, slot = 0;
-    bool operator==(const Binding&) const = default;
+    auto operator<=>(const Binding&) const = default;
 };
 
 struct Memory {

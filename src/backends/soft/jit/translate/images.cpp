@@ -147,12 +147,10 @@ Scalars Images::translate(const spirv::Instruction& instruction) {
     if (op == ImageOp::store) call.arguments[0] = writing_lanes(values_.builder, program_.stage);
 
     // Sizes of one image share an entry, so that the builder sees that they are equal.
-    auto entry = std::ranges::find_if(program_.images, [&](const ImageUse& use) {
-        return op == ImageOp::size && use.instruction.op == op && use.image == call.use.image;
-    });
-    if (entry == program_.images.end()) entry = program_.images.insert(entry, std::move(call.use));
-    const Value whole =
-        values_.builder.add({.op = Op::image, .subject = uint32_t(entry - program_.images.begin())}, call.arguments);
+    auto entry = uint32_t(program_.images.size());
+    if (op == ImageOp::size) entry = size_entries_.try_emplace(call.use.image, entry).first->second;
+    if (entry == program_.images.size()) program_.images.push_back(std::move(call.use));
+    const Value whole = values_.builder.add({.op = Op::image, .subject = entry}, call.arguments);
     if (op == ImageOp::store) return {};
 
     const std::vector<Type>& types = values_.scalar_types(instruction.type);

@@ -27,6 +27,7 @@ private:
     Program& program_;
     const Storage& storage_;
     std::map<spirv::Id, Handle> handles_;
+    std::map<Binding, uint32_t> size_entries_; ///< Among the program's images.
 };
 
 } // namespace verso::soft::jit
