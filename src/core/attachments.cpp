@@ -5,6 +5,7 @@
 #include "core/format_rules.h"
 #include "core/textures.h"
 
+#include <cfloat>
 #include <cmath>
 
 namespace verso::core {
@@ -22,10 +23,14 @@ bool is_volume(const command::BeginPass::Target& target) { return target.texture
 
 Result<void> check_clear(const TextureResource& texture, const Color& color) {
     const FormatInfo& format = info_of(texture.info.format);
+    const std::array channels{color.r, color.g, color.b, color.a};
+    for (const double value : channels) // WebGPU takes no other, even for a channel that the format lacks.
+        if (!(std::abs(value) <= FLT_MAX))
+            return refuse(ErrorCode::invalid_argument, texture, "it cannot be cleared to {}; use a finite float",
+                          value);
     if (!format.is_integer()) return {};
     const auto values = double(uint64_t(1) << 8 * format.block_bytes / format.channels);
     const double least = format.encoding == Encoding::signed_integer ? -values / 2 : 0;
-    const std::array channels{color.r, color.g, color.b, color.a};
     for (const double value : std::span(channels).first(format.channels))
         if (!(value >= least && value < least + values) || value != std::trunc(value))
             return refuse(ErrorCode::invalid_argument, texture,

@@ -57,8 +57,8 @@ public:
     /// Its error may also be `unavailable`. The size comes with each texture that is shown.
     virtual NativeResult create(const SurfaceRecord& surface);
 
-    /// Upload staging: where to write, for as long as it lives. Download staging: its first `bytes`, asked for once
-    /// after its submission is done, and valid until it is submitted again.
+    /// Upload staging: where to write, asked for before each use. Download staging: its first `bytes`, asked for once
+    /// after its submission is done. Both are valid until it is submitted again.
     virtual Result<std::byte*> map(const StagingRecord& staging, uint64_t bytes) = 0;
 
     /// Starts the work and returns. Any error loses the device.

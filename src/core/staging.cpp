@@ -38,12 +38,17 @@ Result<StagingBlock*> StagingPool::take(Direction direction, uint64_t size) {
         made->size = size;
         made->direction = direction;
         VERSO_TRY(connection_.create<StagingRecord>(*made));
-        if (direction == Direction::upload) {
-            VERSO_TRY_ASSIGN(made->bytes, connection_.map(*made, size));
-        }
         bytes_[size_t(direction)] += size;
         block = blocks_.emplace_back(std::move(made)).get();
         idle_.reserve(blocks_.capacity()); // Giving it back allocates nothing.
+    }
+    if (direction == Direction::upload) {
+        const Result<std::byte*> mapped = connection_.map(*block, block->size);
+        if (!mapped) {
+            idle_.push_back(block);
+            return mapped.error();
+        }
+        block->bytes = *mapped;
     }
     block->used = 0;
     block->users = 1;
