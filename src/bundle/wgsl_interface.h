@@ -14,6 +14,15 @@ constexpr uint32_t sampler_binding(uint32_t slot) { return slot + 32; }
 /// Uniform blocks are declared as arrays of vec4u, so their bindings are rounded up to this many bytes.
 constexpr uint32_t uniform_granule = 16;
 
+enum class ImageAccess : uint8_t { read, write, read_write };
+/// A pass may write an image under one access only. So each format has one for writing: the widest that it allows.
+inline ImageAccess access_of(const BindingUse& image) {
+    if (!image.written) return ImageAccess::read;
+    const Format format = image.storage_format;
+    const bool one_channel = format == Format::r32f || format == Format::r32ui || format == Format::r32i;
+    return one_channel ? ImageAccess::read_write : ImageAccess::write;
+}
+
 /// A specialization constant's bits are a `const`, whose value the back end rewrites. An `override` would make wgpu
 /// fold the whole shader's constants a second time, and refuse some valid shaders.
 inline std::string specialization_name(uint32_t id) { return "specialization" + std::to_string(id); }

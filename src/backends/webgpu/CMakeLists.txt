@@ -1,6 +1,6 @@
 set(sources
-    bindings.cpp capabilities.cpp driver.cpp encoder.cpp pipeline.cpp progress.cpp resources.cpp surface.cpp
-    translate.cpp)
+    bindings.cpp capabilities.cpp driver.cpp encoder.cpp pipeline.cpp progress.cpp resources.cpp staging.cpp
+    surface.cpp translate.cpp)
 
 if(EMSCRIPTEN)
     verso_add_library(webgpu ${sources} browser/adapters.cpp browser/shim.cpp PUBLIC verso::core)

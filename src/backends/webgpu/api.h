@@ -14,27 +14,28 @@ namespace verso::webgpu {
 // clang-format off
 #define VERSO_WEBGPU_FUNCTIONS(X) \
     X(AdapterGetInfo) X(AdapterGetLimits) X(AdapterHasFeature) X(AdapterInfoFreeMembers) X(AdapterRelease) \
-    X(BindGroupLayoutRelease) X(BindGroupRelease) X(BufferDestroy) X(BufferGetConstMappedRange) X(BufferMapAsync) \
-    X(BufferRelease) X(BufferUnmap) X(CommandBufferRelease) X(CommandEncoderBeginComputePass) \
-    X(CommandEncoderBeginRenderPass) X(CommandEncoderClearBuffer) X(CommandEncoderCopyBufferToBuffer) \
-    X(CommandEncoderCopyBufferToTexture) X(CommandEncoderCopyTextureToBuffer) X(CommandEncoderCopyTextureToTexture) \
-    X(CommandEncoderFinish) X(CommandEncoderRelease) X(CommandEncoderResolveQuerySet) \
-    X(ComputePassEncoderDispatchWorkgroups) X(ComputePassEncoderEnd) X(ComputePassEncoderRelease) \
-    X(ComputePassEncoderSetBindGroup) X(ComputePassEncoderSetPipeline) X(ComputePipelineRelease) \
-    X(DeviceCreateBindGroup) X(DeviceCreateBindGroupLayout) X(DeviceCreateBuffer) X(DeviceCreateCommandEncoder) \
-    X(DeviceCreateComputePipeline) X(DeviceCreatePipelineLayout) X(DeviceCreateQuerySet) \
-    X(DeviceCreateRenderPipeline) X(DeviceCreateSampler) X(DeviceCreateShaderModule) X(DeviceCreateTexture) \
-    X(DeviceGetQueue) X(DevicePoll) X(DeviceRelease) X(InstanceCreateSurface) X(PipelineLayoutRelease) \
-    X(QuerySetRelease) X(QueueGetTimestampPeriod) X(QueueOnSubmittedWorkDone) X(QueueRelease) X(QueueSubmit) \
-    X(QueueWriteBuffer) X(QueueWriteTexture) X(RenderPassEncoderBeginOcclusionQuery) X(RenderPassEncoderDraw) \
-    X(RenderPassEncoderDrawIndexed) X(RenderPassEncoderDrawIndexedIndirect) X(RenderPassEncoderDrawIndirect) \
-    X(RenderPassEncoderEnd) X(RenderPassEncoderEndOcclusionQuery) X(RenderPassEncoderRelease) \
-    X(RenderPassEncoderSetBindGroup) X(RenderPassEncoderSetBlendConstant) X(RenderPassEncoderSetIndexBuffer) \
-    X(RenderPassEncoderSetPipeline) X(RenderPassEncoderSetScissorRect) X(RenderPassEncoderSetStencilReference) \
-    X(RenderPassEncoderSetVertexBuffer) X(RenderPassEncoderSetViewport) X(RenderPipelineGetBindGroupLayout) \
-    X(RenderPipelineRelease) X(SamplerRelease) X(ShaderModuleRelease) X(SurfaceCapabilitiesFreeMembers) \
-    X(SurfaceConfigure) X(SurfaceGetCapabilities) X(SurfaceGetCurrentTexture) X(SurfacePresent) X(SurfaceRelease) \
-    X(TextureCreateView) X(TextureDestroy) X(TextureRelease) X(TextureViewRelease) \
+    X(BindGroupLayoutRelease) X(BindGroupRelease) X(BufferDestroy) X(BufferGetConstMappedRange) \
+    X(BufferGetMappedRange) X(BufferMapAsync) X(BufferRelease) X(BufferUnmap) X(CommandBufferRelease) \
+    X(CommandEncoderBeginComputePass) X(CommandEncoderBeginRenderPass) X(CommandEncoderClearBuffer) \
+    X(CommandEncoderCopyBufferToBuffer) X(CommandEncoderCopyBufferToTexture) X(CommandEncoderCopyTextureToBuffer) \
+    X(CommandEncoderCopyTextureToTexture) X(CommandEncoderFinish) X(CommandEncoderRelease) \
+    X(CommandEncoderResolveQuerySet) X(ComputePassEncoderDispatchWorkgroups) X(ComputePassEncoderEnd) \
+    X(ComputePassEncoderRelease) X(ComputePassEncoderSetBindGroup) X(ComputePassEncoderSetPipeline) \
+    X(ComputePipelineRelease) X(DeviceCreateBindGroup) X(DeviceCreateBindGroupLayout) X(DeviceCreateBuffer) \
+    X(DeviceCreateCommandEncoder) X(DeviceCreateComputePipeline) X(DeviceCreatePipelineLayout) \
+    X(DeviceCreateQuerySet) X(DeviceCreateRenderPipeline) X(DeviceCreateSampler) X(DeviceCreateShaderModule) \
+    X(DeviceCreateTexture) X(DeviceGetQueue) X(DevicePoll) X(DeviceRelease) X(InstanceCreateSurface) \
+    X(PipelineLayoutRelease) X(QuerySetRelease) X(QueueGetTimestampPeriod) X(QueueOnSubmittedWorkDone) \
+    X(QueueRelease) X(QueueSubmit) X(QueueWriteBuffer) X(QueueWriteTexture) X(RenderPassEncoderBeginOcclusionQuery) \
+    X(RenderPassEncoderDraw) X(RenderPassEncoderDrawIndexed) X(RenderPassEncoderDrawIndexedIndirect) \
+    X(RenderPassEncoderDrawIndirect) X(RenderPassEncoderEnd) X(RenderPassEncoderEndOcclusionQuery) \
+    X(RenderPassEncoderRelease) X(RenderPassEncoderSetBindGroup) X(RenderPassEncoderSetBlendConstant) \
+    X(RenderPassEncoderSetIndexBuffer) X(RenderPassEncoderSetPipeline) X(RenderPassEncoderSetScissorRect) \
+    X(RenderPassEncoderSetStencilReference) X(RenderPassEncoderSetVertexBuffer) X(RenderPassEncoderSetViewport) \
+    X(RenderPipelineGetBindGroupLayout) X(RenderPipelineRelease) X(SamplerRelease) X(ShaderModuleRelease) \
+    X(SurfaceCapabilitiesFreeMembers) X(SurfaceConfigure) X(SurfaceGetCapabilities) X(SurfaceGetCurrentTexture) \
+    X(SurfacePresent) X(SurfaceRelease) X(TextureCreateView) X(TextureDestroy) X(TextureRelease) \
+    X(TextureViewRelease) \
     VERSO_WEBGPU_PLATFORM_FUNCTIONS(X)
 // clang-format on
 

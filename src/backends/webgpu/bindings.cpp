@@ -4,6 +4,7 @@
 #include "backends/webgpu/translate.h"
 #include "base/ranges.h"
 #include "bundle/wgsl_interface.h"
+#include "core/format_rules.h"
 
 #include <algorithm>
 
@@ -38,8 +39,9 @@ WGPUSamplerBindingType sampler_type(const BindingUse& use, bool unfiltered) {
 }
 
 WGPUStorageTextureAccess storage_access(const BindingUse& use) {
-    if (!use.read) return WGPUStorageTextureAccess_WriteOnly;
-    return use.written ? WGPUStorageTextureAccess_ReadWrite : WGPUStorageTextureAccess_ReadOnly;
+    constexpr std::array accesses{WGPUStorageTextureAccess_ReadOnly, WGPUStorageTextureAccess_WriteOnly,
+                                  WGPUStorageTextureAccess_ReadWrite};
+    return accesses.at(size_t(bundle::wgsl::access_of(use)));
 }
 
 void describe(const core::LayoutRecord::Entry& entry, bool unfiltered, std::vector<WGPUBindGroupLayoutEntry>& list) {
@@ -80,9 +82,7 @@ bool is_unfiltered(const BindingUse& use, const core::BindingSetRecord::Entry& e
     }
     if (!use.sampled) return false;
     const FormatInfo& format = info_of(entry.view.format);
-    const bool float32 =
-        format.encoding == Encoding::floating && !format.is_compressed() && format.block_bytes == 4 * format.channels;
-    return format.is_depth() || (float32 && !float32_filtering);
+    return format.is_depth() || (core::is_float32(format) && !float32_filtering);
 }
 
 Ref<WGPUTextureView> make_view(const BindingUse& use, const core::TextureView& view) {
@@ -127,6 +127,7 @@ BindingSet::BindingSet(WGPUDevice device, const core::BindingSetRecord& record, 
 
         if (use.kind == BindingKind::uniform_buffer || use.kind == BindingKind::storage_buffer) {
             const uint64_t granule = use.kind == BindingKind::uniform_buffer ? bundle::wgsl::uniform_granule : 4;
+            if (use.written) entry.buffer->as<Buffer>().untouched = false;
             list.push_back({.binding = use.slot,
                             .buffer = buffer_of(entry.buffer),
                             .offset = entry.offset,
@@ -156,6 +157,7 @@ uint32_t ConstantsBuffer::append(Bytes block) {
         upload(); // The commands recorded so far keep the old buffer alive.
         capacity_ = std::max({size_t(64) << 10, std::min(2 * capacity_, size_t(64) << 20), size});
         buffer_ = make_buffer(device_, capacity_, WGPUBufferUsage_Uniform | WGPUBufferUsage_CopyDst, "constants");
+        uploaded_.clear();
         const WGPUBindGroupEntry entry{.buffer = buffer_.get(), .size = max_constants_bytes};
         group_ = make_group(device_, layout(), {&entry, 1}, "constants");
     }
@@ -166,8 +168,11 @@ uint32_t ConstantsBuffer::append(Bytes block) {
 }
 
 void ConstantsBuffer::upload() {
-    if (gathered_.empty()) return;
-    wgpu().QueueWriteBuffer(queue_, buffer_.get(), 0, gathered_.data(), gathered_.size());
+    // A write costs the GPU a copy between two barriers, and a frame's read has the same constants as the last one's.
+    if (!gathered_.empty() && gathered_ != uploaded_) {
+        wgpu().QueueWriteBuffer(queue_, buffer_.get(), 0, gathered_.data(), gathered_.size());
+        uploaded_.swap(gathered_);
+    }
     gathered_.clear();
 }
 

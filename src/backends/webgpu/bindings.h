@@ -57,7 +57,7 @@ private:
     Ref<WGPUBindGroup> group_, empty_group_;
     Ref<WGPUBuffer> buffer_;
     size_t capacity_ = 0;
-    std::vector<std::byte> gathered_;
+    std::vector<std::byte> gathered_, uploaded_;
 };
 
 } // namespace verso::webgpu

@@ -65,14 +65,13 @@ AdapterInfo describe(WGPUAdapter adapter) {
     return info;
 }
 
-DeviceRequest::DeviceRequest(WGPUAdapter adapter) : adapter(adapter) {
+DeviceRequest::DeviceRequest(WGPUAdapter adapter) {
+    const auto ask_for = [&](WGPUFeatureName feature) {
+        if (wgpu().AdapterHasFeature(adapter, feature)) features.push_back(feature);
+    };
     wgpu().AdapterGetLimits(adapter, &limits);
     for (const auto& optional : optional_features) ask_for(optional.second);
     ask_for(WGPUFeatureName_RG11B10UfloatRenderable);
-}
-
-void DeviceRequest::ask_for(WGPUFeatureName feature) {
-    if (wgpu().AdapterHasFeature(adapter, feature)) features.push_back(feature);
 }
 
 } // namespace verso::webgpu

@@ -13,10 +13,7 @@ AdapterInfo describe(WGPUAdapter adapter);
 /// What to ask of an adapter, so that its device has all that `describe` promised.
 struct DeviceRequest {
     explicit DeviceRequest(WGPUAdapter adapter);
-    /// If the adapter has it.
-    void ask_for(WGPUFeatureName feature);
 
-    WGPUAdapter adapter;
     std::vector<WGPUFeatureName> features;
     WGPULimits limits{};
 };

@@ -2,10 +2,9 @@
 
 #include "backends/webgpu/encoder.h"
 #include "backends/webgpu/pipeline.h"
-#include "backends/webgpu/resources.h"
+#include "backends/webgpu/staging.h"
 #include "backends/webgpu/surface.h"
 #include "base/fail.h"
-#include "base/ranges.h"
 
 #include <algorithm>
 #include <thread>
@@ -46,7 +45,12 @@ public:
     NativeResult create(const core::SamplerRecord& sampler) override { return make<Sampler>(sampler); }
     NativeResult create(const core::LayoutRecord& layout) override { return make<Layout>(layout); }
     NativeResult create(const core::QuerySetRecord& queries) override { return make<QuerySet>(queries); }
-    NativeResult create(const core::StagingRecord& staging) override { return make<Staging>(staging); }
+    NativeResult create(const core::StagingRecord& staging) override {
+        if (staging.size <= adapter.limits.buffer_bytes) return make<Staging>(staging);
+        return fail(ErrorCode::out_of_memory,
+                    "WebGPU moves at most {} bytes at once, not {}; write or read it in parts",
+                    adapter.limits.buffer_bytes, staging.size);
+    }
     NativeResult create(const core::BindingSetRecord& bindings) override {
         return make<BindingSet>(bindings, adapter.features.has(Feature::float32_filtering));
     }
@@ -61,26 +65,20 @@ public:
     NativeResult create(const core::SurfaceRecord& record) override { return Surface::create(connection_, record); }
 
     Result<std::byte*> map(const core::StagingRecord& record, uint64_t bytes) override {
-        const Staging& staging = record.as<Staging>();
-        const void* mapped = record.direction == core::Direction::upload
-                                 ? staging.host.get()
-                                 : wgpu().BufferGetConstMappedRange(staging.buffer.get(), 0, round_up(bytes, 4));
-        if (!mapped) return fail(ErrorCode::out_of_memory, "WebGPU: no host memory for {} bytes of staging", bytes);
-        return static_cast<std::byte*>(const_cast<void*>(mapped));
+        if (std::byte* mapped = record.as<Staging>().bytes(bytes)) return mapped;
+        return fail(ErrorCode::out_of_memory, "WebGPU: no host memory for {} bytes of staging", bytes);
     }
 
     Result<void> submit(const core::Submission& submission) override {
-        for (const auto& [staging, bytes] : submission.downloads)
-            if (std::exchange(staging->as<Staging>().mapped, false)) wgpu().BufferUnmap(buffer_of(staging));
-        for (const auto& [staging, bytes] : submission.uploads)
-            wgpu().QueueWriteBuffer(queue_.get(), buffer_of(staging), 0, staging->as<Staging>().host.get(),
-                                    round_up(bytes, 4));
+        for (const auto* uses : {&submission.downloads, &submission.uploads})
+            for (const auto& [staging, bytes] : *uses) staging->as<Staging>().give_to_device(queue_.get(), bytes);
         const Ref<WGPUCommandBuffer> commands = encode(device(), submission, *constants_);
         constants_->upload();
+        // wgpu-native ends the process on acquiring a picture from a lost device, and on submitting invalid commands.
+        VERSO_TRY(progress().take_error(ErrorCode::device_lost));
         Surface* surface = submission.surface ? &submission.surface->as<Surface>() : nullptr;
         const Ref<WGPUCommandBuffer> showing = surface ? surface->show(*submission.shown) : nullptr;
-        // wgpu-native would abort the process on an invalid command buffer.
-        VERSO_TRY(progress().take_error(ErrorCode::device_lost));
+        if (showing) VERSO_TRY(progress().take_error(ErrorCode::device_lost));
         const std::array list{commands.get(), showing.get()};
         wgpu().QueueSubmit(queue_.get(), showing ? 2 : 1, list.data());
         if (showing) surface->present();
@@ -89,7 +87,8 @@ public:
     }
 
     Result<core::Serial> completed() override {
-        wgpu().DevicePoll(device(), false, nullptr);
+        // Polling a lost device frees its mappings, which tickets may still be lending out.
+        if (!progress().is_lost()) wgpu().DevicePoll(device(), false, nullptr);
         return progress().completed();
     }
 
@@ -107,16 +106,21 @@ public:
         }
     }
 
-private:
     WGPUDevice device() const { return connection_.device.get(); }
+
+private:
     Progress& progress() const { return *connection_.progress; }
 
     /// Core has validated the record, so what WebGPU still refuses is more than it has room for.
     template <class Object, ErrorCode refusal = ErrorCode::out_of_memory>
     NativeResult make(const auto&... arguments) {
         std::unique_ptr<core::Native> object = std::make_unique<Object>(device(), arguments...);
-        VERSO_TRY(progress().take_error(refusal));
-        return object;
+        const Result<void> made = progress().take_error(refusal);
+        if (made) return object;
+        // Some failures lose the device, which only the next call tells.
+        release(wgpu().DeviceCreateCommandEncoder(device(), nullptr));
+        VERSO_TRY(progress().take_error(ErrorCode::device_lost));
+        return made.error();
     }
 
     Connection connection_;
@@ -129,5 +133,7 @@ private:
 std::unique_ptr<core::Driver> make_driver(Connection connection, const AdapterInfo& adapter) {
     return std::make_unique<Driver>(std::move(connection), adapter);
 }
+
+WGPUDevice device_of(const core::Driver& driver) { return static_cast<const Driver&>(driver).device(); }
 
 } // namespace verso::webgpu

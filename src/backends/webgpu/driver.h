@@ -14,5 +14,7 @@ struct Connection {
 };
 
 std::unique_ptr<core::Driver> make_driver(Connection connection, const AdapterInfo& adapter);
+/// For a driver of this back end.
+WGPUDevice device_of(const core::Driver& driver);
 
 } // namespace verso::webgpu

@@ -6,6 +6,9 @@
 #include "base/ranges.h"
 #include "bundle/wgsl_interface.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace verso::webgpu {
 namespace {
 
@@ -72,33 +75,36 @@ public:
 
     Ref<WGPUCommandBuffer> finish() { return Ref<WGPUCommandBuffer>(api_.CommandEncoderFinish(outside(), nullptr)); }
 
-    // WebGPU places its own barriers, and resets its own queries.
+    // WebGPU places its own barriers, resets its own queries, and zeroes new resources.
     void operator()(const command::BufferBarrier&) {}
     void operator()(const command::TextureBarrier&) {}
     void operator()(const command::ResetQueries&) {}
+    void operator()(const command::ZeroBuffer&) {}
 
-    void operator()(const command::ZeroBuffer& zero) {
-        api_.CommandEncoderClearBuffer(outside(), buffer_of(zero.buffer), zero.offset, zero.size);
-    }
+    /// Only for an attachment that was discarded, which wgpu sometimes forgets to zero. A whole level may be larger
+    /// than any buffer, so it goes in bands.
     void operator()(const command::ZeroTexture& zero) {
-        const TextureInfo& info = zero.texture->info;
-        core::TextureArea area{zero.texture, whole(level_size(info.size, zero.level)), zero.level, zero.layer};
-        const uint32_t stride = aligned_stride(area);
-        const Ref<WGPUBuffer> zeros =
-            make_buffer(device_, uint64_t(stride) * area.region.height, WGPUBufferUsage_CopySrc, "zeros");
-        const uint32_t end = info.type == TextureType::volume ? info.layers_at(zero.level) : zero.layer + 1;
-        for (; area.layer < end; ++area.layer) copy(rows_in(zeros.get(), 0, stride), area);
+        constexpr uint32_t band_rows = 64;
+        const Size size = level_size(zero.texture->info.size, zero.level);
+        core::TextureArea band{zero.texture, whole(size), zero.level, zero.layer};
+        const uint32_t stride = aligned_stride(band);
+        const Ref<WGPUBuffer> zeros = make_buffer(device_, stride * band_rows, WGPUBufferUsage_CopySrc, "zeros");
+        for (Region& rows = band.region; rows.y < size.height; rows.y += band_rows) {
+            rows.height = std::min(band_rows, size.height - rows.y);
+            copy(rows_in(zeros.get(), 0, stride), band);
+        }
     }
 
     void operator()(const command::UploadBuffer& upload) {
-        copy(buffer_of(upload.from.staging), upload.from.offset, buffer_of(upload.buffer), upload.offset, upload.size);
+        copy(buffer_of(upload.from.staging), upload.from.offset, target(upload.buffer, upload.size), upload.offset,
+             upload.size);
     }
     void operator()(const command::UploadTexture& upload) {
         copy(rows_in(buffer_of(upload.from.staging), upload.from.offset, upload.row_stride), upload.to);
     }
 
     void operator()(const command::CopyBuffer& range) {
-        copy(buffer_of(range.from), range.from_offset, buffer_of(range.to), range.to_offset, range.size);
+        copy(buffer_of(range.from), range.from_offset, target(range.to, range.size), range.to_offset, range.size);
     }
     void operator()(const command::CopyTexture& areas) {
         const WGPUTexelCopyTextureInfo from = corner_of(areas.from), to = corner_of(areas.to);
@@ -109,7 +115,7 @@ public:
         copy(rows_in(buffer_of(rows.buffer), rows.offset, rows.row_stride), rows.to);
     }
     void operator()(const command::CopyTextureToBuffer& rows) {
-        copy(rows.from, rows_in(buffer_of(rows.buffer), rows.offset, rows.row_stride));
+        copy(rows.from, rows_in(target(rows.buffer, 0), rows.offset, rows.row_stride));
     }
 
     void operator()(const command::DownloadBuffer& read) {
@@ -232,6 +238,14 @@ private:
         if (compute_) api_.ComputePassEncoderEnd(compute_.get());
         compute_.reset();
         return encoder_.get();
+    }
+
+    /// A buffer that is about to get `bytes`. wgpu lists the gaps between writes to a new one, in quadratic time,
+    /// unless it is cleared first.
+    WGPUBuffer target(const core::BufferRecord* record, uint64_t bytes) {
+        if (std::exchange(record->as<Buffer>().untouched, false) && bytes < record->size)
+            api_.CommandEncoderClearBuffer(outside(), buffer_of(record), 0, record->size);
+        return buffer_of(record);
     }
 
     void bind(uint32_t index, WGPUBindGroup group, std::span<const uint32_t> offsets = {}) {

@@ -50,6 +50,26 @@ std::string discarding_before(const PipelineDesc& desc, std::array<uint32_t, 2> 
                                    wgsl.substr(name, wgsl.find(':', name) - name), corner[0], corner[1]));
 }
 
+/// The variant for textures that can be filtered, except those that the shaders declare as integers or as depth.
+Variant usual_variant(const core::PipelineRecord& record) {
+    Variant variant;
+    for (const Shader* shader : {&record.desc.vertex, &record.desc.fragment, &record.compute}) {
+        if (!*shader) continue;
+        const bundle::Reflection& reflection = shader->code().reflection;
+        const auto use_at = [&](uint32_t set, uint32_t slot) -> const bundle::BindingUse& {
+            return *std::ranges::find_if(reflection.bindings,
+                                         [&](const auto& use) { return use.set == set && use.slot == slot; });
+        };
+        for (const bundle::SamplerPair& pair : reflection.sampler_pairs) {
+            const bundle::BindingUse& texture = use_at(pair.texture_set, pair.texture_slot);
+            const bool filterable = !texture.shadow && texture.texel_type == bundle::ScalarType::floating;
+            if (!filterable && !use_at(pair.sampler_set, pair.sampler_slot).shadow)
+                variant.unfiltered.at(pair.sampler_set) |= 1u << pair.sampler_slot;
+        }
+    }
+    return variant;
+}
+
 struct VertexInput {
     explicit VertexInput(const PipelineDesc& desc) {
         WGPUVertexAttribute* next = attributes.data();
@@ -110,14 +130,14 @@ Pipeline::Pipeline(WGPUDevice device, const core::PipelineRecord& record, WGPUBi
     : device_(device), record_(record), constants_(constants) {
     if (record.compute) {
         compute_ = make_module(device, record.compute.code().name, specialized_wgsl(record.compute, record.desc));
-        compute({});
+        compute(usual_variant(record));
         return;
     }
     const PipelineDesc& desc = record.desc;
     vertex_ = make_module(device, desc.vertex.code().name, matched_vertex_wgsl(desc));
     if (desc.fragment)
         fragment_ = make_module(device, desc.fragment.code().name, specialized_wgsl(desc.fragment, desc));
-    render({});
+    render(usual_variant(record));
 }
 
 WGPURenderPipeline Pipeline::render(Variant variant) {

@@ -1,8 +1,7 @@
 #include "backends/webgpu/progress.h"
 
-#include "backends/webgpu/resources.h"
+#include "backends/webgpu/staging.h"
 #include "base/fail.h"
-#include "base/ranges.h"
 
 #include <algorithm>
 
@@ -20,7 +19,7 @@ void Progress::report(ErrorCode code, std::string_view message) {
 Result<void> Progress::take_error(ErrorCode otherwise) {
     const std::lock_guard lock(mutex_);
     if (!error_) return {};
-    if (error_->code == ErrorCode::invalid_argument) error_->code = otherwise;
+    if (error_->code == ErrorCode::invalid_argument || otherwise == ErrorCode::device_lost) error_->code = otherwise;
     Error error = *error_;
     if (error.code != ErrorCode::device_lost) error_.reset();
     return error;
@@ -32,18 +31,24 @@ void Progress::follow(WGPUQueue queue, const core::Submission& submission) {
         const std::lock_guard lock(mutex_);
         if (in_air_ == flights_.size()) flights_.push_back(std::make_unique<Flight>());
         flight = flights_[in_air_++].get();
-        *flight = {submission.serial, std::max<size_t>(submission.downloads.size(), 1), shared_from_this()};
+        *flight = {submission.serial, 1, shared_from_this()};
     }
-    for (const auto& [staging, bytes] : submission.downloads) {
-        staging->as<Staging>().mapped = true;
-        wgpu().BufferMapAsync(
-            buffer_of(staging), WGPUMapMode_Read, 0, size_t(round_up(bytes, 4)),
-            {.mode = WGPUCallbackMode_AllowSpontaneous,
-             .callback = [](WGPUMapAsyncStatus status, WGPUStringView message, void* arrived,
-                            void*) { arrive(arrived, status == WGPUMapAsyncStatus_Success, text_of(message)); },
-             .userdata1 = flight});
+    const auto on_mapped = [](WGPUMapAsyncStatus status, WGPUStringView message, void* arrived, void*) {
+        arrive(arrived, status == WGPUMapAsyncStatus_Success, text_of(message));
+    };
+    for (const auto* uses : {&submission.downloads, &submission.uploads}) {
+        for (const auto& [record, bytes] : *uses) {
+            auto& staging = record->as<Staging>();
+            if (staging.is_always_ours()) continue;
+            {
+                const std::lock_guard lock(mutex_);
+                ++flight->awaited;
+            }
+            staging.ask_back(bytes,
+                             {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_mapped, .userdata1 = flight});
+        }
     }
-    if (!submission.downloads.empty()) return;
+    // A mapping waits only for the work that uses its buffer, and there may be none.
     wgpu().QueueOnSubmittedWorkDone(
         queue,
         {.mode = WGPUCallbackMode_AllowSpontaneous,
@@ -58,6 +63,11 @@ void Progress::arrive(void* arrived, bool success, std::string_view message) {
     if (!success) self->report(ErrorCode::device_lost, message);
     const std::lock_guard lock(self->mutex_);
     if (--flight.awaited == 0) flight.progress.reset();
+}
+
+bool Progress::is_lost() {
+    const std::lock_guard lock(mutex_);
+    return error_ && error_->code == ErrorCode::device_lost;
 }
 
 Result<core::Serial> Progress::completed() {

@@ -17,10 +17,12 @@ public:
     void tell_user(std::string_view message) const;
     /// `invalid_argument` stands for any error that is neither `out_of_memory` nor `device_lost`.
     void report(ErrorCode code, std::string_view message);
-    /// The first error since the last call, if any: `out_of_memory`, `device_lost`, or else `otherwise`.
+    /// The first error since the last call, if any: `out_of_memory`, `device_lost`, or else `otherwise`. If that is
+    /// `device_lost`, any error loses the device.
     Result<void> take_error(ErrorCode otherwise);
+    bool is_lost();
 
-    /// Maps the downloads of a submission that was just made. It is complete when they all are.
+    /// For a submission that was just made. It is complete once its work is done and its staging is mapped again.
     void follow(WGPUQueue queue, const core::Submission& submission);
     /// The last serial that is complete, or the reason that the device was lost.
     Result<core::Serial> completed();

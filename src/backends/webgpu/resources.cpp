@@ -4,6 +4,8 @@
 #include "base/ranges.h"
 #include "bundle/wgsl_interface.h"
 
+#include <algorithm>
+
 namespace verso::webgpu {
 namespace {
 
@@ -45,23 +47,15 @@ void zero_volume(WGPUQueue queue, WGPUTexture texture, uint32_t levels) {
 } // namespace
 
 Ref<WGPUBuffer> make_buffer(WGPUDevice device, uint64_t size, WGPUBufferUsage usage, const std::string& label) {
-    const WGPUBufferDescriptor descriptor{
-        .label = view_of(label), .usage = usage, .size = round_up(size, bundle::wgsl::uniform_granule)};
+    const WGPUBufferDescriptor descriptor{.label = view_of(label),
+                                          .usage = usage,
+                                          .size = round_up(size, bundle::wgsl::uniform_granule),
+                                          .mappedAtCreation = (usage & WGPUBufferUsage_MapWrite) != 0};
     return Ref<WGPUBuffer>(wgpu().DeviceCreateBuffer(device, &descriptor));
 }
 
 Buffer::Buffer(WGPUDevice device, const core::BufferRecord& record)
     : buffer(make_buffer(device, record.size, usage_of(record), record.label)) {}
-
-Staging::Staging(WGPUDevice device, const core::StagingRecord& record)
-    : Buffer(
-          make_buffer(device, record.size,
-                      WGPUBufferUsage_CopyDst | (record.direction == core::Direction::upload ? WGPUBufferUsage_CopySrc
-                                                                                             : WGPUBufferUsage_MapRead),
-                      record.label)) {
-    if (record.direction == core::Direction::upload)
-        host.reset(new (std::nothrow) std::byte[size_t(round_up(record.size, 4))]);
-}
 
 Texture::Texture(WGPUDevice device, const core::TextureRecord& record, WGPUQueue queue) {
     const TextureInfo& info = record.info;
@@ -109,6 +103,7 @@ WGPUTextureView Texture::attachment(const core::command::BeginPass::Target& targ
 }
 
 Sampler::Sampler(WGPUDevice device, const core::SamplerRecord& record) {
+    constexpr float past_all_levels = 32; // A browser throws at infinity.
     const SamplerDesc& desc = record.desc;
     const WGPUSamplerDescriptor descriptor{
         .label = view_of(record.label),
@@ -118,8 +113,8 @@ Sampler::Sampler(WGPUDevice device, const core::SamplerRecord& record) {
         .magFilter = filter_mode(desc.magnify),
         .minFilter = filter_mode(desc.minify),
         .mipmapFilter = desc.mip == Filter::linear ? WGPUMipmapFilterMode_Linear : WGPUMipmapFilterMode_Nearest,
-        .lodMinClamp = desc.min_level,
-        .lodMaxClamp = desc.max_level,
+        .lodMinClamp = std::min(desc.min_level, past_all_levels),
+        .lodMaxClamp = std::min(desc.max_level, past_all_levels),
         .compare = desc.compare ? translate(*desc.compare) : WGPUCompareFunction_Undefined,
         .maxAnisotropy = uint16_t(desc.anisotropy)};
     sampler.reset(wgpu().DeviceCreateSampler(device, &descriptor));

@@ -1,4 +1,4 @@
-// WebGPU's side of buffers, textures, samplers, queries and staging.
+// WebGPU's side of buffers, textures, samplers and queries.
 #pragma once
 
 #include "backends/webgpu/api.h"
@@ -17,15 +17,7 @@ struct Buffer : core::Native {
     ~Buffer() override { wgpu().BufferDestroy(buffer.get()); }
 
     Ref<WGPUBuffer> buffer;
-};
-
-/// Uploads are written to `host`, and reach `buffer` in one call as their submission starts. The copies out of it then
-/// keep their places in the queue, which WebGPU's own writes would jump.
-struct Staging : Buffer {
-    Staging(WGPUDevice device, const core::StagingRecord& record);
-
-    std::unique_ptr<std::byte[]> host;
-    bool mapped = false;
+    bool untouched = true; ///< Nothing can have written to it yet.
 };
 
 class Texture : public core::Native {

@@ -53,7 +53,7 @@ std::string texture_type(const BindingUse& use) {
                         : use.texture_type == TextureType::array  ? "2d_array"
                                                                   : "2d";
     if (use.kind == BindingKind::storage_image) {
-        const char* access = !use.read ? "write" : use.written ? "read_write" : "read";
+        const char* access = std::array{"read", "write", "read_write"}.at(size_t(bundle::wgsl::access_of(use)));
         return fmt::format("texture_storage_{}<{}, {}>", shape, storage_format(use.storage_format), access);
     }
     if (use.shadow) return fmt::format("texture_depth_{}", shape);
@@ -64,6 +64,18 @@ std::string texture_type(const BindingUse& use) {
 std::string as_color(const BindingUse& use, const std::string& texel) {
     return use.shadow ? fmt::format("vec4f({}, 0, 0, 1)", texel) : texel;
 }
+
+/// The direction to a quarter of a texel past the nearest one's center, along its face's own `across` and `down`.
+constexpr const char* aim_in_cube = R"(fn aim_in_cube(direction: vec3f, side: f32) -> vec3f {
+ let reach = abs(direction);
+ let axis = select(select(vec3f(1, 0, 0), vec3f(0, 1, 0), reach.y >= reach.x), vec3f(0, 0, 1), all(reach.zz >= reach.xy));
+ let face = axis * sign(direction);
+ let across = vec3f(face.z + axis.y, 0, -face.x);
+ let down = vec3f(0, axis.y - 1, face.y);
+ let at = vec2f(dot(direction, across), dot(direction, down)) / dot(reach, axis) * 0.5 + 0.5;
+ let aim = (min(floor(at * side), vec2f(side - 1)) + 0.75) / side * 2 - 1;
+ return face + across * aim.x + down * aim.y;
+})";
 
 bool is_one_of(spv::Op op, std::initializer_list<spv::Op> ops) { return std::ranges::count(ops, op) != 0; }
 
@@ -158,13 +170,15 @@ std::string Images::sample(const Instruction& instruction) {
         return finish(extras.level || extras.gradient_x ? "textureSampleCompareLevel" : "textureSampleCompare");
     }
     if (use.texel_type != ScalarType::floating) {
-        if (adjusts_level || axes_of(use) == 3)
-            refuse("sampling of integer cubes, volumes and mip levels (texelFetch works)");
+        if (adjusts_level || use.texture_type == TextureType::volume)
+            refuse("sampling of integer volumes and mip levels (texelFetch works)");
         return sample_integers(image, arguments, offset);
     }
+    if (use.shadow && (extras.gradient_x || extras.bias))
+        refuse("a bias or gradient for a texture that the shader also compares with (bind it twice)");
     if (extras.gradient_x) {
         arguments.insert(arguments.end(), {program_.value(extras.gradient_x), program_.value(extras.gradient_y)});
-        return as_color(use, finish("textureSampleGrad"));
+        return finish("textureSampleGrad");
     }
     if (extras.level) {
         const std::string level = program_.value(extras.level);
@@ -175,11 +189,14 @@ std::string Images::sample(const Instruction& instruction) {
     return as_color(use, finish(extras.bias ? "textureSampleBias" : "textureSample"));
 }
 
-/// WGSL only gathers from integer textures. Aimed at the nearest texel's far corner, a gather has that texel last, and
-/// wraps it as the sampler says.
+/// WGSL only gathers from integer textures. Aimed toward the nearest texel's far corner, a gather has that texel last,
+/// and wraps it as the sampler says.
 std::string Images::sample_integers(Id image, Texts arguments, const std::string& offset) {
     const std::string size = program_.let(fmt::format("vec2f(textureDimensions({}))", texture_of(image)));
-    arguments[2] = program_.let(fmt::format("(floor({1} * {0}) + 1) / {0}", size, arguments[2]));
+    const bool cube = use_of(image).texture_type == TextureType::cube;
+    if (cube) program_.declare(aim_in_cube);
+    arguments[2] = program_.let(cube ? call("aim_in_cube", {arguments[2], size + ".x"})
+                                     : fmt::format("(floor({1} * {0}) + 1) / {0}", size, arguments[2]));
     if (!offset.empty()) arguments.push_back(offset);
     Texts channels(4);
     for (size_t channel = 0; channel < 4; ++channel)

@@ -150,7 +150,11 @@ size_t Program::line(const std::string& text) {
     return lines_.size() - 1;
 }
 
-void Program::open(const std::string& header) { scopes_.push_back(line(header.empty() ? "{" : header + " {") + 1); }
+void Program::open(const std::string& header) {
+    // The limit is 127, and Chromium counts a statement and its block as two.
+    if (scopes_.size() > 60) refuse("blocks nested over 60 deep, as in a long chain of `else if` (use `switch`)");
+    scopes_.push_back(line(header.empty() ? "{" : header + " {") + 1);
+}
 
 void Program::close() {
     scopes_.pop_back();

@@ -8,6 +8,7 @@
 #include "compiler/wgsl/images.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace verso::compiler::wgsl {
 namespace {
@@ -18,6 +19,13 @@ using spirv::Statement;
 using spirv::StatementKind;
 
 bool falls_through(const Block& block) { return block.empty() || block.back().kind < StatementKind::break_loop; }
+
+bool has_barrier(const Block& block) {
+    bool found = false;
+    spirv::for_each_statement(
+        block, [&](const Statement& statement) { found |= statement.instruction.op == spv::OpControlBarrier; });
+    return found;
+}
 
 class Writer {
 public:
@@ -54,7 +62,7 @@ private:
         std::string flag;
         size_t declaration = 0;
         uint32_t open_switches = 0, flag_uses = 0;
-        bool continuing = false;
+        bool continuing = false, converges = false;
     };
 
     void declare_specialization() {
@@ -145,7 +153,9 @@ private:
         case StatementKind::choose: write_switch(statement); break;
         case StatementKind::break_loop: write_break_loop(); break;
         case StatementKind::break_switch: program_.line("break;"); break;
-        case StatementKind::continue_loop: program_.line("continue;"); break;
+        case StatementKind::continue_loop:
+            program_.line(loops_.back().converges && loops_.back().open_switches == 1 ? "break;" : "continue;");
+            break;
         case StatementKind::discard: program_.line("discard;"); [[fallthrough]]; // WGSL's would run on.
         case StatementKind::return_: program_.line(entry_.return_statement); break;
         }
@@ -154,8 +164,10 @@ private:
     void write_loop(const Statement& statement) {
         loops_.push_back({program_.fresh_name("leave"), program_.line("")});
         program_.open("loop");
-        // In a block of its own: `continuing` may not name a value that some `continue` skips.
-        write_under("", statement.body);
+        if (has_barrier(statement.body))
+            write_converging(statement.body);
+        else // In a block of its own: `continuing` may not name a value that some `continue` skips.
+            write_under("", statement.body);
         if (!statement.continuing.empty()) {
             loops_.back().continuing = true;
             const uint32_t uses_before = loops_.back().flag_uses;
@@ -170,6 +182,13 @@ private:
         loops_.pop_back();
     }
 
+    /// To WGSL, a `continue` that only some invocations take leaves them apart for the rest of the loop, so that no
+    /// barrier may follow. A switch brings them together at its end.
+    void write_converging(const Block& body) {
+        loops_.back().converges = true;
+        write_in_switch("0", [&] { write_under("default:", body); });
+    }
+
     void write_break_loop() {
         Loop& loop = loops_.at(loops_.size() - 1);
         if (loop.continuing || loop.open_switches != 0) {
@@ -180,16 +199,22 @@ private:
     }
 
     void write_switch(const Statement& statement) {
+        const std::string selector = program_.value_as(statement.value, ScalarType::unsigned_integer);
+        write_in_switch(selector, [&] {
+            for (std::span<const Case> rest = statement.cases; !rest.empty();) {
+                size_t count = 1;
+                while (count < rest.size() && falls_through(rest[count - 1].body)) ++count;
+                write_cases(selector, rest.first(count));
+                rest = rest.subspan(count);
+            }
+        });
+    }
+
+    void write_in_switch(const std::string& selector, const std::function<void()>& write_inside) {
         const uint32_t uses_before = loops_.empty() ? 0 : loops_.back().flag_uses;
         if (!loops_.empty()) ++loops_.back().open_switches;
-        const std::string selector = program_.value_as(statement.value, ScalarType::unsigned_integer);
         program_.open("switch " + selector);
-        for (std::span<const Case> rest = statement.cases; !rest.empty();) {
-            size_t count = 1;
-            while (count < rest.size() && falls_through(rest[count - 1].body)) ++count;
-            write_cases(selector, rest.first(count));
-            rest = rest.subspan(count);
-        }
+        write_inside();
         program_.close();
         if (loops_.empty()) return;
         --loops_.back().open_switches;

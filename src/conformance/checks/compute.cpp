@@ -113,6 +113,27 @@ Task<void> loads_and_stores_one_image(Trial& t) {
     co_await t.expect_read(t.device.read_texels(counts), bytes_of(after));
 }
 
+Task<void> measuring_an_image_only_reads_it(Trial& t) {
+    Texture image = t.texture({.size = {2, 2}, .usage = Usage::storage});
+    t.device.write_texture(image, {}, sketch("rr/rg").bytes()).value();
+    Buffer found = storage(t, Blob(4));
+    dispatch(t, "measure_and_load.comp",
+             {{.slot = 0, .texture = image}, {.slot = 1, .texture = image}, {.slot = 2, .buffer = found}});
+    co_await t.expect_read(t.device.read_buffer(found, 0, 4), bytes_of(green));
+}
+
+Task<void> one_pass_stores_to_an_image_and_updates_it(Trial& t) {
+    Texture counts = t.texture({.size = {2, 1}, .format = Format::r32ui, .usage = Usage::storage});
+    const auto at_pixel = [&](uint32_t x, std::string_view fragment) {
+        return Draw{.pipeline = t.pipeline({.fragment = shader(fragment)}),
+                    .groups = {t.group({{.texture = counts}})},
+                    .mesh = t.mesh(rectangle({x, 0, 1, 1}, red))};
+    };
+    t.drawn({at_pixel(0, "store_count.frag"), at_pixel(1, "update_count.frag")});
+    Numbers expected{5, 1};
+    co_await t.expect_read(t.device.read_texels(counts), bytes_of(expected));
+}
+
 Task<void> draws_see_what_a_dispatch_wrote(Trial& t) {
     Buffer vertices = computed(t, bytes_of(rectangle({0, 0, 8, 1}, blank)), Usage::vertex);
     Buffer color = computed(t, bytes_of(value_of(green)), Usage::uniform);
@@ -168,6 +189,8 @@ Chapter compute_checks() {
                         VERSO_CHECK(atomics_lose_no_update),
                         VERSO_CHECK(samples_a_drawing_and_stores_an_image),
                         VERSO_CHECK(loads_and_stores_one_image),
+                        VERSO_CHECK(measuring_an_image_only_reads_it),
+                        VERSO_CHECK(one_pass_stores_to_an_image_and_updates_it),
                         VERSO_CHECK(draws_see_what_a_dispatch_wrote),
                         VERSO_CHECK(a_dispatch_may_write_an_indirect_draw, .needs = {Feature::indirect_draws}),
                         VERSO_CHECK(each_fragment_writes_storage_once),

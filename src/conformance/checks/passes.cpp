@@ -1,6 +1,8 @@
 // Render passes: attachments, their loads and stores, and the state that each pass and draw starts from.
 #include "conformance/check.h"
 
+#include <cmath>
+
 namespace verso::conformance {
 namespace {
 
@@ -43,6 +45,18 @@ Task<void> discarded_attachments_read_as_zero(Trial& t) {
     t.render(pass);
     t.render(over(color));
     co_await t.expect_texture(color, filled(canvas, blank));
+}
+
+Task<void> a_discarded_layer_is_zero_and_the_next_is_kept(Trial& t) {
+    Picture picture = pattern({5, 130});
+    Texture array = t.texture({.size = picture.size, .type = TextureType::array, .layers = 3, .usage = Usage::target});
+    for (uint32_t layer : {0, 1}) t.device.write_texture(array, {.layer = layer}, picture.bytes()).value();
+    t.device.flush();
+    Result<Readback> kept = t.device.read_texels(array, {.layer = 1});
+    t.render({.color = {{.texture = array, .clear = color_of(red), .store = Store::discard}}});
+    co_await t.expect_read(std::move(kept), picture);
+    co_await t.expect_read(t.device.read_texels(array), filled(picture.size, blank));
+    co_await t.expect_read(t.device.read_texels(array, {.layer = 1}), picture);
 }
 
 Task<void> a_transient_attachment_lasts_for_one_pass(Trial& t) {
@@ -215,6 +229,8 @@ void refuse_attachments_that_do_not_fit(Trial& t) {
     t.expect_error(t.try_render(onto(depth)), ErrorCode::invalid_argument);
     t.expect_error(t.try_render({.depth = {target}}), ErrorCode::invalid_argument);
     t.expect_error(t.try_render({.color = {{.texture = target, .level = 1}}}), ErrorCode::region_out_of_bounds);
+    for (const double alpha : {double(NAN), double(INFINITY), -1e39})
+        t.expect_error(t.try_render({.color = {{target, Color{.a = alpha}}}}), ErrorCode::invalid_argument, "finite");
 }
 
 void refuse_a_viewport_or_scissor_outside_the_attachment(Trial& t) {
@@ -235,6 +251,7 @@ Chapter pass_checks() {
                 VERSO_CHECK(load_keeps_what_was_there),
                 VERSO_CHECK(a_dropped_or_refused_pass_draws_nothing),
                 VERSO_CHECK(discarded_attachments_read_as_zero),
+                VERSO_CHECK(a_discarded_layer_is_zero_and_the_next_is_kept),
                 VERSO_CHECK(a_transient_attachment_lasts_for_one_pass),
                 VERSO_CHECK(draw_to_four_targets),
                 VERSO_CHECK(draw_to_a_level),

@@ -2,6 +2,7 @@
 #include "conformance/check.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace verso::conformance {
 namespace {
@@ -124,7 +125,9 @@ Task<void> linear_mips_weigh_two_levels(Trial& t) {
 
 Task<void> level_clamps_bound_the_level(Trial& t) {
     Texture seen = sampled(t, colored_chain(t), {.min_level = 1, .max_level = 2}, at_levels({0, 1, 2, 3}));
+    Texture unbounded = sampled(t, colored_chain(t), {.min_level = 1, .max_level = INFINITY}, at_levels({0, 3}));
     co_await t.expect_texture(seen, sketch("ggbb"));
+    co_await t.expect_texture(unbounded, sketch("gw"));
 }
 
 Task<void> a_binding_may_hold_some_levels(Trial& t) {
@@ -276,6 +279,26 @@ Task<void> one_texture_takes_two_separate_samplers(Trial& t) {
     co_await t.expect_texture(seen, expected, 1);
 }
 
+Task<void> integers_take_a_separate_sampler(Trial& t) {
+    Texture numbers = t.upload(sketch("rg/bw"), Format::rgba8ui);
+    Texture seen = t.probe("sample_separate_numbers.frag",
+                           {{.slot = 0, .texture = numbers}, {.slot = 1, .sampler = t.nearest_sampler()}},
+                           {{0.49f, 0.49f}, {0.51f, 0.49f}, {0.01f, 0.51f}, {0.99f, 0.99f}});
+    co_await t.expect_texture(seen, sketch("rgbw"));
+}
+
+Task<void> one_depth_texture_is_compared_and_sampled(Trial& t) {
+    Texture depths = t.target({2, 2}, Format::depth32f);
+    t.render({.depth = {.texture = depths, .clear = 0.4f}});
+    Texture seen = t.probe("sample_blockers.frag",
+                           {{.slot = 0, .texture = depths},
+                            {.slot = 1, .sampler = t.nearest_sampler()},
+                            {.slot = 2, .sampler = t.sampler({.compare = Compare::less})}},
+                           {{0.5f, 0.5f, 0.3f}, {0.5f, 0.5f, 0.5f}});
+    Picture expected = strip({{255, 102, 102, 255}, {0, 102, 102, 255}});
+    co_await t.expect_texture(seen, expected);
+}
+
 Task<void> vertex_shaders_sample(Trial& t) {
     Texture texture = t.upload(sketch("rg/by"));
     Texture seen =
@@ -316,6 +339,8 @@ Chapter sampler_checks() {
                 VERSO_CHECK(comparisons_are_filtered_in_every_depth_format),
                 VERSO_CHECK(depth_samples_as_a_number),
                 VERSO_CHECK(one_texture_takes_two_separate_samplers),
+                VERSO_CHECK(integers_take_a_separate_sampler),
+                VERSO_CHECK(one_depth_texture_is_compared_and_sampled),
                 VERSO_CHECK(vertex_shaders_sample),
             }};
 }

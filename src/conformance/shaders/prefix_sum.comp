@@ -10,6 +10,7 @@ void main() {
         barrier();
         uint earlier = i >= reach ? sums[i - reach] : 0;
         barrier();
+        if (i < reach) continue; // Some go on to the next barrier by another way.
         sums[i] += earlier;
     }
     numbers[gl_GlobalInvocationID.x] = sums[i];

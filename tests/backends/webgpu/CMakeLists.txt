@@ -1,5 +1,6 @@
 if(TARGET verso::webgpu)
-    verso_add_test(webgpu wgsl_test.cpp LINK verso::verso)
+    verso_add_test(webgpu loss_test.cpp wgsl_test.cpp LINK verso::verso verso::webgpu ${CMAKE_DL_LIBS})
+    target_include_directories(test-webgpu SYSTEM PRIVATE ${VERSO_WGPU_INCLUDE_DIR})
     file(GLOB shaders CONFIGURE_DEPENDS shaders/*.comp)
     verso_bake_shaders(test-webgpu NAME wgsl_shaders NAMESPACE verso::test FILES ${shaders})
 endif()

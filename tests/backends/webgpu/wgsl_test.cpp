@@ -17,18 +17,19 @@ constexpr size_t row_length = 512, result_count = 16 * row_length; // As in resu
 std::vector<float> run_on(Device& device, const std::string& shader) {
     std::vector<float> counting(128);
     std::iota(counting.begin(), counting.end(), 1.f);
-    std::vector<uint8_t> texels(4 * 4 * 4);
-    for (size_t i = 0; i < texels.size(); ++i) texels[i] = uint8_t(i * 37);
+    std::vector<uint8_t> texels(6 * 4 * 4 * 4);
+    for (size_t i = 0; i < texels.size(); ++i) texels[i] = uint8_t(i * 37 % 251);
+    std::vector<Bytes> faces;
+    for (size_t face = 0; face < 6; ++face) faces.push_back(bytes_of(texels).subspan(64 * face, 64));
 
     auto buffer = [&](Usage usage, Bytes contents) { return device.create_buffer({0, usage, contents}).value(); };
-    auto texture = [&](Format format) {
-        return device.create_texture_from_pixels({{4, 4}, format, bytes_of(texels)}).value();
-    };
+    auto texture = [&](Format format) { return device.create_texture_from_pixels({{4, 4}, format, faces[0]}).value(); };
     const Buffer results = buffer(Usage::storage | Usage::readback, bytes_of(std::vector<float>(result_count)));
     const Buffer uniforms = buffer(Usage::uniform, bytes_of(counting));
     const Buffer storage = buffer(Usage::storage, bytes_of(counting));
     const Buffer counters = buffer(Usage::storage, bytes_of(std::array<uint32_t, 8>{}));
     const Texture colors = texture(Format::rgba8), numbers = texture(Format::rgba8ui);
+    const Texture cube = device.create_cube_texture_from_pixels({4, Format::rgba8ui, faces}).value();
     const Texture depths =
         device.create_texture({.size = {4, 4}, .format = Format::depth32f, .usage = Usage::target | Usage::sampled})
             .value();
@@ -46,7 +47,8 @@ std::vector<float> run_on(Device& device, const std::string& shader) {
                                             {.slot = 5, .texture = numbers, .sampler = nearest},
                                             {.slot = 6, .texture = depths, .sampler = nearest},
                                             {.slot = 7, .texture = depths, .sampler = comparing},
-                                            {.slot = 8, .texture = depths}}})
+                                            {.slot = 8, .texture = depths},
+                                            {.slot = 9, .texture = cube, .sampler = nearest}}})
                             .value();
     const Group second = device.create_group({{{.sampler = nearest}}}).value();
     ComputePipelineDesc desc{wgsl_shaders().shader(shader + ".comp").value()};
@@ -83,10 +85,14 @@ INSTANTIATE_TEST_SUITE_P(Shaders, Wgsl, testing::Values("arithmetic", "atomics",
 TEST(WgslRefusal, NamesWhatTheLanguageLacks) {
     Result<Device> device = open_device({.backend = Backend::webgpu});
     if (!device) GTEST_SKIP() << device.error().message;
-    const auto pipeline = device->create_compute_pipeline({wgsl_shaders().shader("shadow_level.comp").value()});
-    ASSERT_FALSE(pipeline);
-    EXPECT_EQ(pipeline.error().code, ErrorCode::bad_shader);
-    EXPECT_NE(pipeline.error().message.find("depth comparison"), std::string::npos) << pipeline.error().message;
+    for (const auto& [shader, lack] : {std::pair{"shadow_level.comp", "depth comparison"},
+                                       {"depth_gradient.comp", "also compares"},
+                                       {"long_chain.comp", "else if"}}) {
+        const auto pipeline = device->create_compute_pipeline({wgsl_shaders().shader(shader).value()});
+        ASSERT_FALSE(pipeline) << shader;
+        EXPECT_EQ(pipeline.error().code, ErrorCode::bad_shader);
+        EXPECT_NE(pipeline.error().message.find(lack), std::string::npos) << pipeline.error().message;
+    }
 }
 
 } // namespace

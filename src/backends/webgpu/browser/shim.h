@@ -10,6 +10,8 @@
 
 namespace verso::webgpu {
 
+constexpr bool in_browser = true;
+
 using WGPUStringView = const char*;
 inline WGPUStringView view_of(const char* text) { return text; }
 inline WGPUStringView view_of(const std::string& text) { return text.c_str(); }

@@ -24,18 +24,21 @@ void on_lost(const WGPUDevice*, WGPUDeviceLostReason, WGPUStringView message, vo
     static_cast<Progress*>(progress)->report(ErrorCode::device_lost, text_of(message));
 }
 
-/// It runs inside the call that caused it, which then takes the error.
+/// It runs inside the call that caused it, which then takes the error. wgpu-native 27 passes most losses and lacks of
+/// memory off as validation errors, so only their text tells.
 void on_error(const WGPUDevice*, WGPUErrorType type, WGPUStringView message, void* listener, void*) {
     Progress& progress = *static_cast<Progress*>(listener);
-    if (type == WGPUErrorType_OutOfMemory) return progress.report(ErrorCode::out_of_memory, text_of(message));
-    progress.tell_user(text_of(message));
-    progress.report(ErrorCode::invalid_argument, text_of(message));
+    const std::string text = text_of(message);
+    if (text.ends_with("Parent device is lost\n")) return progress.report(ErrorCode::device_lost, "the device is lost");
+    if (type == WGPUErrorType_OutOfMemory || text.ends_with("Not enough memory left.\n"))
+        return progress.report(ErrorCode::out_of_memory,
+                               "the device is out of memory; free something, or ask for less");
+    progress.tell_user(text);
+    progress.report(ErrorCode::invalid_argument, text);
 }
 
 Result<std::unique_ptr<core::Driver>> start(Connection connection, const AdapterInfo& info) {
-    DeviceRequest request(connection.adapter.get());
-    // Lets a shader both read and write a storage image of any format.
-    request.ask_for(WGPUFeatureName(WGPUNativeFeature_TextureAdapterSpecificFormatFeatures));
+    const DeviceRequest request(connection.adapter.get());
     const WGPUDeviceDescriptor descriptor{
         .requiredFeatureCount = request.features.size(),
         .requiredFeatures = request.features.data(),

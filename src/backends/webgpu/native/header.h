@@ -9,6 +9,8 @@
 
 namespace verso::webgpu {
 
+constexpr bool in_browser = false;
+
 inline WGPUStringView view_of(const char* text) { return {text, WGPU_STRLEN}; }
 inline WGPUStringView view_of(const std::string& text) { return {text.data(), text.size()}; }
 inline std::string text_of(WGPUStringView view) {

@@ -46,4 +46,13 @@ void main() {
     table[lane % 5] += 10.0;
     while (table[0] < 20.0 && lane > 3) table[0] += table[(lane + 1) % 5];
     put(table[0]);
+
+    for (int i = 0;; ++i) {
+        barrier();
+        if (i == 6) break;
+        if ((lane + i) % 3 == 0) continue;
+        switch (i) { case 1: continue; case 2: sum += 5; break; default: sum *= 3; }
+        sum += i;
+    }
+    put(sum);
 }
