@@ -194,6 +194,7 @@ TEST(DisguisedDriver, RegisteredMemoryLeavesAllocationsToSpare) {
     std::vector<std::array<uint32_t, 2048>> pages(2 * most_allocations);
     Device device = open({with_least_limits, counting}).value();
     std::vector<HostMemory> registered;
+    registered.reserve(pages.size());
     for (auto& page : pages) registered.push_back(device.register_memory(mutable_bytes_of(page)).value());
     EXPECT_EQ(allocations, most_allocations / 2);
 
