@@ -19,8 +19,8 @@ std::vector<float> run_on(Device& device, const std::string& shader) {
     std::iota(counting.begin(), counting.end(), 1.f);
     std::vector<uint8_t> texels(6 * 4 * 4 * 4);
     for (size_t i = 0; i < texels.size(); ++i) texels[i] = uint8_t(i * 37 % 251);
-    std::vector<Bytes> faces;
-    for (size_t face = 0; face < 6; ++face) faces.push_back(bytes_of(texels).subspan(64 * face, 64));
+    std::vector<Bytes> faces(6);
+    for (size_t face = 0; face < 6; ++face) faces[face] = bytes_of(texels).subspan(64 * face, 64);
 
     auto buffer = [&](Usage usage, Bytes contents) { return device.create_buffer({0, usage, contents}).value(); };
     auto texture = [&](Format format) { return device.create_texture_from_pixels({{4, 4}, format, faces[0]}).value(); };
