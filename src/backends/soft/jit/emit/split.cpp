@@ -11,6 +11,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
 
 namespace verso::soft::jit {
 namespace {
@@ -22,13 +23,22 @@ constexpr size_t longest_whole = 16384, piece_length = 512;
 constexpr size_t most_free_stores = 64, most_phis = 64; // In one block.
 constexpr uint64_t max_frame_bytes = 4 << 20;
 
-void promote_locals(Function& function) {
+std::vector<AllocaInst*> promotable_locals(Function& function) {
     std::vector<AllocaInst*> locals;
     for (Instruction& instruction : function.getEntryBlock())
         if (auto* local = dyn_cast<AllocaInst>(&instruction); local && isAllocaPromotable(local))
             locals.push_back(local);
-    DominatorTree dominators(function);
-    PromoteMemToReg(locals, dominators);
+    return locals;
+}
+
+/// Visits only the blocks in which the local is live, where PromoteMemToReg would visit all that follow its first
+/// store.
+void promote_alone(AllocaInst& local) {
+    SmallVector<Instruction*> accesses;
+    for (User* user : local.users()) accesses.push_back(cast<Instruction>(user));
+    SSAUpdater updater;
+    LoadAndStorePromoter(accesses, updater).run(accesses);
+    local.eraseFromParent();
 }
 
 /// LLVM's search for accesses to reorder can take minutes over a few hundred. It leaves volatile ones alone.
@@ -238,10 +248,14 @@ private:
 } // namespace
 
 void promote_and_split(Function& function) {
-    const bool is_long = function.getInstructionCount() > longest_whole;
-    if (is_long) skip_empty_blocks(function);
-    promote_locals(function);
-    if (is_long) Splitter(function).run();
+    if (function.getInstructionCount() <= longest_whole) {
+        DominatorTree dominators(function);
+        PromoteMemToReg(promotable_locals(function), dominators);
+    } else {
+        skip_empty_blocks(function);
+        for (AllocaInst* local : promotable_locals(function)) promote_alone(*local);
+        Splitter(function).run();
+    }
     for (Function& piece : *function.getParent()) pin_crowded_accesses(piece);
 }
 

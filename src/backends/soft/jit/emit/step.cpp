@@ -76,9 +76,14 @@ void Step::begin_region(RegionId region, uint32_t vectors) {
     ir_.enter(top_ = ir_.new_block());
     first_lane_ = ir_.read(lane_variable_);
     for (size_t i = 0; i < before.size(); ++i) ir_.store(before[i], variable(plan.uniform_variables[i]));
-    for (const VariableId id : plan.own_variables)
-        variables_[id] = generate(
-            [&](uint32_t) { return ir_.local_holding(LLVMConstNull(ir_.vector_type(program_.variables[id].type))); });
+    for (const VariableId id : plan.own_variables) {
+        const Variable& own = program_.variables[id];
+        if (own.varying)
+            variables_[id] =
+                generate([&](uint32_t) { return ir_.local_holding(LLVMConstNull(ir_.vector_type(own.type))); });
+        else
+            ir_.store(LLVMConstNull(ir_.scalar_type(own.type)), variable(id));
+    }
 }
 
 void Step::end_region() {

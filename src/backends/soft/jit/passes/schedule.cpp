@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <set>
 
 namespace verso::soft::jit {
 namespace {
@@ -100,9 +99,6 @@ private:
             region.vectors = std::max(region.vectors, std::min(2u, max_vectors_));
         if (node.op == Op::begin_loop || (node.op == Op::image && node.varying && !node.collective))
             region.vectors = max_vectors_;
-
-        if (node.op == Op::set && !node.varying && uniform_sets_.emplace(result_.region_of[id], node.subject).second)
-            region.uniform_variables.push_back(node.subject);
     }
 
     uint32_t reserve(uint64_t bytes) {
@@ -126,22 +122,36 @@ private:
     }
 
     void place_variables() {
-        std::vector<RegionId> home(program_.variables.size(), no_region);
+        std::vector<std::optional<RegionId>> home(program_.variables.size());
         std::vector<bool> shared(program_.variables.size());
         for (const NodeId id : program_.order) {
             const Node& node = program_.nodes[id];
-            if ((node.op != Op::get && node.op != Op::set) || !node.varying) continue;
-            if (home[node.subject] == no_region) home[node.subject] = result_.region_of[id];
+            if (node.op != Op::get && node.op != Op::set) continue;
+            if (!home[node.subject]) home[node.subject] = result_.region_of[id];
             if (home[node.subject] != result_.region_of[id]) shared[node.subject] = true;
         }
+        list_uniform_variables(shared);
+        const auto in_scratch = [&](VariableId id) { return shared[id] && program_.variables[id].varying; };
         // A derivative can see lanes that were never set, and what it sees must not depend on an earlier run.
         const auto is_zeroed = [&](VariableId id) { return program_.has_helpers && program_.variables[id].blended; };
         for (VariableId id = 0; id < home.size(); ++id)
-            if (shared[id] && is_zeroed(id)) result_.variable_offsets[id] = reserve_slot();
+            if (in_scratch(id) && is_zeroed(id)) result_.variable_offsets[id] = reserve_slot();
         result_.zeroed_bytes = uint32_t(size_);
         for (VariableId id = 0; id < home.size(); ++id) {
-            if (shared[id] && !is_zeroed(id)) result_.variable_offsets[id] = reserve_slot();
-            if (!shared[id] && home[id] != no_region) result_.regions[home[id]].own_variables.push_back(id);
+            if (in_scratch(id) && !is_zeroed(id)) result_.variable_offsets[id] = reserve_slot();
+            if (!shared[id] && home[id].value_or(no_region) != no_region)
+                result_.regions[*home[id]].own_variables.push_back(id);
+        }
+    }
+
+    void list_uniform_variables(const std::vector<bool>& shared) {
+        std::vector<RegionId> listed_in(shared.size(), no_region);
+        for (const NodeId id : program_.order) {
+            const Node& node = program_.nodes[id];
+            const RegionId region = result_.region_of[id];
+            if (node.op != Op::set || node.varying || region == no_region || !shared[node.subject]) continue;
+            if (std::exchange(listed_in[node.subject], region) != region)
+                result_.regions[region].uniform_variables.push_back(node.subject);
         }
     }
 
@@ -179,7 +189,6 @@ private:
     uint64_t size_ = 0;
     uint32_t operations_ = 0;          ///< In the last region so far.
     std::vector<NodeId> region_loops_; ///< By region: the innermost loop around it.
-    std::set<std::pair<RegionId, VariableId>> uniform_sets_;
 };
 
 } // namespace

@@ -11,8 +11,8 @@ using RegionId = uint32_t;
 constexpr RegionId no_region = ~0u;
 
 struct Region {
-    std::vector<VariableId> uniform_variables; ///< Those that it sets. Each step of its loop starts them afresh.
-    std::vector<VariableId> own_variables;     ///< Varying ones that no other region touches.
+    std::vector<VariableId> uniform_variables; ///< Those that it sets and shares. Each step starts them afresh.
+    std::vector<VariableId> own_variables;     ///< Those that nothing else touches. Each step starts them at zero.
     uint32_t vectors = 1;                      ///< How many are worth interleaving.
 };
 
