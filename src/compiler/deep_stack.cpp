@@ -9,7 +9,8 @@
 namespace verso::compiler {
 
 Result<Shader> on_deep_stack(std::string_view path, const std::function<Result<Shader>()>& compile) try {
-    constexpr size_t stack_bytes = 256 << 20; // Of addresses. Only the pages that are reached take memory.
+    // Of addresses. Only the pages that are reached take memory.
+    constexpr size_t stack_bytes = size_t(1) << 30;
     using Task = std::packaged_task<Result<Shader>()>;
     Task task(compile);
     const auto run = [](void* started) -> void* {

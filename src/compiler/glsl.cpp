@@ -144,6 +144,7 @@ Error error_from(std::string_view log, const std::string& path) {
             continue;
         line = line.substr(prefix.size(), line.find_last_not_of(' ') + 1 - prefix.size());
         message.append(message.empty() ? "" : "\n").append(line);
+        if (line.ends_with("memory exhausted")) message += ", since it nests too deeply. Flatten it.";
     }
     if (message.find(path) == message.npos) message = path + ": " + message;
     return {ErrorCode::bad_shader, message};

@@ -1,6 +1,7 @@
 #include "compiler/optimize.h"
 
 #include "base/fail.h"
+#include "spirv/module.h"
 
 #include <spirv-tools/optimizer.hpp>
 
@@ -19,7 +20,14 @@ Result<void> validate(std::span<const uint32_t> words, std::string_view path) {
     std::string reason;
     spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_1);
     tools.SetMessageConsumer(keep_first_error(reason));
-    if (tools.Validate(words.data(), words.size())) return {};
+    // Before the checks whose time is cubic in the depth.
+    spvtools::ValidatorOptions options;
+    options.SetUniversalLimit(spv_validator_limit_max_control_flow_nesting_depth, spirv::max_nesting);
+    if (tools.Validate(words.data(), words.size(), options)) return {};
+    if (reason.starts_with("Maximum Control Flow nesting"))
+        return fail(ErrorCode::limit_exceeded,
+                    "{} nests its control flow past the limit of {}. Turn a long chain of `else if` into a switch.",
+                    path, spirv::max_nesting);
     return fail(ErrorCode::bad_shader, "{} is not valid SPIR-V for Vulkan 1.1, which is the target to compile for: {}",
                 path, reason);
 }
@@ -42,7 +50,6 @@ Result<Words> optimize(const Module& module, std::string_view path) {
         "--private-to-local",
         "--scalar-replacement=0",
         "--convert-local-access-chains",
-        "--eliminate-local-single-block", // Spares the next most of its time, which is quadratic in a variable's uses.
         "--ssa-rewrite",
         // Less of it.
         "--simplify-instructions",

@@ -8,6 +8,7 @@ namespace verso::compiler {
 namespace {
 
 constexpr uint64_t max_instructions = 1 << 19, max_blocks = 1 << 14;
+constexpr uint64_t max_copied_elements = 4096; // The optimizer takes quadratic time over a copy.
 
 /// Doubles, since these can pass any integer.
 struct Size {
@@ -29,6 +30,7 @@ public:
             if (instruction.op == spv::OpFunction) function = &functions_[instruction.id];
             if (instruction.op == spv::OpFunctionCall) function->callees.push_back(instruction[0]);
             function->size += {1, double(instruction.op == spv::OpLabel), elements_made_by(instruction)};
+            if (instruction.op == spv::OpLoad) largest_copy = std::max(largest_copy, elements_[instruction.type]);
             written_ += {1, double(instruction.op == spv::OpLabel)};
         }
     }
@@ -46,6 +48,8 @@ public:
         most.elements += global_elements_;
         return most;
     }
+
+    double largest_copy = 0; ///< In elements.
 
 private:
     struct Function {
@@ -97,17 +101,20 @@ Result<void> check_bytes(uint64_t bytes, uint64_t limit, std::string_view path) 
 }
 
 Result<void> check_size(const Module& module, std::string_view path) {
-    const Size size = Measurer(module).largest();
+    Measurer measurer(module);
+    const Size size = measurer.largest();
     const auto within = [&](double count, uint64_t limit, const char* what, const char* advice) -> Result<void> {
         if (count <= double(limit)) return {};
-        return fail(ErrorCode::limit_exceeded, "{} has {:.9g} {} once its calls are inlined, past the limit of {}. {}.",
-                    path, count, what, limit, advice);
+        return fail(ErrorCode::limit_exceeded, "{} has {:.9g} {}, past the limit of {}. {}.", path, count, what, limit,
+                    advice);
     };
     constexpr const char* use_loops = "Call large functions from loops, or split the shader";
-    VERSO_TRY(within(size.instructions, max_instructions, "instructions", use_loops));
-    VERSO_TRY(within(size.blocks, max_blocks, "basic blocks", use_loops));
-    return within(size.elements, max_elements, "elements in the arrays and structs that it declares or copies",
-                  "Keep large data in a buffer, and index it there");
+    constexpr const char* use_buffers = "Keep large data in a buffer, and index it there";
+    VERSO_TRY(within(size.instructions, max_instructions, "instructions once its calls are inlined", use_loops));
+    VERSO_TRY(within(size.blocks, max_blocks, "basic blocks once its calls are inlined", use_loops));
+    VERSO_TRY(within(size.elements, max_elements, "elements in the arrays and structs that it declares or copies",
+                     use_buffers));
+    return within(measurer.largest_copy, max_copied_elements, "elements in a value that it copies whole", use_buffers);
 }
 
 } // namespace verso::compiler

@@ -15,6 +15,9 @@
 
 namespace verso::spirv {
 
+/// Of control flow. Clients recurse as deep as the tree goes.
+constexpr uint32_t max_nesting = 256;
+
 /// 0 is none.
 using Id = uint32_t;
 

@@ -8,8 +8,6 @@
 namespace verso::spirv {
 namespace {
 
-constexpr uint32_t max_nesting = 256; // Clients recurse as deep as the tree goes.
-
 /// The labels that mean something other than "go on there", at one place in the function.
 struct Surroundings {
     Id end = 0; ///< Ends the block being built: a branch's merge, or a loop's header in its continuing part.

@@ -86,9 +86,22 @@ TEST(SpirvReader, RefusesEveryTruncation) {
 }
 
 TEST(SpirvReader, RefusesNestingThatWouldOverflowItsClientsStacks) {
-    std::string body = "result = 1;";
-    for (int depth = 0; depth < 257; ++depth) body.insert(0, "if (n > " + std::to_string(depth) + ") ");
-    const Result<Module> module = read_module(fragment_shader(body));
+    // No compiler of ours would write this. Block `label` branches to the next, or to its merge.
+    std::vector<uint32_t> words{spv::MagicNumber, 0x10300, 0, 2000, 0};
+    const auto add = [&](spv::Op op, std::initializer_list<uint32_t> operands) {
+        words.push_back(uint32_t(operands.size() + 1) << spv::WordCountShift | op);
+        words.insert(words.end(), operands);
+    };
+    add(spv::OpEntryPoint, {spv::ExecutionModelVertex, 2, 0});
+    add(spv::OpTypeVoid, {1});
+    add(spv::OpFunction, {1, 2, 0, 0});
+    for (uint32_t label = 10; label <= 10 + max_nesting; ++label) {
+        add(spv::OpLabel, {label});
+        add(spv::OpSelectionMerge, {label + 1000, 0});
+        add(spv::OpBranchConditional, {3, label + 1, label + 1000});
+    }
+    add(spv::OpFunctionEnd, {});
+    const Result<Module> module = read_module(words);
     ASSERT_FALSE(module);
     EXPECT_EQ(module.error().message, "its control flow nests more than 256 deep");
 }
