@@ -6,7 +6,7 @@ if(VERSO_SANITIZE)
         set(VERSO_INSTRUCTION_SETS AVX2 CACHE STRING "")
     endif()
     # These only feed the code under test. Built as in a release, they come from the compiler cache.
-    set(spared "verso_compiler$<SEMICOLON>verso_conformance")
+    set(spared "verso_compiler$<SEMICOLON>verso_conformance$<SEMICOLON>verso_kit$<SEMICOLON>verso_prefilter")
     set(instrumented "$<NOT:$<IN_LIST:$<TARGET_PROPERTY:NAME>,${spared}>>")
     set(library "$<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>>")
     # Instrumented code draws false warnings, and the release build has seen the true ones.

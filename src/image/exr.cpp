@@ -132,7 +132,7 @@ std::array<std::string, 4> find_channels(const Imf::ChannelList& channels) {
 }
 
 void read_channels(Bytes file, const Imf::Header& header, const std::array<std::string, 4>& names, Image& image) {
-    const Imath::Box2i window = header.dataWindow();
+    const Imath::Box2i& window = header.dataWindow();
     Imf::FrameBuffer frame;
     for (size_t c = 0; c < 4; ++c)
         frame.insert(names[c], Imf::Slice::Make(Imf::FLOAT, &image.bytes[4 * c], window, 16,
