@@ -42,7 +42,10 @@ WGPUTextureView attachment_view(const command::BeginPass::Target& target) {
 }
 
 WGPULoadOp load_op(bool clear) { return clear ? WGPULoadOp_Clear : WGPULoadOp_Load; }
-WGPUStoreOp store_op(bool keep) { return keep ? WGPUStoreOp_Store : WGPUStoreOp_Discard; }
+/// Discarding one layer of several makes wgpu lose track of which it has yet to zero. Core zeroes that one either way.
+WGPUStoreOp store_op(const auto& attachment) {
+    return attachment.keep || attachment.target.texture->info.layers > 1 ? WGPUStoreOp_Store : WGPUStoreOp_Discard;
+}
 
 WGPURenderPassColorAttachment attachment_of(const command::BeginPass::ColorTarget& color) {
     const Color clear = color.clear.value_or(Color{});
@@ -51,18 +54,18 @@ WGPURenderPassColorAttachment attachment_of(const command::BeginPass::ColorTarge
             .depthSlice = volume ? color.target.layer : WGPU_DEPTH_SLICE_UNDEFINED,
             .resolveTarget = attachment_view(color.resolve),
             .loadOp = load_op(color.clear.has_value()),
-            .storeOp = store_op(color.keep),
+            .storeOp = store_op(color),
             .clearValue = {clear.r, clear.g, clear.b, clear.a}};
 }
 
 WGPURenderPassDepthStencilAttachment attachment_of(const command::BeginPass::DepthTarget& depth) {
     WGPURenderPassDepthStencilAttachment attachment{.view = attachment_view(depth.target),
                                                     .depthLoadOp = load_op(depth.clear.has_value()),
-                                                    .depthStoreOp = store_op(depth.keep),
+                                                    .depthStoreOp = store_op(depth),
                                                     .depthClearValue = depth.clear.value_or(0)};
     if (info_of(depth.target.format).stencil) {
         attachment.stencilLoadOp = load_op(depth.clear_stencil.has_value());
-        attachment.stencilStoreOp = store_op(depth.keep);
+        attachment.stencilStoreOp = store_op(depth);
         attachment.stencilClearValue = depth.clear_stencil.value_or(0);
     }
     return attachment;
@@ -81,8 +84,7 @@ public:
     void operator()(const command::ResetQueries&) {}
     void operator()(const command::ZeroBuffer&) {}
 
-    /// Only for an attachment that was discarded, which wgpu sometimes forgets to zero. A whole level may be larger
-    /// than any buffer, so it goes in bands.
+    /// Only for an attachment that was discarded. A whole level may be larger than any buffer, so it goes in bands.
     void operator()(const command::ZeroTexture& zero) {
         constexpr uint32_t band_rows = 64;
         const Size size = level_size(zero.texture->info.size, zero.level);

@@ -47,9 +47,15 @@ Task<void> discarded_attachments_read_as_zero(Trial& t) {
     co_await t.expect_texture(color, filled(canvas, blank));
 }
 
-Task<void> a_discarded_layer_is_zero_and_the_next_is_kept(Trial& t) {
+Task<void> discarding_a_layer_leaves_the_others_alone(Trial& t) {
     Picture picture = pattern({5, 130});
-    Texture array = t.texture({.size = picture.size, .type = TextureType::array, .layers = 3, .usage = Usage::target});
+    TextureDesc desc{.size = picture.size, .type = TextureType::array, .layers = 3, .usage = Usage::target};
+    { // Litter, where the next texture may lie.
+        Texture litter = t.texture(desc);
+        t.device.write_texture(litter, {.layer = 2}, picture.bytes()).value();
+        co_await t.bytes(t.device.read_texels(litter));
+    }
+    Texture array = t.texture(desc);
     for (uint32_t layer : {0, 1}) t.device.write_texture(array, {.layer = layer}, picture.bytes()).value();
     t.device.flush();
     Result<Readback> kept = t.device.read_texels(array, {.layer = 1});
@@ -57,6 +63,7 @@ Task<void> a_discarded_layer_is_zero_and_the_next_is_kept(Trial& t) {
     co_await t.expect_read(std::move(kept), picture);
     co_await t.expect_read(t.device.read_texels(array), filled(picture.size, blank));
     co_await t.expect_read(t.device.read_texels(array, {.layer = 1}), picture);
+    co_await t.expect_read(t.device.read_texels(array, {.layer = 2}), filled(picture.size, blank));
 }
 
 Task<void> a_transient_attachment_lasts_for_one_pass(Trial& t) {
@@ -251,7 +258,7 @@ Chapter pass_checks() {
                 VERSO_CHECK(load_keeps_what_was_there),
                 VERSO_CHECK(a_dropped_or_refused_pass_draws_nothing),
                 VERSO_CHECK(discarded_attachments_read_as_zero),
-                VERSO_CHECK(a_discarded_layer_is_zero_and_the_next_is_kept),
+                VERSO_CHECK(discarding_a_layer_leaves_the_others_alone),
                 VERSO_CHECK(a_transient_attachment_lasts_for_one_pass),
                 VERSO_CHECK(draw_to_four_targets),
                 VERSO_CHECK(draw_to_a_level),
