@@ -85,7 +85,7 @@ struct CopyBufferToTexture {
     uint32_t row_stride;
     TextureArea to;
 };
-/// Only for formats that are `FormatSupport::copies_out`. Core packs the others with a shader.
+/// Never for a format in Traits::needs_packing.
 struct CopyTextureToBuffer {
     TextureArea from;
     const BufferRecord* buffer;
@@ -105,7 +105,8 @@ enum class Conversion : uint8_t {
     rgba8, ///< As `read_pixels` defines it.
 };
 /// Each row starts at the next multiple of Traits::download_row_alignment, counted from the first. Unless
-/// Traits::converts_downloads, this is only a plain copy: of a format that `copies_out`, or of a whole level's stencil.
+/// Traits::converts_downloads, this is only a plain copy: of a format that needs no packing, or of a whole level's
+/// stencil.
 struct DownloadTexture {
     TextureArea from;
     Conversion conversion;

@@ -162,7 +162,7 @@ Result<void> Device::copy_texture_to_buffer(const TextureHandle& from, const Tex
         VERSO_TRY_ASSIGN(const TextureArea area, color_area_of(device.registry, from, part));
         VERSO_TRY_ASSIGN(const BufferRows rows, rows_of(device.registry, to, row_stride, area));
         VERSO_TRY(device.begin_work());
-        if (!device.traits.formats[size_t(area.texture->info.format)].copies_out) {
+        if (device.traits.needs_packing[size_t(area.texture->info.format)]) {
             VERSO_TRY(device.planner.packer().pack_rows(
                 {.from = area, .swap_red_blue = is_stored_swapped(device, area)}, rows));
         } else {

@@ -7,14 +7,9 @@
 #include <verso/core/device.h>
 #include <verso/core/options.h>
 
-namespace verso::core {
+#include <bitset>
 
-struct FormatSupport {
-    /// Its stored color bytes can be copied out as they are. For a depth format: its depth, as float32.
-    bool copies_out = true;
-    /// Drawn to, where core's portable rules and the features would allow it. Few drivers need to say no.
-    bool target = true;
-};
+namespace verso::core {
 
 /// How a driver differs from others, as data for core to plan with.
 struct Traits {
@@ -34,7 +29,8 @@ struct Traits {
     double nanoseconds_per_tick = 1;
     uint64_t last_tick = UINT64_MAX; ///< All ones. After it, a timestamp wraps to 0.
     uint32_t first_count = 1;        ///< Where serials and handle generations start.
-    std::array<FormatSupport, format_count> formats;
+    /// The formats whose stored bytes cannot be copied out as they are, or whose depth cannot as float32.
+    std::bitset<format_count> needs_packing;
 };
 
 using NativeResult = Result<std::unique_ptr<Native>>;

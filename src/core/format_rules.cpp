@@ -19,17 +19,15 @@ std::string_view name_of(bundle::ScalarType type) {
     return names.at(size_t(type));
 }
 
-Result<void> check_target_format(const AdapterInfo& adapter, const Traits& traits, const Subject& subject,
-                                 Format format, uint32_t samples) {
+Result<void> check_target_format(const AdapterInfo& adapter, const Subject& subject, Format format, uint32_t samples) {
     const FormatInfo& info = info_of(format);
     if (info.format == Format::none || info.is_compressed())
         return refuse(ErrorCode::invalid_argument, subject, "{} cannot be drawn to; use an uncompressed format",
                       info.name);
     if (info.encoding == Encoding::floating)
         VERSO_TRY(require(adapter, Feature::float_targets, subject, "drawing to a float format"));
-    if (!traits.formats[size_t(format)].target)
-        return refuse(ErrorCode::missing_feature, subject, "this adapter cannot draw to {}; use another format",
-                      info.name);
+    if (format == Format::rg11b10f)
+        VERSO_TRY(require(adapter, Feature::rg11b10f_targets, subject, "drawing to rg11b10f"));
     if (samples > 1 && (info.is_integer() || is_float32(info)))
         return refuse(ErrorCode::invalid_argument, subject,
                       "{} cannot be multisampled; use one sample, or an 8-bit or half-float format", info.name);

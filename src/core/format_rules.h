@@ -2,7 +2,7 @@
 // back end takes, all do.
 #pragma once
 
-#include "core/driver.h"
+#include "core/records.h"
 #include "core/refusal.h"
 
 namespace verso::core {
@@ -22,8 +22,7 @@ constexpr bool is_four_bytes_of_color(Format format) {
 bundle::ScalarType scalar_type_of(Format format);
 std::string_view name_of(bundle::ScalarType type);
 
-Result<void> check_target_format(const AdapterInfo& adapter, const Traits& traits, const Subject& subject,
-                                 Format format, uint32_t samples);
+Result<void> check_target_format(const AdapterInfo& adapter, const Subject& subject, Format format, uint32_t samples);
 /// Refuses color targets that together take more of a tile than every API has.
 Result<void> check_target_bytes(const Subject& subject, std::span<const Format> formats);
 Result<void> check_blend_format(const AdapterInfo& adapter, const Subject& subject, Format format);

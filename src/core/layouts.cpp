@@ -16,7 +16,8 @@ bool is_storage(const BindingUse& use) {
     return use.kind == BindingKind::storage_buffer || use.kind == BindingKind::storage_image;
 }
 
-Result<void> check_binding(const AdapterInfo& adapter, const Subject& subject, const bundle::NamedBinding& use) {
+Result<void> check_binding(const AdapterInfo& adapter, const Subject& subject, const bundle::NamedBinding& use,
+                           Stage stage) {
     if (use.set >= max_groups || use.slot >= max_slots)
         return refuse(ErrorCode::limit_exceeded, subject,
                       "`{}` is at set {}, binding {}; use sets below {} and bindings below {}", use.name, use.set,
@@ -24,7 +25,11 @@ Result<void> check_binding(const AdapterInfo& adapter, const Subject& subject, c
     if (use.kind == BindingKind::uniform_buffer && use.min_bytes > adapter.limits.uniform_binding_bytes)
         return refuse(ErrorCode::limit_exceeded, subject, "`{}` takes {} bytes, past the limit of {}; split it",
                       use.name, use.min_bytes, adapter.limits.uniform_binding_bytes);
-    if (is_storage(use)) VERSO_TRY(require(adapter, Feature::compute, subject, "a storage binding"));
+    if (!is_storage(use)) return {};
+    VERSO_TRY(require(adapter, Feature::compute, subject, "a storage binding"));
+    if (stage == Stage::vertex) VERSO_TRY(require(adapter, Feature::vertex_storage, subject, "its vertex shader"));
+    if (stage == Stage::fragment)
+        VERSO_TRY(require(adapter, Feature::fragment_storage, subject, "its fragment shader"));
     if (use.kind != BindingKind::storage_image) return {};
     VERSO_TRY(check_storage_format(subject, use.storage_format));
     if (use.texture_type == TextureType::cube)
@@ -104,7 +109,7 @@ Result<void> lay_out(DeviceState& device, const AdapterInfo& adapter, PipelineRe
     for (const Shader& shader : shaders) {
         const bundle::Reflection& reflection = shader.code().reflection;
         for (const bundle::NamedBinding& use : reflection.bindings) {
-            VERSO_TRY(check_binding(adapter, pipeline, use));
+            VERSO_TRY(check_binding(adapter, pipeline, use, shader.stage()));
             VERSO_TRY(merge(pipeline, sets[use.set], use, shader.stage()));
         }
         VERSO_TRY(check_counts(adapter.limits, pipeline, shader));

@@ -134,7 +134,7 @@ bool reads_source_alpha(BlendFactor factor) {
            factor == BlendFactor::source_alpha_saturated;
 }
 
-Result<void> settle_target(const DeviceState& device, PipelineResource& pipeline, const Reflection& fragment,
+Result<void> settle_target(const AdapterInfo& adapter, PipelineResource& pipeline, const Reflection& fragment,
                            uint32_t index) {
     ColorTarget& target = pipeline.desc.color[index];
     const FormatInfo& format = info_of(target.format);
@@ -142,12 +142,12 @@ Result<void> settle_target(const DeviceState& device, PipelineResource& pipeline
         return refuse(ErrorCode::invalid_argument, pipeline,
                       "target {} is {} with write mask {}; use a color format and four bits", index, format.name,
                       target.write_mask);
-    VERSO_TRY(check_target_format(device.adapter, device.traits, pipeline, target.format, pipeline.desc.samples));
+    VERSO_TRY(check_target_format(adapter, pipeline, target.format, pipeline.desc.samples));
     pipeline.targets.color[index] = target.format;
 
     uint32_t components = format.channels;
     if (target.blend) {
-        VERSO_TRY(check_blend_format(device.adapter, pipeline, target.format));
+        VERSO_TRY(check_blend_format(adapter, pipeline, target.format));
         for (BlendEquation* equation : {&target.blend->color, &target.blend->alpha})
             if (equation->op == BlendOp::min || equation->op == BlendOp::max)
                 equation->source = equation->target = BlendFactor::one;
@@ -164,10 +164,10 @@ Result<void> settle_target(const DeviceState& device, PipelineResource& pipeline
 
     const ColorTarget& first = pipeline.desc.color[0];
     if (target.blend == first.blend && target.write_mask == first.write_mask) return {};
-    return require(device.adapter, Feature::per_target_blending, pipeline, "a blend or mask that differs by target");
+    return require(adapter, Feature::per_target_blending, pipeline, "a blend or mask that differs by target");
 }
 
-Result<void> settle_targets(const DeviceState& device, PipelineResource& pipeline, const Reflection& fragment) {
+Result<void> settle_targets(const AdapterInfo& adapter, PipelineResource& pipeline, const Reflection& fragment) {
     PipelineDesc& desc = pipeline.desc;
     if (desc.color.overflowed())
         return refuse(ErrorCode::limit_exceeded, pipeline, "it has more than {} color targets; use fewer",
@@ -178,7 +178,7 @@ Result<void> settle_targets(const DeviceState& device, PipelineResource& pipelin
         return refuse(ErrorCode::invalid_argument, pipeline, "it cannot have {} samples; use 1 or 4", desc.samples);
     pipeline.targets.samples = uint8_t(desc.samples);
     for (uint32_t index = 0; index < desc.color.size(); ++index)
-        VERSO_TRY(settle_target(device, pipeline, fragment, index));
+        VERSO_TRY(settle_target(adapter, pipeline, fragment, index));
     if (desc.alpha_to_coverage) {
         const FormatInfo& first = info_of(pipeline.targets.color[0]);
         if (desc.samples == 1 || first.channels != 4 || !at_location(fragment.outputs, 0))
@@ -243,7 +243,7 @@ Result<Ref<PipelineResource>> make_pipeline(DeviceState& device, const PipelineD
     const Reflection& fragment = desc.fragment ? desc.fragment.code().reflection : nothing;
     VERSO_TRY(settle_vertex_input(*pipeline));
     VERSO_TRY(check_varyings(*pipeline, fragment));
-    VERSO_TRY(settle_targets(device, *pipeline, fragment));
+    VERSO_TRY(settle_targets(device.adapter, *pipeline, fragment));
     VERSO_TRY(settle_depth(*pipeline, fragment));
     const std::array shaders{desc.vertex, desc.fragment};
     VERSO_TRY(finish(device, *pipeline, std::span(shaders).first(desc.fragment ? 2 : 1)));

@@ -36,7 +36,7 @@ bool ReadPlanner::wants_flush() const { return last_detached_ == device_.queue.o
 bool ReadPlanner::can_copy(const PackJob& job) const {
     const Format format = job.from.texture->info.format;
     if (job.from.aspect == Aspect::stencil) return true;
-    return device_.traits.formats[size_t(format)].copies_out &&
+    return !device_.traits.needs_packing[size_t(format)] &&
            (job.conversion == Conversion::none || is_four_bytes_of_color(format));
 }
 

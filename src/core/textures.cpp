@@ -59,7 +59,7 @@ Result<void> check_format(const AdapterInfo& adapter, const TextureDesc& desc) {
     return {};
 }
 
-Result<void> check_usage(const DeviceState& device, const TextureDesc& desc) {
+Result<void> check_usage(const AdapterInfo& adapter, const TextureDesc& desc) {
     const Subject subject = subject_of(desc);
     if (has(desc.usage, Usage::vertex | Usage::index | Usage::uniform | Usage::indirect | Usage::readback))
         return refuse(ErrorCode::invalid_argument, subject,
@@ -75,19 +75,18 @@ Result<void> check_usage(const DeviceState& device, const TextureDesc& desc) {
             return refuse(ErrorCode::missing_usage, subject, "a {} texture can only be drawn to; give it Usage::target",
                           what);
     }
-    if (has(desc.usage, Usage::target))
-        VERSO_TRY(check_target_format(device.adapter, device.traits, subject, desc.format, desc.samples));
+    if (has(desc.usage, Usage::target)) VERSO_TRY(check_target_format(adapter, subject, desc.format, desc.samples));
     if (has(desc.usage, Usage::storage)) {
-        VERSO_TRY(require(device.adapter, Feature::compute, subject, "Usage::storage"));
+        VERSO_TRY(require(adapter, Feature::compute, subject, "Usage::storage"));
         VERSO_TRY(check_storage_format(subject, desc.format));
     }
     return {};
 }
 
-Result<void> check_texture(const DeviceState& device, const TextureDesc& desc) {
-    VERSO_TRY(check_shape(device.adapter, desc));
-    VERSO_TRY(check_format(device.adapter, desc));
-    return check_usage(device, desc);
+Result<void> check_texture(const AdapterInfo& adapter, const TextureDesc& desc) {
+    VERSO_TRY(check_shape(adapter, desc));
+    VERSO_TRY(check_format(adapter, desc));
+    return check_usage(adapter, desc);
 }
 
 uint64_t bytes_of(const TextureInfo& info) {
@@ -199,7 +198,7 @@ Result<Texture> wrap_texture(Device& owner, const TextureDesc& desc,
                              const std::function<NativeResult(const TextureRecord&)>& wrap,
                              TextureAbilities abilities) {
     return owner.state().serve([&](DeviceState& device) -> Result<Texture> {
-        VERSO_TRY(check_texture(device, desc));
+        VERSO_TRY(check_texture(device.adapter, desc));
         VERSO_TRY(device.check_usable());
         const Ref<TextureResource> texture = describe_texture(device.registry, desc, true);
         texture->foreign = true;
@@ -276,7 +275,7 @@ TextureHandle TextureHandle::srgb_view() const { return twin_of(*this, Encoding:
 
 Result<Texture> Device::create_texture(const TextureDesc& desc) {
     return state_->serve([&](DeviceState& device) -> Result<Texture> {
-        VERSO_TRY(check_texture(device, desc));
+        VERSO_TRY(check_texture(device.adapter, desc));
         return make_texture(device, desc, {});
     });
 }
@@ -288,7 +287,7 @@ Result<Texture> Device::create_texture_from_pixels(const TexturePixels& pixels) 
                                .levels = uint32_t(pixels.mip_levels.size() + 1),
                                .usage = pixels.usage,
                                .label = pixels.label};
-        VERSO_TRY(check_texture(device, desc));
+        VERSO_TRY(check_texture(device.adapter, desc));
         std::vector<Bytes> pictures{pixels.pixels};
         pictures.insert(pictures.end(), pixels.mip_levels.begin(), pixels.mip_levels.end());
         return make_filled_texture(device, desc, pictures);
@@ -303,7 +302,7 @@ Result<Texture> Device::create_cube_texture_from_pixels(const CubePixels& pixels
                                .levels = uint32_t(pixels.mip_levels.size() + 1),
                                .usage = pixels.usage,
                                .label = pixels.label};
-        VERSO_TRY(check_texture(device, desc));
+        VERSO_TRY(check_texture(device.adapter, desc));
         std::vector<Bytes> pictures;
         for (uint32_t level = 0; level < desc.levels; ++level) {
             const std::vector<Bytes>& faces = level == 0 ? pixels.faces : pixels.mip_levels[level - 1];

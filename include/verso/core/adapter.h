@@ -14,12 +14,15 @@ enum class AdapterType : uint8_t { discrete_gpu, integrated_gpu, virtual_gpu, cp
 /// What a back end may lack. It works, or it is refused under this name.
 enum class Feature : uint8_t {
     cube_textures,
-    texture_views, ///< Sampling one layer as 2D; sampling or drawing through the sRGB twin.
-    compute,       ///< With storage buffers and images.
+    texture_views,    ///< Sampling one layer as 2D; sampling or drawing through the sRGB twin.
+    compute,          ///< With storage buffers and images.
+    vertex_storage,   ///< Reading those in a vertex shader.
+    fragment_storage, ///< Reading and writing them in a fragment shader.
     indirect_draws,
     occlusion_queries,
     timestamp_queries,
     float_targets,
+    rg11b10f_targets,
     float32_filtering,
     float32_blending,
     per_target_blending, ///< Blends or write masks that differ between a pipeline's targets.

@@ -85,28 +85,27 @@ struct Answerer {
 
 Traits traits_of(FakeManner manner) {
     Traits traits;
-    const auto copies_out = [&](auto predicate) {
-        for (const FormatInfo& format : all_formats())
-            traits.formats[size_t(format.format)].copies_out = predicate(format);
+    const auto packs = [&](auto predicate) {
+        for (const FormatInfo& format : all_formats()) traits.needs_packing[size_t(format.format)] = predicate(format);
     };
     switch (manner) {
     case FakeManner::plain: traits.converts_downloads = true; break;
     case FakeManner::vulkan:
         traits.detached_download_bytes = 1 << 20;
         traits.import_alignment = 4096;
-        copies_out([](const FormatInfo& format) { return !format.is_depth() || format.format == Format::depth32f; });
+        packs([](const FormatInfo& format) { return format.is_depth() && format.format != Format::depth32f; });
         break;
     case FakeManner::webgpu:
         traits.zeroes_memory = true;
         traits.needs_barriers = false;
         traits.upload_row_alignment = traits.download_row_alignment = traits.constants_alignment = 256;
-        copies_out([](const FormatInfo& format) { return !format.is_depth(); });
+        packs([](const FormatInfo& format) { return format.is_depth(); });
         break;
     case FakeManner::webgl:
         traits.needs_barriers = false;
         traits.stores_bgra_as_rgba = traits.packs_by_drawing = true;
         traits.constants_alignment = 256;
-        copies_out([](const FormatInfo& format) { return format.twin != Format::none; });
+        packs([](const FormatInfo& format) { return format.twin == Format::none; });
         break;
     }
     return traits;

@@ -56,7 +56,7 @@ Result<void> Driver::start_in_job(const DeviceOptions& options) {
     traits.needs_barriers = gl.MemoryBarrier || traits.adopted;
     traits.stores_bgra_as_rgba = true;
     for (const FormatInfo& format : all_formats())
-        traits.formats[size_t(format.format)].copies_out = reads_as_stored(*gpu_, format.format);
+        traits.needs_packing[size_t(format.format)] = !reads_as_stored(*gpu_, format.format);
 
     queue_ = std::make_unique<Queue>(*gpu_, progress_, owner == Context::Owner::verso || validates);
     context_->collect = [this](std::chrono::nanoseconds timeout) { return queue_->collect(timeout); };

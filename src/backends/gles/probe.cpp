@@ -46,7 +46,8 @@ public:
     void find_base_features() {
         const bool browser = context_.owner == Context::Owner::browser;
         Features& features = can_.adapter.features;
-        features = {Feature::cube_textures, Feature::occlusion_queries, Feature::float_targets};
+        features = {Feature::cube_textures, Feature::occlusion_queries, Feature::float_targets,
+                    Feature::rg11b10f_targets};
         features.set(Feature::float32_filtering, offers({never, 30, {"OES_texture_float_linear"}}));
         features.set(Feature::float32_blending, offers({never, 30, {"EXT_float_blend"}}));
         features.set(Feature::etc2_textures, !browser || offers({.extensions = {"WEBGL_compressed_texture_etc"}}));
@@ -93,6 +94,11 @@ public:
         }
         if (!offers({31})) return;
         features.set(Feature::compute);
+        // ES promises a compute shader four of each, and the other stages none.
+        features.set(Feature::vertex_storage,
+                     least({GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS, GL_MAX_VERTEX_IMAGE_UNIFORMS}) >= 4);
+        features.set(Feature::fragment_storage,
+                     least({GL_MAX_FRAGMENT_SHADER_STORAGE_BLOCKS, GL_MAX_FRAGMENT_IMAGE_UNIFORMS}) >= 4);
         features.set(Feature::indirect_draws);
         take(gl_.DispatchCompute, "DispatchCompute");
         take(gl_.BindImageTexture, "BindImageTexture");

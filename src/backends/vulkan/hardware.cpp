@@ -108,15 +108,8 @@ void survey_formats(Hardware& hardware) {
             ? VK_FORMAT_D24_UNORM_S8_UINT
             : VK_FORMAT_D32_SFLOAT_S8_UINT;
 
-    for (const FormatInfo& info : all_formats()) {
-        if (info.is_compressed()) continue;
-        VkFormatFeatureFlags target = info.is_depth() ? depth_target : VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT + 0u;
-        // Core blends it wherever it can be drawn to, and Vulkan promises neither.
-        if (info.format == Format::rg11b10f) target |= VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT;
-        hardware.traits.formats[size_t(info.format)] = {
-            .copies_out = !info.is_depth() || info.format == Format::depth32f,
-            .target = supports(hardware, hardware.format_of(info.format), target)};
-    }
+    for (const FormatInfo& info : all_formats())
+        hardware.traits.needs_packing[size_t(info.format)] = info.is_depth() && info.format != Format::depth32f;
 }
 
 Features features_of(const Hardware& hardware, const VkQueueFamilyProperties& graphics) {
@@ -127,7 +120,11 @@ Features features_of(const Hardware& hardware, const VkQueueFamilyProperties& gr
     };
     Features features{Feature::cube_textures,  Feature::texture_views,     Feature::compute,
                       Feature::indirect_draws, Feature::occlusion_queries, Feature::float_targets,
-                      Feature::stencil_reads};
+                      Feature::stencil_reads,  Feature::vertex_storage};
+    features.set(Feature::fragment_storage, hardware.features.fragmentStoresAndAtomics);
+    features.set(Feature::rg11b10f_targets,
+                 supports(hardware, VK_FORMAT_B10G11R11_UFLOAT_PACK32,
+                          VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT | VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT));
     features.set(Feature::timestamp_queries, graphics.timestampValidBits != 0);
     features.set(Feature::float32_filtering, float32_supports(VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT));
     features.set(Feature::float32_blending, float32_supports(VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT));

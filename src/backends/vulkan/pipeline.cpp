@@ -42,9 +42,6 @@ static_assert(vertex_formats.size() == size_t(VertexFormat::sint32x4) + 1);
 static_assert(blend_factors.size() == size_t(BlendFactor::source_alpha_saturated) + 1);
 
 Result<void> check_fragment_storage(const Hardware& hardware, const bundle::ShaderCode& code) {
-    if (code.reflection.writes_storage && !hardware.features.fragmentStoresAndAtomics)
-        return fail(ErrorCode::bad_shader, "'{}' writes to storage, which {} allows only in compute shaders.",
-                    code.name, hardware.adapter.name);
     size_t used = code.reflection.outputs.size();
     for (const bundle::BindingUse& use : code.reflection.bindings)
         used += use.kind == bundle::BindingKind::storage_buffer || use.kind == bundle::BindingKind::storage_image;

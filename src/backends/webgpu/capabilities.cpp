@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::pair<Feature, WGPUFeatureName> optional_features[] = {
     {Feature::timestamp_queries, WGPUFeatureName_TimestampQuery},
+    {Feature::rg11b10f_targets, WGPUFeatureName_RG11B10UfloatRenderable},
     {Feature::float32_filtering, WGPUFeatureName_Float32Filterable},
     {Feature::float32_blending, WGPUFeatureName_Float32Blendable},
     {Feature::bc_textures, WGPUFeatureName_TextureCompressionBC},
@@ -66,12 +67,9 @@ AdapterInfo describe(WGPUAdapter adapter) {
 }
 
 DeviceRequest::DeviceRequest(WGPUAdapter adapter) {
-    const auto ask_for = [&](WGPUFeatureName feature) {
-        if (wgpu().AdapterHasFeature(adapter, feature)) features.push_back(feature);
-    };
     wgpu().AdapterGetLimits(adapter, &limits);
-    for (const auto& optional : optional_features) ask_for(optional.second);
-    ask_for(WGPUFeatureName_RG11B10UfloatRenderable);
+    for (const auto& [feature, name] : optional_features)
+        if (wgpu().AdapterHasFeature(adapter, name)) features.push_back(name);
 }
 
 } // namespace verso::webgpu

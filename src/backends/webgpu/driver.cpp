@@ -24,10 +24,7 @@ core::Traits traits_of(WGPUAdapter adapter, WGPUQueue queue) {
                         .constants_alignment = limits.minUniformBufferOffsetAlignment,
                         .nanoseconds_per_tick = wgpu().QueueGetTimestampPeriod(queue)};
     // Depth copies out only as whole levels, and from some formats not at all.
-    for (const FormatInfo& format : all_formats())
-        traits.formats[size_t(format.format)].copies_out = !format.is_depth();
-    traits.formats[size_t(Format::rg11b10f)].target =
-        wgpu().AdapterHasFeature(adapter, WGPUFeatureName_RG11B10UfloatRenderable);
+    for (const FormatInfo& format : all_formats()) traits.needs_packing[size_t(format.format)] = format.is_depth();
     return traits;
 }
 

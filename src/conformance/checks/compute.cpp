@@ -147,6 +147,15 @@ Task<void> draws_see_what_a_dispatch_wrote(Trial& t) {
     co_await t.expect_texture(seen, pattern(canvas).with(sketch("gggggggg"), 0, 0));
 }
 
+Task<void> vertex_shaders_see_what_a_dispatch_wrote(Trial& t) {
+    Buffer colors = computed(t, sketch("br").bytes(), Usage::none);
+    Texture seen =
+        t.drawn({{.pipeline = t.pipeline({.vertex = shader("storage_read.vert"), .vertex_buffers = {vertex_layout()}}),
+                  .groups = {t.group({{.buffer = colors}})},
+                  .mesh = t.mesh(cover(blank) + rectangle({0, 0, 8, 1}, blank))}});
+    co_await t.expect_texture(seen, sketch("rrrrrrrr/bbbbbbbb/bbbbbbbb/bbbbbbbb"));
+}
+
 Task<void> a_dispatch_may_write_an_indirect_draw(Trial& t) {
     Buffer counts = computed(t, bytes_of(IndirectDraw{6, 1, 6, 0}), Usage::indirect);
     Texture seen = t.drawn(
@@ -190,10 +199,11 @@ Chapter compute_checks() {
                         VERSO_CHECK(samples_a_drawing_and_stores_an_image),
                         VERSO_CHECK(loads_and_stores_one_image),
                         VERSO_CHECK(measuring_an_image_only_reads_it),
-                        VERSO_CHECK(one_pass_stores_to_an_image_and_updates_it),
-                        VERSO_CHECK(draws_see_what_a_dispatch_wrote),
+                        VERSO_CHECK(one_pass_stores_to_an_image_and_updates_it, .needs = {Feature::fragment_storage}),
+                        VERSO_CHECK(draws_see_what_a_dispatch_wrote, .needs = {Feature::fragment_storage}),
+                        VERSO_CHECK(vertex_shaders_see_what_a_dispatch_wrote, .needs = {Feature::vertex_storage}),
                         VERSO_CHECK(a_dispatch_may_write_an_indirect_draw, .needs = {Feature::indirect_draws}),
-                        VERSO_CHECK(each_fragment_writes_storage_once),
+                        VERSO_CHECK(each_fragment_writes_storage_once, .needs = {Feature::fragment_storage}),
                         VERSO_CHECK(wrong_dispatches_are_refused),
                     }};
     for (Check& check : chapter.checks) check.needs.set(Feature::compute);

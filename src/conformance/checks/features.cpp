@@ -30,6 +30,12 @@ void without_compute(Trial& t) {
     expect_missing(t, t.device.create_texture({.size = canvas, .usage = Usage::storage}), Feature::compute);
 }
 
+void without_storage_in_draws(Trial& t) {
+    expect_missing(t, t.try_pipeline({.vertex = shader("storage_read.vert"), .vertex_buffers = {vertex_layout()}}),
+                   Feature::vertex_storage);
+    expect_missing(t, t.try_pipeline({.fragment = shader("storage_read.frag")}), Feature::fragment_storage);
+}
+
 void without_indirect_draws(Trial& t) {
     expect_missing(t, t.device.create_buffer({.size = 16, .usage = Usage::indirect}), Feature::indirect_draws);
 }
@@ -48,6 +54,12 @@ void without_float_targets(Trial& t) {
                        Feature::float_targets);
         expect_missing(t, t.try_pipeline({.color = {{format}}}), Feature::float_targets);
     }
+}
+
+void without_rg11b10f_targets(Trial& t) {
+    expect_missing(t, t.device.create_texture({.size = canvas, .format = Format::rg11b10f, .usage = Usage::target}),
+                   Feature::rg11b10f_targets);
+    expect_missing(t, t.try_pipeline({.color = {{Format::rg11b10f}}}), Feature::rg11b10f_targets);
 }
 
 void without_float32_filtering(Trial& t) {
@@ -108,10 +120,14 @@ Chapter feature_checks() {
                 VERSO_CHECK(without_cube_textures, .disabled = {Feature::cube_textures}),
                 VERSO_CHECK(without_texture_views, .disabled = {Feature::texture_views}),
                 VERSO_CHECK(without_compute, .disabled = {Feature::compute}),
+                VERSO_CHECK(without_storage_in_draws, .needs = {Feature::compute},
+                            .disabled = {Feature::vertex_storage, Feature::fragment_storage}),
                 VERSO_CHECK(without_indirect_draws, .disabled = {Feature::indirect_draws}),
                 VERSO_CHECK(without_occlusion_queries, .disabled = {Feature::occlusion_queries}),
                 VERSO_CHECK(without_timestamp_queries, .disabled = {Feature::timestamp_queries}),
                 VERSO_CHECK(without_float_targets, .disabled = {Feature::float_targets}),
+                VERSO_CHECK(without_rg11b10f_targets, .needs = {Feature::float_targets},
+                            .disabled = {Feature::rg11b10f_targets}),
                 VERSO_CHECK(without_float32_filtering, .disabled = {Feature::float32_filtering}),
                 VERSO_CHECK(without_float32_blending, .needs = {Feature::float_targets},
                             .disabled = {Feature::float32_blending}),

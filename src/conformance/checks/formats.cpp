@@ -91,10 +91,10 @@ Task<void> shaders_fetch_every_color_format(Trial& t) {
     }
 }
 
-Task<void> expect_clears_and_draws(Trial& t, bool of_floats) {
+Task<void> expect_clears_and_draws(Trial& t, bool (*wanted)(const KnownTexel&)) {
     Mesh mesh = t.mesh(cover(blank));
     for (const KnownTexel& texel : known_texels) {
-        if (texel.is_float() != of_floats) continue;
+        if (!wanted(texel)) continue;
         Texture target = t.target({1, 1}, texel.format);
         auto [r, g, b, a] = texel.value;
         t.about("clearing " + std::string(texel.info().name));
@@ -111,8 +111,18 @@ Task<void> expect_clears_and_draws(Trial& t, bool of_floats) {
     }
 }
 
-Task<void> clear_and_draw_every_normalized_and_integer_format(Trial& t) { return expect_clears_and_draws(t, false); }
-Task<void> clear_and_draw_every_float_format(Trial& t) { return expect_clears_and_draws(t, true); }
+Task<void> clear_and_draw_every_normalized_and_integer_format(Trial& t) {
+    return expect_clears_and_draws(t, [](const KnownTexel& texel) { return !texel.is_float(); });
+}
+
+Task<void> clear_and_draw_half_and_32_bit_floats(Trial& t) {
+    return expect_clears_and_draws(
+        t, [](const KnownTexel& texel) { return texel.is_float() && texel.format != Format::rg11b10f; });
+}
+
+Task<void> clear_and_draw_packed_floats(Trial& t) {
+    return expect_clears_and_draws(t, [](const KnownTexel& texel) { return texel.format == Format::rg11b10f; });
+}
 
 Task<void> normalized_targets_clamp(Trial& t) {
     Vec4 beyond{-1, 2, 1e30f, 0.2f};
@@ -270,7 +280,8 @@ Chapter format_checks() {
             {
                 VERSO_CHECK(shaders_fetch_every_color_format),
                 VERSO_CHECK(clear_and_draw_every_normalized_and_integer_format),
-                VERSO_CHECK(clear_and_draw_every_float_format, .needs = {Feature::float_targets}),
+                VERSO_CHECK(clear_and_draw_half_and_32_bit_floats, .needs = {Feature::float_targets}),
+                VERSO_CHECK(clear_and_draw_packed_floats, .needs = {Feature::float_targets, Feature::rg11b10f_targets}),
                 VERSO_CHECK(normalized_targets_clamp),
                 VERSO_CHECK(srgb_samples_as_linear_light),
                 VERSO_CHECK(sample_through_the_srgb_twin, .needs = {Feature::texture_views}),

@@ -124,18 +124,11 @@ Task<Result<Device>> open_least(DeviceOptions options) {
 }
 
 TEST(DisguisedDriver, TheLeastDeviceConforms) {
-    // Vulkan lets a device lack these two, which have no Feature.
-    const std::map<std::string, std::string> refusals{
-        {"formats.clear_and_draw_every_float_format", "cannot draw to rg11b10f"},
-        {"compute.each_fragment_writes_storage_once", "allows only in compute shaders"}};
     const conformance::Selection all_but_choosing{.except = {"device.is_chosen_by", "device.asking_for_hardware"}};
     size_t passed = 0;
     for (const auto& [name, verdict, reason] :
          conformance::run({.device = {.driver_validation = true}, .checks = all_but_choosing, .open = open_least})) {
-        if (refusals.contains(name))
-            EXPECT_NE(reason.find(refusals.at(name)), std::string::npos) << name << ": " << reason;
-        else
-            EXPECT_NE(verdict, conformance::Verdict::fail) << name << ": " << reason;
+        EXPECT_NE(verdict, conformance::Verdict::fail) << name << ": " << reason;
         passed += verdict == conformance::Verdict::pass;
     }
     EXPECT_GT(passed, conformance::check_names().size() * 9 / 10);
