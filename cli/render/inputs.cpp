@@ -1,7 +1,8 @@
 #include "render/inputs.h"
 
+#include <verso/scene/gltf.h>
+
 #include "base/fail.h"
-#include "models.h"
 
 #include <filesystem>
 
@@ -18,19 +19,13 @@ fs::path real_path(const fs::path& path) {
 
 } // namespace
 
-Inputs::Inputs(const RenderFlags& flags)
-    : flags_(flags), files_{real_path(flags.environment)}, added_(flags.models.size()) {
+Inputs::Inputs(const RenderFlags& flags) : flags_(flags), files_{real_path(flags.environment)} {
     std::error_code no_folder;
     for (const auto& face : fs::directory_iterator(flags.environment, no_folder)) files_.insert(real_path(face));
-    for (size_t index = 0; index < flags.models.size(); ++index) {
-        const fs::path folder = (fs::path(".") / flags.models[index]).parent_path();
-        models_by_root_[real_path(flags.asset_root.empty() ? folder : fs::path(flags.asset_root))].push_back(index);
+    for (const std::string& model : flags.models) {
+        const fs::path folder = (fs::path(".") / model).parent_path();
+        models_by_root_[real_path(flags.asset_root.empty() ? folder : fs::path(flags.asset_root))].push_back(model);
     }
-}
-
-void Inputs::add(size_t index, const scene::Model& model) {
-    added_[index] = true;
-    for (const std::string& file : model.files) files_.insert(real_path(file));
 }
 
 Result<void> Inputs::check_spared(const std::string& output) {
@@ -38,11 +33,9 @@ Result<void> Inputs::check_spared(const std::string& output) {
     if (file.empty()) return {};
     for (fs::path folder = file; folder.has_relative_path();) {
         folder = folder.parent_path();
-        for (const size_t index : std::exchange(models_by_root_[folder], {})) {
-            if (added_[index]) continue;
-            if (const Result<scene::Model> model = load_model(flags_.models[index], flags_.asset_root))
-                add(index, *model);
-        }
+        for (const std::string& model : std::exchange(models_by_root_[folder], {}))
+            if (const auto files = scene::list_gltf_files(model, {.asset_root = flags_.asset_root}))
+                files_.insert(files->begin(), files->end());
     }
     if (!files_.contains(file)) return {};
     return fail(ErrorCode::invalid_argument, "{} is one of the inputs, and would be lost; write elsewhere", output);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <verso/scene/model.h>
-
 #include "render/flags.h"
 
 #include <map>
@@ -14,16 +12,13 @@ class Inputs {
 public:
     explicit Inputs(const RenderFlags& flags);
 
-    /// Of the model at `index`, which is then not read again.
-    void add(size_t index, const scene::Model& model);
-    /// Refuses an output that would replace an input. If it exists where later models can reach it, they are read now.
+    /// Refuses an output that would replace an input. Models are read only if it exists where they can reach it.
     Result<void> check_spared(const std::string& output);
 
 private:
     const RenderFlags& flags_;
     std::set<std::string> files_;
-    std::vector<bool> added_;
-    std::map<std::string, std::vector<size_t>> models_by_root_;
+    std::map<std::string, std::vector<std::string>> models_by_root_;
 };
 
 } // namespace verso::cli

@@ -36,7 +36,6 @@ public:
     /// Reports what goes wrong, and returns whether all of the model's files were written.
     bool render(size_t index, Result<scene::Model> model, const OutputPaths& paths) {
         steps_before_ = index * frames_;
-        if (model) inputs_.add(index, *model);
         const Result<void> drawn = model ? draw(std::move(*model), paths) : model.error();
         const Result<void> written = writer_.drain();
         if (!drawn || !written) progress_.report((drawn ? written : drawn).error().message);

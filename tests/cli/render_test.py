@@ -237,6 +237,11 @@ class Render(unittest.TestCase):
             self.assertIn(b"1 of 2 models failed", refusal)
             self.assertEqual(self.bytes_of("in/square.png"), texture)
 
+        broken = {"images": [{"uri": "gone.png"}, {"uri": "square.png"}], "extensionsRequired": ["VENDOR_unknown"]}
+        self.save("in/user.gltf", model | broken)
+        self.verso("render", "other/square.gltf", "in/user.gltf", "-o", "in", "--size", "8x8", status=1)
+        self.assertEqual(self.bytes_of("in/square.png"), texture)
+
 
 if __name__ == "__main__":
     unittest.main()

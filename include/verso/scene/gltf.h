@@ -18,6 +18,7 @@ Result<Model> load_gltf(const std::string& path, const GltfOptions& options = {}
 /// The same, from memory. URIs are relative to `asset_root`, and without one only embedded data is reached.
 Result<Model> parse_gltf(Bytes file, const GltfOptions& options = {});
 
-std::span<const std::string_view> supported_extensions();
+/// The buffers and images that a model names and can reach, whether or not it would load. It decodes none of them.
+Result<std::vector<std::string>> list_gltf_files(const std::string& path, const GltfOptions& options = {});
 
 } // namespace verso::scene

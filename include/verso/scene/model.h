@@ -213,7 +213,6 @@ struct Model {
     std::vector<Skin> skins{};
     std::vector<ModelCamera> cameras{};
     std::vector<Animation> animations{};
-    std::vector<std::string> files{};    ///< Those that its URIs led to.
     std::vector<std::string> warnings{}; ///< A line for each part of the file that was passed over.
 
     /// Adds a node that shows one mesh, and returns its index. Without indices, the vertices are taken in order.

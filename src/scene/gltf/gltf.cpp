@@ -59,7 +59,7 @@ Budget budget_of(const GltfOptions& options) {
     return {options.max_bytes, fmt::format("{} MiB of files and geometry", options.max_bytes >> 20)};
 }
 
-Model import_model(Bytes file, AssetFolders folders, Budget budget) {
+Model import_model(const std::string& name, Bytes file, AssetFolders folders, Budget budget) {
     Source source(file, std::move(folders), std::move(budget));
     Model model;
     check_requirements(source.root(), model);
@@ -68,19 +68,31 @@ Model import_model(Bytes file, AssetFolders folders, Budget budget) {
     import_nodes(source, model);
     import_animations(source, model);
     source.finish();
-    model.files = source.files();
     if (const Result<void> valid = validate(model); !valid)
         refuse(valid.error().code == ErrorCode::limit_exceeded ? ErrorCode::limit_exceeded : ErrorCode::bad_file, "{}",
                valid.error().message);
+    model.name = name;
     return model;
 }
 
-template <class Import>
-Result<Model> catch_refusals(const std::string& name, const Import& import) {
+std::vector<std::string> list_files(Source& source) {
+    std::vector<std::string> paths;
+    for (const char* list : {"buffers", "images"}) {
+        for (const Json& item : source.list(list)) {
+            try {
+                if (std::string path = source.locate(item["uri"]); !path.empty()) paths.push_back(std::move(path));
+            } catch (const Exception&) {
+                continue; // It names no file that could be reached.
+            }
+        }
+    }
+    return paths;
+}
+
+template <class Read>
+auto catch_refusals(const std::string& name, const Read& read) -> Result<decltype(read())> {
     try {
-        Model model = import();
-        model.name = name;
-        return model;
+        return read();
     } catch (const Exception& refusal) {
         return fail(refusal.code(), "{}: {}", name, refusal.what());
     } catch (const std::bad_alloc&) {
@@ -96,15 +108,23 @@ Result<Model> load_gltf(const std::string& path, const GltfOptions& options) {
     return catch_refusals(quote(path), [&] {
         Budget budget = budget_of(options);
         const std::vector<std::byte> file = read_whole_file(path, "", budget);
-        return import_model(file, folders_of(path, options.asset_root), std::move(budget));
+        return import_model(quote(path), file, folders_of(path, options.asset_root), std::move(budget));
     });
 }
 
 Result<Model> parse_gltf(Bytes file, const GltfOptions& options) {
+    const std::string name = "glTF data";
     return catch_refusals(
-        "glTF data", [&] { return import_model(file, {options.asset_root, options.asset_root}, budget_of(options)); });
+        name, [&] { return import_model(name, file, {options.asset_root, options.asset_root}, budget_of(options)); });
 }
 
-std::span<const std::string_view> supported_extensions() { return extensions; }
+Result<std::vector<std::string>> list_gltf_files(const std::string& path, const GltfOptions& options) {
+    return catch_refusals(quote(path), [&] {
+        Budget budget = budget_of(options);
+        const std::vector<std::byte> file = read_whole_file(path, "", budget);
+        Source source(file, folders_of(path, options.asset_root), std::move(budget));
+        return list_files(source);
+    });
+}
 
 } // namespace verso::scene

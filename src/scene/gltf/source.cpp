@@ -49,12 +49,6 @@ const std::vector<Json>& Source::list(const std::string& name) {
     return entry->second;
 }
 
-std::string Source::locate(const Json& uri) {
-    std::string path = locate_uri(uri, folders_);
-    if (!path.empty()) files_.push_back(path);
-    return path;
-}
-
 Bytes Source::read_buffer(const Json& uri) {
     const std::string path = locate(uri);
     const auto [entry, is_new] = contents_.try_emplace(path.empty() ? uri.path() : path);

@@ -30,9 +30,7 @@ public:
     }
 
     /// The path of the file that a URI names, or nothing for a data URI.
-    std::string locate(const Json& uri);
-    /// Those that `locate` has found.
-    const std::vector<std::string>& files() const { return files_; }
+    std::string locate(const Json& uri) const { return locate_uri(uri, folders_); }
 
     /// The bytes of a buffer that `range` names, as they are stored. Buffers are read when first needed.
     Bytes buffer_range(const Json& range);
@@ -57,7 +55,6 @@ private:
     JsonDocument document_;
     AssetFolders folders_;
     Budget budget_;
-    std::vector<std::string> files_;
     std::map<std::string, std::vector<Json>> lists_;
     std::map<std::string, std::vector<std::byte>> contents_; ///< Of each file or data URI that is a buffer.
     std::vector<std::unique_ptr<std::byte[]>> decoded_;
