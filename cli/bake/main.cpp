@@ -1,6 +1,5 @@
 // verso-bake: compiles shaders into a bundle, or into C++ source that holds one.
 #include "base/fail.h"
-#include "bundle/limits.h"
 
 #include <verso/base/output_file.h>
 #include <verso/compiler/compile.h>
@@ -74,9 +73,6 @@ Result<void> bake(Arguments arguments) {
 
     const std::vector<std::byte> bytes =
         arguments.for_browser ? save_for_browsers(shaders) : ShaderBundle(shaders).save();
-    if (bytes.size() > bundle::max_bundle_bytes)
-        return fail(ErrorCode::limit_exceeded, "{} would pass the limit of {} MiB. Bake fewer shaders into it.",
-                    arguments.output, bundle::max_bundle_bytes >> 20);
     if (!arguments.depfile.empty())
         VERSO_TRY(write_file(arguments.depfile, bytes_of(make_rule(arguments.output, sources))));
     if (arguments.function.empty()) return write_file(arguments.output, bytes);

@@ -16,6 +16,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr uint32_t format_version = 1;
+constexpr uint64_t max_bundle_bytes = 1 << 30;
 constexpr std::array<char, 8> signature{'V', 'E', 'R', 'S', 'O', '\r', '\n', '\x1a'};
 
 /// The same in every version, so that damage is never taken for a later one.

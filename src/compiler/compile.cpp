@@ -1,7 +1,6 @@
 // The way from source to Shader: SPIR-V is measured, validated, checked for portability, reflected, normalized,
 // optimized, and then translated to the languages of the other back ends.
 #include "base/fail.h"
-#include "compiler/constants.h"
 #include "compiler/deep_stack.h"
 #include "compiler/essl/essl.h"
 #include "compiler/glsl.h"
@@ -45,7 +44,6 @@ Result<Shader> compile_words(std::span<const uint32_t> words, std::string_view p
     code->reflection = reflect_interface(module);
 
     normalize_interface(module);
-    split_constant_logic(module);
     VERSO_TRY_ASSIGN(code->spirv, optimize(module, path));
     VERSO_TRY(validate(code->spirv, path));
     Module optimized(code->spirv);
@@ -74,8 +72,9 @@ std::optional<Stage> stage_named_by(std::string path) {
 } // namespace compiler
 
 Result<Shader> compile_spirv(std::span<const uint32_t> words, std::string_view path) {
+    constexpr size_t header_words = 5;
     VERSO_TRY(compiler::check_bytes(words.size_bytes(), max_spirv_bytes, path));
-    if (words.size() < compiler::header_words || words[0] != spv::MagicNumber)
+    if (words.size() < header_words || words[0] != spv::MagicNumber)
         return fail(ErrorCode::bad_shader, "{} is not little-endian SPIR-V. Give GLSL to compile_glsl.", path);
     return compiler::on_deep_stack(path, [&] { return compiler::compile_words(words, path); });
 }

@@ -1,8 +1,8 @@
 #include "compiler/glsl.h"
 
 #include "base/fail.h"
-#include "compiler/constants.h"
 #include "compiler/size.h"
+#include "compiler/syntax_tree.h"
 
 #include <glslang/MachineIndependent/localintermediate.h>
 #include <glslang/Public/ResourceLimits.h>
@@ -18,7 +18,6 @@ namespace {
 
 constexpr int default_version = 450;
 constexpr size_t max_include_depth = 64, max_includes = 4096;
-constexpr int max_syntax_depth = 16384;
 
 /// The text that glslang is to read.
 Result<std::string_view> text_of(std::string_view source, std::string_view path) {
@@ -83,43 +82,6 @@ private:
     std::list<IncludeResult> results_;
 };
 
-/// Finds what glslang could not turn into SPIR-V within its stack, or without unrolling it.
-class ExcessFinder : public glslang::TIntermTraverser {
-public:
-    Result<void> outcome;
-
-    bool visitBinary(glslang::TVisit /*when*/, glslang::TIntermBinary* node) override {
-        const glslang::TOperator op = node->getOp();
-        const bool takes_whole = op == glslang::EOpAssign || op == glslang::EOpEqual || op == glslang::EOpNotEqual;
-        if (takes_whole && outcome && elements_in(node->getLeft()->getType()) > max_elements)
-            refuse(*node, fmt::format("a value has more than {} elements. Keep it in a buffer", max_elements));
-        return may_enter(*node);
-    }
-    bool visitUnary(glslang::TVisit /*when*/, glslang::TIntermUnary* node) override { return may_enter(*node); }
-    bool visitAggregate(glslang::TVisit /*when*/, glslang::TIntermAggregate* node) override { return may_enter(*node); }
-
-private:
-    static double elements_in(const glslang::TType& type) {
-        double count = type.isStruct() ? 0 : 1;
-        if (type.isStruct())
-            for (const glslang::TTypeLoc& member : *type.getStruct()) count += elements_in(*member.type);
-        for (int axis = 0; type.isArray() && axis < type.getArraySizes()->getNumDims(); ++axis)
-            count *= type.getArraySizes()->getDimSize(axis);
-        return count;
-    }
-
-    bool may_enter(const TIntermNode& node) {
-        if (outcome && depth > max_syntax_depth)
-            refuse(node, fmt::format("an expression nests more than {} deep. Split it", max_syntax_depth));
-        return bool(outcome);
-    }
-
-    void refuse(const TIntermNode& node, const std::string& fault) {
-        const glslang::TSourceLoc& place = node.getLoc();
-        outcome = fail(ErrorCode::limit_exceeded, "{}:{}: {}.", place.getStringNameOrNum(false), place.line, fault);
-    }
-};
-
 std::string preamble_for(const CompileOptions& options) {
     std::string preamble = "#extension GL_GOOGLE_include_directive : enable\n";
     for (std::string define : options.defines) {
@@ -176,9 +138,10 @@ Result<std::vector<uint32_t>> glsl_to_spirv(std::string_view source, Stage stage
     Includer includer(options, path, source.size());
     if (!shader.parse(GetDefaultResources(), default_version, false, rules, includer))
         return includer.refusal.value_or(error_from(shader.getInfoLog(), path));
-    ExcessFinder excess;
-    if (TIntermNode* root = shader.getIntermediate()->getTreeRoot()) root->traverse(&excess);
-    VERSO_TRY(excess.outcome);
+    if (TIntermNode* root = shader.getIntermediate()->getTreeRoot()) {
+        demote_false_constants(*root);
+        VERSO_TRY(check_syntax_tree(*root));
+    }
     glslang::TProgram program;
     program.addShader(&shader);
     if (!program.link(rules)) return error_from(program.getInfoLog(), path);
@@ -188,7 +151,7 @@ Result<std::vector<uint32_t>> glsl_to_spirv(std::string_view source, Stage stage
     spirv_options.generateDebugInfo = true;
     program.getIntermediate(language)->setSourceFile(name);
     glslang::GlslangToSpv(*program.getIntermediate(language), words, &spirv_options);
-    return without_constant_reductions(words);
+    return words;
 }
 
 Result<std::string> read_source(const std::string& path, size_t max_bytes) {

@@ -18,8 +18,6 @@ namespace verso::compiler {
 using Id = uint32_t;
 using Words = std::vector<uint32_t>;
 
-constexpr size_t header_words = 5;
-
 struct Instruction {
     spv::Op op = spv::OpNop;
     Id type = 0, id = 0; ///< 0 where it has none.

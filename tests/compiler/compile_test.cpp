@@ -93,21 +93,6 @@ TEST(Compile, StorageThatADrawOnlyReadsIsMarkedSo) {
     EXPECT_EQ(marks_in("++f;"), 0);
 }
 
-TEST(Compile, VectorsOfSpecializationConstantsCompare) {
-    const Shader shader = compile_glsl(R"(
-        layout(constant_id = 0) const int n = 1;
-        layout(location = 0) out ivec2 o;
-        void main() { o = ivec2(ivec3(1, 1, n) == ivec3(1), ivec2(n, 2) != ivec2(2)); })",
-                                       Stage::fragment)
-                              .value();
-    EXPECT_EQ(shader.code().essl_refusal + shader.code().wgsl_refusal, "");
-    EXPECT_EQ(shader.code().essl.find("== ivec3"), std::string::npos) << "ESSL's == on vectors gives no vector";
-    for (const uint32_t n : {1, 2}) {
-        const spirv::Module module = spirv::read_module(shader.code().spirv, {{0, n}}).value();
-        EXPECT_EQ(module.constant(module.body.back().instruction.operand(1)).scalars, std::vector(2, 2 - n));
-    }
-}
-
 TEST(Compile, FileGivesWhatWasBakedAndReportsItsIncludes) {
     std::vector<std::string> includes;
     const Shader shader = compile_file("tests/compiler/shaders/shapes.vert",
@@ -197,6 +182,10 @@ TEST(Compile, RefusesWhatWouldGrowTooLarge) {
         {compile_long("", repeated("if (v > {0})", 257) + "o = 1;"), "control flow past the limit of 256"},
         {compile_long(huge, "o = float(a == b);"), "x:1: a value has more than 1048576"},
         {compile_long("", "o = v" + repeated("+v", 17000) + ";"), "x:1: an expression nests more than 16384"},
+        {compile_long("layout(constant_id = 0) const int n = 0; const int k0 = ivec2(1, 2)[n];" +
+                          repeated("const int k{1} = k{0} + k{0};", 60),
+                      "o = k60;"),
+         "x:1: the shader passes 1048576"},
         {compile_long("", std::string(max_shader_source_bytes, ' ')), "past the limit of 4 MiB"},
     };
     for (const auto& [shader, reason] : cases) {

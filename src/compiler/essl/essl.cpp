@@ -31,6 +31,8 @@ public:
         options.force_zero_initialized_variables = true;
         options.fragment.default_float_precision = Options::Highp;
         options.vertex.support_nonzero_base_instance = false;
+        // SPIRV-Cross looks here for the width of a switch's selector, and has left these out.
+        ir.for_each_typed_id<spirv_cross::SPIRConstantOp>([&](Id id, const auto&) { ir.load_type_width[id] = 32; });
 
         const spirv_cross::ShaderResources resources = get_shader_resources();
         name_varyings(stage == Stage::vertex ? resources.stage_outputs : resources.stage_inputs);
@@ -144,6 +146,7 @@ Result<Words> lowered(const bundle::ShaderCode& code) {
 
     unpack_constants_from_words(module);
     pad_blocks(module);
+    split_constant_logic(module);
     if (code.reflection.constants_bytes == 0) return module.words();
     return optimize(module, code.name);
 }

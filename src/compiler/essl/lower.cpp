@@ -197,6 +197,30 @@ void unpack_constants_from_words(Module& module) {
     module.wrap_entry_point([&] { module.store(variable, unpacker.value_at(0, type, type)); }, [] {});
 }
 
+void split_constant_logic(Module& module) {
+    for (auto at = module.globals.begin(); at != module.globals.end(); ++at) {
+        if (at->op != spv::OpSpecConstantOp || (*at)[0] < spv::OpLogicalEqual || (*at)[0] > spv::OpSLessThanEqual)
+            continue;
+        const Instruction& type = module[at->type];
+        if (type.op != spv::OpTypeVector) continue;
+        const auto add = [&](Id scalar_type, const Words& operands) {
+            const Id id = module.add_global(spv::OpSpecConstantOp, scalar_type, operands);
+            module.globals.splice(at, module.globals, std::prev(module.globals.end()));
+            return id;
+        };
+        Words components;
+        for (uint32_t i = 0; i < type[1]; ++i) {
+            Words operands = at->operands;
+            for (Id& operand : std::span(operands).subspan(1))
+                if (const Instruction& whole = module[module[operand].type]; whole.op == spv::OpTypeVector)
+                    operand = add(whole[0], {spv::OpCompositeExtract, operand, i});
+            components.push_back(add(type[0], operands));
+        }
+        at->op = spv::OpSpecConstantComposite;
+        at->operands = components;
+    }
+}
+
 void pad_blocks(Module& module) {
     const Id filler = module.uint_type();
     module.globals.splice(module.globals.begin(), module.globals,

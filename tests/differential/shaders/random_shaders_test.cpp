@@ -113,6 +113,34 @@ const std::vector<Rival> rivals{
 #endif
 };
 
+// glslang and SPIRV-Cross each get some of these wrong by themselves.
+TEST_P(RandomShaders, SpecializationConstantsWorkInEveryExpression) {
+    Result<Device> device = open(GetParam());
+    if (!device) GTEST_SKIP() << device.error().message;
+    const auto outcome = [](Rig rig, const char* kind) {
+        const Shader shader = compile_glsl(R"(
+            #include "frame.glsl"
+            const int table[4] = int[](4, 5, 6, 7);
+            KIND int looked_up = table[special_i & 3] + 1, again = looked_up;
+            KIND bool same = ivec2(special_i & 1, 1) == ivec2(1);
+            int named() { return again; }
+            void main() {
+                start();
+                KIND int n = special_i;
+                keep(ivec4(named(), ~ivec3(1, 2, 3)[n & 1], same ? looked_up : -again, ivec3(n) != ivec3(2)));
+                keep(ivec4(bvec2(ivec2(n & 1, n & 2)), ivec2(table[n & 1], n) * 2));
+                switch (n & 1) { case 0: ++ia.x; break; default: ++ia.y; }
+                switch (again) { case 5: ++ia.z; break; default: ++ia.w; }
+                while (same) if (++ib.x > 0) break;
+                finish();
+            })",
+                                           Stage::fragment, "tests/differential/shaders/special", {.defines = {kind}})
+                                  .value();
+        return rig.run(shader, 1);
+    };
+    EXPECT_EQ(difference(outcome(Rig(std::move(*device)), "KIND=const"), outcome(software_rig(), "KIND=")), "");
+}
+
 TEST(SoftwareShaders, TheComparisonNoticesOtherConstants) {
     Rig software = software_rig();
     for (const Sample& sample : samples())
