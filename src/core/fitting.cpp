@@ -92,7 +92,7 @@ struct Fitting {
                             use.shadow ? "a sampler with `compare`" : "a sampler without `compare`", "the other kind");
         to.sampler = from.sampler;
         if (!to.view.texture) return {};
-        return check_filtering(device.adapter, resource_of(to.view.texture), to.view.format, to.sampler->desc);
+        return check_filtering(device.adapter, resource_of(to.view.texture), to.view, to.sampler->desc);
     }
 
     Result<void> entry(BindingSetRecord::Entry& to) const {
@@ -169,7 +169,7 @@ Result<void> check_together(const AdapterInfo& adapter, const PipelineResource& 
     };
     for (const auto& [texture, sampler] : pipeline.sampler_pairs) {
         const TextureView& view = at(texture).view;
-        VERSO_TRY(check_filtering(adapter, resource_of(view.texture), view.format, at(sampler).sampler->desc));
+        VERSO_TRY(check_filtering(adapter, resource_of(view.texture), view, at(sampler).sampler->desc));
     }
     for (size_t later = 1; later < pipeline.written.size(); ++later) {
         const BindingSetRecord::Entry& entry = at(pipeline.written[later]);

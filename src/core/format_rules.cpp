@@ -79,12 +79,15 @@ Result<void> check_compression(const AdapterInfo& adapter, const Subject& subjec
     return {};
 }
 
-Result<void> check_filtering(const AdapterInfo& adapter, const Subject& texture, Format format,
+Result<void> check_filtering(const AdapterInfo& adapter, const Subject& texture, const TextureView& view,
                              const SamplerDesc& sampler) {
+    const FormatInfo& info = info_of(view.format);
+    if (info.is_integer() && view.levels > 1) // WGSL can only gather from them, which sees the first level.
+        return refuse(ErrorCode::invalid_argument, texture,
+                      "{} is sampled one level at a time; bind it with levels = 1, or use texelFetch", info.name);
     if (sampler.compare) return {}; // Only a shadow binding takes it, and that takes only depth.
     if (sampler.magnify == Filter::nearest && sampler.minify == Filter::nearest && sampler.mip == Filter::nearest)
         return {};
-    const FormatInfo& info = info_of(format);
     if (info.is_integer() || info.is_depth())
         return refuse(ErrorCode::invalid_argument, texture,
                       "{} cannot be filtered; use a sampler whose magnify, minify and mip are all nearest{}", info.name,

@@ -28,8 +28,8 @@ Result<void> check_target_bytes(const Subject& subject, std::span<const Format> 
 Result<void> check_blend_format(const AdapterInfo& adapter, const Subject& subject, Format format);
 Result<void> check_storage_format(const Subject& subject, Format format);
 Result<void> check_compression(const AdapterInfo& adapter, const Subject& subject, Format format);
-/// Whether the sampler may read the format.
-Result<void> check_filtering(const AdapterInfo& adapter, const Subject& texture, Format format,
+/// Whether the sampler may read the view.
+Result<void> check_filtering(const AdapterInfo& adapter, const Subject& texture, const TextureView& view,
                              const SamplerDesc& sampler);
 
 } // namespace verso::core

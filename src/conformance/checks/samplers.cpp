@@ -287,6 +287,19 @@ Task<void> integers_take_a_separate_sampler(Trial& t) {
     co_await t.expect_texture(seen, sketch("rgbw"));
 }
 
+void integers_are_sampled_one_level_at_a_time(Trial& t) {
+    Texture numbers = t.texture({.size = {2, 2}, .format = Format::rgba8ui, .levels = 2}), target = t.target();
+    auto draw_with = [&](uint32_t levels) {
+        return t.try_render(onto(target),
+                            {{.pipeline = t.pipeline({.fragment = shader("sample_separate_numbers.frag")}),
+                              .groups = {t.group({{.slot = 0, .texture = numbers, .levels = levels},
+                                                  {.slot = 1, .sampler = t.nearest_sampler()}})},
+                              .mesh = t.mesh(mapped())}});
+    };
+    t.expect_error(draw_with(2), ErrorCode::invalid_argument);
+    draw_with(1).value();
+}
+
 Task<void> one_depth_texture_is_compared_and_sampled(Trial& t) {
     Texture depths = t.target({2, 2}, Format::depth32f);
     t.render({.depth = {.texture = depths, .clear = 0.4f}});
@@ -340,6 +353,7 @@ Chapter sampler_checks() {
                 VERSO_CHECK(depth_samples_as_a_number),
                 VERSO_CHECK(one_texture_takes_two_separate_samplers),
                 VERSO_CHECK(integers_take_a_separate_sampler),
+                VERSO_CHECK(integers_are_sampled_one_level_at_a_time),
                 VERSO_CHECK(one_depth_texture_is_compared_and_sampled),
                 VERSO_CHECK(vertex_shaders_sample),
             }};
