@@ -88,7 +88,8 @@ private:
         std::string place(path_);
         if (where && where->line) place = module_[where->file].text(0) + (':' + std::to_string(where->line));
         if (!name.empty()) place += ": '" + name + "'";
-        return fail(ErrorCode::bad_shader, "{}: {} cannot run on every back end. Write the shader without it.", place, fault);
+        return fail(ErrorCode::bad_shader, "{}: {} cannot run on every back end. Write the shader without it.", place,
+                    fault);
     }
 
     /// Declarations have no line, so this names that of the first use.
@@ -128,7 +129,9 @@ private:
         const uint32_t mask = at < instruction.operands.size() ? instruction[at] : 0;
         if (!(mask & ImageOperandsConstOffsetMask)) return false;
         // A bias or a level takes one operand before it, and gradients take two.
-        const size_t skipped = mask & ImageOperandsGradMask ? 2 : mask & (ImageOperandsBiasMask | ImageOperandsLodMask) ? 1 : 0;
+        const size_t skipped = mask & ImageOperandsGradMask                            ? 2
+                               : mask & (ImageOperandsBiasMask | ImageOperandsLodMask) ? 1
+                                                                                       : 0;
         const Instruction& offset = module_[instruction[at + 1 + skipped]];
         return offset.op == OpConstantComposite && std::ranges::any_of(offset.operands, [&](Id part) {
                    return module_[part].op == OpConstant && module_[part][0] + 8 > 15;
