@@ -19,7 +19,7 @@ namespace {
 using namespace llvm;
 
 // In LLVM's instructions.
-constexpr size_t longest_whole = 16384, piece_length = 512;
+constexpr size_t longest_whole = 16384, piece_length = 2048, block_length = 512;
 constexpr size_t most_free_stores = 64, most_phis = 64; // In one block.
 constexpr uint64_t max_frame_bytes = 4 << 20;
 
@@ -76,7 +76,7 @@ void shorten_blocks(Function& function) {
         size_t length = 0;
         for (Instruction& instruction : make_range(block.getFirstInsertionPt(), block.end())) {
             // An address may be that of a local, which ends with its piece.
-            if (++length <= piece_length || isa<GetElementPtrInst>(instruction.getPrevNode())) continue;
+            if (++length <= block_length || isa<GetElementPtrInst>(instruction.getPrevNode())) continue;
             cuts.push_back(&instruction);
             length = 0;
         }
@@ -90,7 +90,9 @@ std::vector<bool> choose_starts(const std::vector<BasicBlock*>& blocks) {
     std::vector<size_t> positions{0};
     for (BasicBlock* block : blocks) {
         index_of[block] = positions.size() - 1;
-        positions.push_back(positions.back() + block->size());
+        // A block that is crowded with accesses costs LLVM as much as a whole piece of other code.
+        const bool crowded = size_t(count_if(*block, IsaPred<LoadInst, StoreInst>)) > most_free_stores;
+        positions.push_back(positions.back() + (crowded ? piece_length : block->size()));
     }
     std::vector<std::pair<size_t, size_t>> jumps;
     for (BasicBlock* block : blocks)
