@@ -12,7 +12,8 @@ namespace verso {
 
 Result<void> image::check_limits(Size size, Format format, const ImageLimits& limits) {
     if (size.width == 0 || size.height == 0)
-        return fail(ErrorCode::bad_file, "the picture is empty ({}x{})", size.width, size.height);
+        return fail(ErrorCode::bad_file, "the picture is empty ({}x{}): fetch or save it again", size.width,
+                    size.height);
     if (size.width > limits.side || size.height > limits.side)
         return fail(ErrorCode::limit_exceeded, "{}x{} is past the limit of {} pixels a side: scale it down", size.width,
                     size.height, limits.side);
@@ -44,7 +45,7 @@ Result<Image> decode_flat(Bytes file, const ImageLimits& limits, Reading reading
     if (text.starts_with("RIFF") && text.find("WEBP") == 8) return image::decode_webp(file, limits, reading);
     if (text.starts_with("#?")) return image::decode_radiance(file, limits, reading);
     if (text.starts_with("v/1\x01")) return image::decode_exr(file, limits, reading);
-    if (text.empty()) return fail(ErrorCode::bad_file, "the file is empty");
+    if (text.empty()) return fail(ErrorCode::bad_file, "the file is empty: fetch or save it again");
     if (text.starts_with("version ") && text.substr(0, 64).find("git-lfs") != std::string_view::npos)
         return fail(ErrorCode::bad_file, "this is a Git LFS pointer, not the picture: run `git lfs pull`");
     if (text.starts_with("sB\x13\0"sv))
@@ -59,7 +60,7 @@ Result<TextureImage> decode_any(Bytes file, const DecodeOptions& options, Readin
     const Format format = options.srgb && flat.format == Format::rgba8 ? Format::rgba8_srgb : flat.format;
     return TextureImage{.size = flat.size, .format = format, .bytes = std::move(flat.bytes)};
 } catch (const std::bad_alloc&) {
-    return fail(ErrorCode::out_of_memory, "there is not enough memory to decode it");
+    return fail(ErrorCode::out_of_memory, "there is not enough memory to decode it: free some, or scale it down");
 }
 
 Result<TextureImage> decode_named(Bytes file, const DecodeOptions& options, Reading reading) {

@@ -30,7 +30,8 @@ Result<std::vector<std::byte>> encode_image(const ImageView& image, FileType typ
     default: return image::encode_npy(image, options);
     }
 } catch (const std::bad_alloc&) {
-    return fail(ErrorCode::out_of_memory, "There is not enough memory to encode a {}x{} picture", image.size.width,
+    return fail(ErrorCode::out_of_memory,
+                "There is not enough memory to encode a {}x{} picture: free some, or make it smaller", image.size.width,
                 image.size.height);
 }
 

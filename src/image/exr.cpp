@@ -100,7 +100,8 @@ Size tile_size(const Imf::Header& header) {
 Result<void> check_unpacked_bytes(const Imf::Header& header, Size size, const ImageLimits& limits) {
     const Size tile = tile_size(header);
     if (std::max(tile.width, tile.height) > limits.side)
-        return fail(ErrorCode::limit_exceeded, "its tiles are past the limit of {} pixels a side", limits.side);
+        return fail(ErrorCode::limit_exceeded, "its tiles are past the limit of {} pixels a side: save it in scanlines",
+                    limits.side);
     uint64_t pixel_bytes = 0;
     for (auto channel = header.channels().begin(); channel != header.channels().end(); ++channel)
         pixel_bytes += channel.channel().type == Imf::HALF ? 2 : 4;
@@ -194,7 +195,8 @@ Result<Image> decode_exr(Bytes file, const ImageLimits& limits, Reading reading)
 } catch (const std::bad_alloc&) {
     throw;
 } catch (const std::exception& error) {
-    return fail(ErrorCode::bad_file, "the OpenEXR file is damaged or cut short ({})", error.what());
+    return fail(ErrorCode::bad_file, "the OpenEXR file is damaged or cut short ({}): fetch or save it again",
+                error.what());
 }
 
 Result<std::vector<std::byte>> encode_exr(const ImageView& image, const EncodeOptions& options) try {

@@ -23,8 +23,8 @@ Result<std::vector<std::byte>> read_file(const std::string& path, uint64_t limit
         return fail(ErrorCode::bad_file, "{}: this is a {}, not a file", path,
                     S_ISDIR(status.st_mode) ? "folder" : "pipe or device");
     if (uint64_t(status.st_size) > limit)
-        return fail(ErrorCode::limit_exceeded, "{}: its {} bytes are past the limit of {}", path, status.st_size,
-                    limit);
+        return fail(ErrorCode::limit_exceeded, "{}: its {} bytes are past the limit of {}: make it smaller", path,
+                    status.st_size, limit);
 
     std::vector<std::byte> bytes = image::allocate_bytes(status.st_size);
     for (size_t done = 0; done < bytes.size();) {
@@ -35,7 +35,7 @@ Result<std::vector<std::byte>> read_file(const std::string& path, uint64_t limit
     }
     return bytes;
 } catch (const std::bad_alloc&) {
-    return fail(ErrorCode::out_of_memory, "{}: there is not enough memory to read it", path);
+    return fail(ErrorCode::out_of_memory, "{}: there is not enough memory to read it: free some", path);
 }
 
 } // namespace verso

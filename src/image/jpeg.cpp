@@ -36,7 +36,8 @@ Result<Image> decode_jpeg(Bytes file, const ImageLimits& limits, Reading reading
         // Only the first warning is kept, so a harmless one could hide a missing end.
         const bool ends = text_of(file).find("\xff\xd9", text_of(file).rfind("\xff\xda")) != std::string_view::npos;
         if (warning && is_harmless(reason) && ends) return {};
-        return fail(ErrorCode::bad_file, "the JPEG is damaged, cut short or of a rare kind ({})", reason);
+        return fail(ErrorCode::bad_file,
+                    "the JPEG is damaged, cut short or of a rare kind ({}): fetch or save it again", reason);
     };
     const auto* data = reinterpret_cast<const unsigned char*>(file.data());
     int width = 0, height = 0, subsampling = 0, color_space = 0;
@@ -48,9 +49,10 @@ Result<Image> decode_jpeg(Bytes file, const ImageLimits& limits, Reading reading
     // The library makes up whatever is missing, however much. Huffman codes give each 8x8 block at least one bit.
     constexpr uint64_t most_pixels_a_byte = 1024;
     if (uint64_t(size.width) * size.height > file.size() * most_pixels_a_byte)
-        return fail(ErrorCode::bad_file,
-                    "the JPEG is cut short or of a rare kind: it has only {} bytes for {}x{} pixels", file.size(),
-                    width, height);
+        return fail(
+            ErrorCode::bad_file,
+            "the JPEG is cut short or of a rare kind: it has only {} bytes for {}x{} pixels: fetch or save it again",
+            file.size(), width, height);
     if (reading == Reading::header) return Image{size};
 
     Image image = allocate_image(size, Format::rgba8);

@@ -137,7 +137,7 @@ Result<Recipe> recipe_for(const Header& header, Bytes file) {
         return fail(ErrorCode::bad_file, "KTX2 supercompression {} is not supported: use Zstandard or none",
                     uint32_t(header.supercompression));
     if (!fits(header.metadata_offset, header.metadata_length, file.size()))
-        return fail(ErrorCode::bad_file, "the KTX2 is cut short in its metadata");
+        return fail(ErrorCode::bad_file, "the KTX2 is cut short in its metadata: fetch or save it again");
 
     Recipe recipe;
     const Bytes metadata = file.subspan(header.metadata_offset, header.metadata_length);
@@ -171,8 +171,8 @@ Result<TextureImage> shape_of(const Header& header, Format format, const ImageLi
     if (cube + volume + array > 1)
         return fail(ErrorCode::bad_file, "arrays of cubes or of volumes are not supported: save each by itself");
     if (cube ? header.width != header.height : header.faces != 1)
-        return fail(ErrorCode::bad_file, "the KTX2 has {} faces of {}x{}, and so is no cube", header.faces,
-                    header.width, header.height);
+        return fail(ErrorCode::bad_file, "the KTX2 has {} faces of {}x{}, and so is no cube: give it six square ones",
+                    header.faces, header.width, header.height);
     if (cube)
         texture.type = TextureType::cube, texture.layers = 6;
     else if (volume)
@@ -183,12 +183,14 @@ Result<TextureImage> shape_of(const Header& header, Format format, const ImageLi
     // Blocks are decoded a picture at a time, by `decode_image` and for whatever cannot sample them.
     VERSO_TRY(check_limits(texture.size, unpacked_format(format), limits));
     if (texture.layers > limits.layers)
-        return fail(ErrorCode::limit_exceeded, "its {} layers are past the limit of {}", texture.layers, limits.layers);
+        return fail(ErrorCode::limit_exceeded, "its {} layers are past the limit of {}: split it", texture.layers,
+                    limits.layers);
     if (texture.levels > full_level_count({header.width | header.depth, header.height}))
-        return fail(ErrorCode::bad_file, "the KTX2 has {} levels, too many for {}x{}", texture.levels, header.width,
-                    header.height);
+        return fail(ErrorCode::bad_file, "the KTX2 has {} levels, too many for {}x{}: fetch or save it again",
+                    texture.levels, header.width, header.height);
     if (const uint64_t total = texture.offset_of(texture.levels); total > limits.decoded_bytes)
-        return fail(ErrorCode::limit_exceeded, "its levels and layers take {} bytes, past the limit of {}", total,
+        return fail(ErrorCode::limit_exceeded,
+                    "its levels and layers take {} bytes, past the limit of {}: scale it down", total,
                     limits.decoded_bytes);
     return texture;
 }
@@ -250,13 +252,13 @@ void append_picture(Bytes stored, Size size, const Recipe& recipe, std::vector<s
 
 Result<TextureImage> decode_ktx2(Bytes file, const ImageLimits& limits, Reading reading) {
     if (file.size() < sizeof(Header) || !text_of(file).starts_with("\xabKTX 20\xbb\r\n\x1a\n"))
-        return fail(ErrorCode::bad_file, "the KTX2's header is damaged or cut short");
+        return fail(ErrorCode::bad_file, "the KTX2's header is damaged or cut short: fetch or save it again");
     const auto header = load<Header>(file.data());
     VERSO_TRY_ASSIGN(const Recipe recipe, recipe_for(header, file));
     VERSO_TRY_ASSIGN(TextureImage texture, shape_of(header, recipe.result(), limits));
     if (reading == Reading::header) return texture;
     if (!fits(sizeof(Header), texture.levels * sizeof(LevelEntry), file.size()))
-        return fail(ErrorCode::bad_file, "the KTX2 is cut short in its list of levels");
+        return fail(ErrorCode::bad_file, "the KTX2 is cut short in its list of levels: fetch or save it again");
 
     texture.bytes.reserve(texture.offset_of(texture.levels));
     for (uint32_t level = 0; level < texture.levels; ++level) {
@@ -265,19 +267,21 @@ Result<TextureImage> decode_ktx2(Bytes file, const ImageLimits& limits, Reading 
         const uint64_t picture_bytes = recipe.stored_bytes(size),
                        level_bytes = picture_bytes * texture.layers_at(level);
         if (!fits(entry.offset, entry.length, file.size()))
-            return fail(ErrorCode::bad_file, "the KTX2 is cut short in level {}", level);
+            return fail(ErrorCode::bad_file, "the KTX2 is cut short in level {}: fetch or save it again", level);
 
         Bytes stored = file.subspan(entry.offset, entry.length);
         std::unique_ptr<std::byte[]> inflated;
         if (header.supercompression != Supercompression::none) {
             inflated = std::make_unique_for_overwrite<std::byte[]>(level_bytes);
             if (!inflate(header.supercompression, stored, {inflated.get(), level_bytes}))
-                return fail(ErrorCode::bad_file, "level {} of the KTX2 is damaged: it does not unpack to {} bytes",
+                return fail(ErrorCode::bad_file,
+                            "level {} of the KTX2 is damaged: it does not unpack to {} bytes: fetch or save it again",
                             level, level_bytes);
             stored = {inflated.get(), level_bytes};
         }
         if (stored.size() != level_bytes)
-            return fail(ErrorCode::bad_file, "level {} of the KTX2 has {} bytes, where it needs {}", level,
+            return fail(ErrorCode::bad_file,
+                        "level {} of the KTX2 has {} bytes, where it needs {}: fetch or save it again", level,
                         stored.size(), level_bytes);
         for (uint64_t offset = 0; offset < level_bytes; offset += picture_bytes)
             append_picture(stored.subspan(offset, picture_bytes), size, recipe, texture.bytes);

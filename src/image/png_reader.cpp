@@ -10,7 +10,9 @@ namespace verso::image {
 namespace {
 
 Result<void> checked(int status) {
-    if (status != 0) return fail(ErrorCode::bad_file, "the PNG is damaged or cut short ({})", spng_strerror(status));
+    if (status != 0)
+        return fail(ErrorCode::bad_file, "the PNG is damaged or cut short ({}): fetch or save it again",
+                    spng_strerror(status));
     return {};
 }
 
@@ -41,7 +43,8 @@ Result<Image> decode_png(Bytes file, const ImageLimits& limits, Reading reading)
     VERSO_TRY(check_limits(size, format, limits));
     constexpr uint64_t best_deflate_ratio = 1032;
     if (uint64_t(size.width) * size.height * header.bit_depth / 8 > file.size() * best_deflate_ratio)
-        return fail(ErrorCode::bad_file, "the PNG is cut short: {} bytes cannot hold {}x{} pixels", file.size(),
+        return fail(ErrorCode::bad_file,
+                    "the PNG is cut short: {} bytes cannot hold {}x{} pixels: fetch or save it again", file.size(),
                     size.width, size.height);
     if (reading == Reading::header) return Image{size};
 

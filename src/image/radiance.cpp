@@ -132,7 +132,8 @@ Result<Image> decode_radiance(Bytes file, const ImageLimits& limits, Reading rea
     ScanlineReader trial(file, layout.length), reader = trial;
     for (uint32_t line = 0; line < layout.lines; ++line)
         if (!trial.advance())
-            return fail(ErrorCode::bad_file, "the HDR is damaged or cut short at scanline {} of {}", line + 1,
+            return fail(ErrorCode::bad_file,
+                        "the HDR is damaged or cut short at scanline {} of {}: fetch or save it again", line + 1,
                         layout.lines);
 
     Image image = allocate_image(layout.size(), Format::rgba32f);

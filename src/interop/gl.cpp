@@ -11,7 +11,8 @@ Result<Texture> wrap(Device& device, const GlImage& image, bool is_texture) {
     if (driver.adapter.backend != Backend::gles || !driver.traits.adopted)
         return fail(ErrorCode::invalid_argument, "Only a device from adopt_gl_context can wrap a GL object.");
     if (info_of(image.format).is_compressed())
-        return fail(ErrorCode::unreadable_format, "GL object {} is {}, and a compressed one cannot be wrapped.",
+        return fail(ErrorCode::unreadable_format,
+                    "GL object {} is {}, and a compressed one cannot be wrapped. Draw it into an uncompressed texture.",
                     image.name, name_of(image.format));
     const gles::HostImage host{image.name, is_texture, image.origin == GlOrigin::bottom_left};
     return core::wrap_texture(device, {.size = image.size, .format = image.format, .label = image.label},

@@ -43,7 +43,8 @@ Result<Format> format_of(const Hardware& hardware, const VulkanImage& image) {
     const auto found = std::ranges::find(formats, image.format,
                                          [&](const FormatInfo& info) { return hardware.format_of(info.format); });
     if (found == formats.end())
-        return fail(ErrorCode::unreadable_format, "Image '{}' has VkFormat {}, which is none of Verso's formats.",
+        return fail(ErrorCode::unreadable_format,
+                    "Image '{}' has VkFormat {}, which is none of Verso's formats. Blit it into one that is.",
                     image.label, int(image.format));
     return found->format;
 }

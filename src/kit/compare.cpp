@@ -46,8 +46,8 @@ Result<Judged> judge(const ImageView& a, const ImageView& b, Tolerance tolerance
     VERSO_TRY(check_convertible(a, "The first picture"));
     VERSO_TRY(check_convertible(b, "The second picture"));
     if (a.size != b.size)
-        return fail(ErrorCode::invalid_argument, "The pictures differ in size: {}x{} and {}x{}", a.size.width,
-                    a.size.height, b.size.width, b.size.height);
+        return fail(ErrorCode::invalid_argument, "The pictures differ in size: {}x{} and {}x{}. Draw both at one size",
+                    a.size.width, a.size.height, b.size.width, b.size.height);
     const size_t count = size_t(a.size.width) * a.size.height;
     const auto pixels_of = [&](const ImageView& image) {
         std::vector<Pixel> pixels(count);

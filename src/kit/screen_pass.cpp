@@ -8,7 +8,8 @@ namespace verso::kit {
 
 Result<void> check_screen_source(const TextureHandle& texture, std::string_view user) {
     const TextureInfo& info = texture.info;
-    if (!texture) return fail(ErrorCode::stale_handle, "{} was given an empty texture handle", user);
+    if (!texture)
+        return fail(ErrorCode::stale_handle, "{} was given an empty texture handle: create the texture first", user);
     if (info.samples != 1)
         return fail(ErrorCode::multisampled_texture, "{} takes no multisampled texture: give it the resolve target",
                     user);

@@ -67,7 +67,10 @@ Result<Camera> find_camera(const Model& model, const Pose& pose, std::string_vie
     if (!holder) {
         VERSO_TRY_ASSIGN(const uint32_t index, find_by_name(names, name_or_index, "camera"));
         holder = holders[index];
-        if (!holder) return fail(ErrorCode::invalid_argument, "no node holds camera {}, so it is nowhere", index);
+        if (!holder)
+            return fail(ErrorCode::invalid_argument,
+                        "no node holds camera {}, so it is nowhere: choose another, or give an eye and a target",
+                        index);
     }
 
     const ModelCamera& found = model.cameras[*model.nodes[*holder].camera];
@@ -124,7 +127,8 @@ Result<void> validate(const Camera& camera) {
                     "the camera's pose must be a finite rotation and translation, with no scale or mirroring; an eye "
                     "must differ from its target");
     if (!(camera.near >= 0 && (camera.far == 0 || camera.far > camera.near) && std::isfinite(camera.near + camera.far)))
-        return fail(ErrorCode::invalid_argument, "the clipping planes at {} and {} leave nothing between them",
+        return fail(ErrorCode::invalid_argument,
+                    "the clipping planes at {} and {} leave nothing between them: put the far one beyond the near one",
                     camera.near, camera.far);
     return {};
 }

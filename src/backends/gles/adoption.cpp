@@ -67,7 +67,9 @@ public:
         load(gpu_.context.loader, exists, image_.is_texture ? "glIsTexture" : "glIsFramebuffer");
         const char* kind = image_.is_texture ? "texture" : "framebuffer";
         if ((image_.is_texture || image_.name != 0) && !exists(image_.name))
-            return fail(ErrorCode::invalid_argument, "The current GL context has no {} {}.", kind, image_.name);
+            return fail(ErrorCode::invalid_argument,
+                        "The current GL context has no {} {}. Make the context that owns it current.", kind,
+                        image_.name);
 
         allocate();
         framebuffer_ = image_.name;
@@ -134,7 +136,8 @@ Result<void> check_version(const Gl& gl) {
     if (!gl.GetString)
         return fail(ErrorCode::unavailable, "get_proc_address does not find glGetString. It must find core functions.");
     const std::string_view version = gl.text(GL_VERSION);
-    if (version.empty()) return fail(ErrorCode::unavailable, "No GL context is current on this thread.");
+    if (version.empty())
+        return fail(ErrorCode::unavailable, "No GL context is current on this thread. Make yours current first.");
     if (version.starts_with("OpenGL ES") ? version >= "OpenGL ES 3" && version[9] == ' ' : version >= "4.3") return {};
     return fail(ErrorCode::unavailable, "The context is \"{}\". Verso needs OpenGL ES 3.0 or OpenGL 4.3.", version);
 }

@@ -180,7 +180,8 @@ core::NativeResult Driver::create(const core::SurfaceRecord& surface) {
 Result<std::byte*> Driver::map(const core::StagingRecord& staging, uint64_t bytes) {
     if (staging.direction == core::Direction::upload) return object_of<UploadStaging>(&staging).bytes();
     if (std::byte* fetched = object_of<DownloadStaging>(&staging).bytes()) return fetched;
-    return fail(ErrorCode::out_of_memory, "The GL driver could not map {} bytes that were read.", bytes);
+    return fail(ErrorCode::out_of_memory, "The GL driver could not map {} bytes that were read. Read less at a time.",
+                bytes);
 }
 
 Result<void> Driver::submit(const core::Submission& submission) {

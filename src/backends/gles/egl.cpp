@@ -86,7 +86,7 @@ Result<Egl> Egl::open() {
     const Loader symbol = [library](const char* name) { return dlsym(library, name); };
 #define VERSO_EGL_LOAD(name)                                                                                           \
     load(symbol, egl.name, "egl" #name);                                                                               \
-    if (!egl.name) return fail(ErrorCode::unavailable, "The installed EGL is older than 1.5.");
+    if (!egl.name) return fail(ErrorCode::unavailable, "The installed EGL is older than 1.5. Update the driver.");
     VERSO_EGL(VERSO_EGL_LOAD)
 #undef VERSO_EGL_LOAD
     return egl;

@@ -24,7 +24,9 @@ public:
 
         const bool was_running = handle && egl.QueryString(handle, EGL_VERSION);
         if (!handle || !egl.Initialize(handle, nullptr, nullptr))
-            return fail(ErrorCode::unavailable, "EGL could not start its display (error {:#x}).", egl.GetError());
+            return fail(ErrorCode::unavailable,
+                        "EGL could not start its display (error {:#x}). Update the driver, or choose another back end.",
+                        egl.GetError());
         const bool has_windows = platform.kind == EGL_PLATFORM_X11_KHR || platform.kind == EGL_PLATFORM_WAYLAND_KHR;
         auto display = std::make_shared<Display>(handle, has_windows && !was_running ? egl.Terminate : nullptr);
         in_use[handle] = display;
@@ -155,7 +157,8 @@ public:
         EGLDisplay display = display_->handle;
         const char* extensions = egl_.QueryString(display, EGL_EXTENSIONS);
         if (!lists(extensions, "EGL_KHR_no_config_context"))
-            return fail(ErrorCode::unavailable, "The EGL driver lacks EGL_KHR_no_config_context, which Verso needs.");
+            return fail(ErrorCode::unavailable, "The EGL driver lacks EGL_KHR_no_config_context, which Verso needs. "
+                                                "Update the driver, or choose another back end.");
         std::vector<EGLint> attributes{EGL_CONTEXT_MAJOR_VERSION, 3};
         if (debug) attributes.insert(attributes.end(), {EGL_CONTEXT_OPENGL_DEBUG, EGL_TRUE});
         // Indices past a vertex buffer's end must not fault, and a reset must be reported.
@@ -168,7 +171,9 @@ public:
         egl_.BindAPI(EGL_OPENGL_ES_API);
         context_ = egl_.CreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes.data());
         if (context_ && egl_.MakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context_)) return {};
-        return fail(ErrorCode::unavailable, "EGL could not make an OpenGL ES 3 context with no surface (error {:#x}).",
+        return fail(ErrorCode::unavailable,
+                    "EGL could not make an OpenGL ES 3 context with no surface (error {:#x}). Update the driver, or "
+                    "choose another back end.",
                     egl_.GetError());
     }
 
@@ -183,7 +188,8 @@ public:
                                                 "DeviceOptions::window when opening it.");
         auto window = std::make_unique<EglWindow>(egl_, display_->handle, context_, lost_);
         if (!window->open(surface))
-            return fail(ErrorCode::unavailable, "EGL cannot draw to the window (error {:#x}).", egl_.GetError());
+            return fail(ErrorCode::unavailable, "EGL cannot draw to the window (error {:#x}). Choose another back end.",
+                        egl_.GetError());
         return std::unique_ptr<Window>(std::move(window));
     }
 

@@ -218,7 +218,10 @@ Result<Abilities> probe(const Context& context, const Features& disabled) {
     Prober prober(context, can);
     // Copies go through framebuffers, so every uncompressed format must be a target.
     if (!prober.offers({32, 43, {"EXT_color_buffer_float"}}))
-        return fail(ErrorCode::unavailable, "{} lacks EXT_color_buffer_float, which Verso needs.", adapter.name);
+        return fail(
+            ErrorCode::unavailable,
+            "{} lacks EXT_color_buffer_float, which Verso needs. Update the driver, or choose another back end.",
+            adapter.name);
     prober.find_base_features();
     if (context.owner != Context::Owner::browser) {
         prober.find_diagnostics();

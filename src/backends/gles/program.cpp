@@ -68,7 +68,7 @@ Result<uint32_t> version_for(std::span<const ShaderCode* const> stages, const Gl
         if (code->essl_version > 300 && !gl.DispatchCompute)
             return fail(ErrorCode::bad_shader,
                         "The shader \"{}\" needs OpenGL ES 3.1, which this device lacks: it uses textureGather, "
-                        "storage, arrays of arrays or early fragment tests.",
+                        "storage, arrays of arrays or early fragment tests. Write it without them.",
                         code->name);
         version = std::max(version, code->essl_version);
     }

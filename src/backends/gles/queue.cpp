@@ -73,7 +73,8 @@ void Queue::check() {
     if (error == GL_CONTEXT_LOST || is_lost())
         lose();
     else if (error == GL_OUT_OF_MEMORY)
-        progress_.fail(fail(ErrorCode::device_lost, "The GL driver ran out of memory."));
+        progress_.fail(
+            fail(ErrorCode::device_lost, "The GL driver ran out of memory. Open a new device, and use less."));
     else if (error != GL_NO_ERROR)
         progress_.fail(fail(ErrorCode::device_lost,
                             "The GL driver refused a call with error {:#x}. Set driver_validation to see which.",

@@ -118,12 +118,15 @@ Result<std::unique_ptr<core::Driver>> start(const DeviceOptions& options) {
     const std::string& canvas = options.window.canvas;
     std::array<char, 256> renderer{};
     const int handle = verso_webgl_open(canvas.c_str(), renderer.data(), int(renderer.size()));
-    if (handle <= 0 && canvas.empty()) return fail(ErrorCode::unavailable, "This browser gives no WebGL2 context.");
+    if (handle <= 0 && canvas.empty())
+        return fail(ErrorCode::unavailable, "This browser gives no WebGL2 context. Turn on its graphics acceleration.");
     if (handle < 0)
         return fail(ErrorCode::unavailable,
                     "The context of \"{}\" is lost. Try again on its webglcontextrestored event.", canvas);
     if (handle == 0)
-        return fail(ErrorCode::unavailable, "\"{}\" is no canvas, is in other use, or this browser lacks WebGL2.",
+        return fail(ErrorCode::unavailable,
+                    "\"{}\" is no canvas, is in other use, or this browser lacks WebGL2. Name a canvas that has no "
+                    "context yet.",
                     canvas);
     auto context = std::make_unique<WebGlContext>(handle, canvas);
     context->known.name = renderer.data();

@@ -260,7 +260,9 @@ core::NativeResult make_pipeline(const Gpu& gpu, const core::PipelineRecord& rec
                                            : create_render_pipeline(gpu, record.desc, stages, pipeline->layout, handle);
     // Vulkan has no code for a shader that the driver's compiler rejects. These are the ones that drivers use.
     if (result == VK_ERROR_UNKNOWN || result == VK_ERROR_INITIALIZATION_FAILED || result == VK_ERROR_INVALID_SHADER_NV)
-        return fail(ErrorCode::bad_shader, "The Vulkan driver could not compile pipeline '{}'.", record.label);
+        return fail(ErrorCode::bad_shader,
+                    "The Vulkan driver could not compile pipeline '{}'. Turn on driver_validation to learn why.",
+                    record.label);
     VERSO_TRY(check(result, "make a pipeline"));
     pipeline->handle = Object<VkPipeline>(gpu.handle, handle, gpu.vkDestroyPipeline);
     gpu.name(pipeline->handle, VK_OBJECT_TYPE_PIPELINE, record.label);

@@ -73,7 +73,8 @@ Result<EnvironmentMaps> decode_and_prefilter(std::vector<ImageView> pictures, co
     }
     return pictures.size() == 1 ? prefilter_panorama(pictures[0], options) : prefilter_cube(pictures, options);
 } catch (const std::bad_alloc&) {
-    return fail(ErrorCode::out_of_memory, "There is not enough memory to decode the environment");
+    return fail(ErrorCode::out_of_memory,
+                "There is not enough memory to decode the environment: free some, or scale it down");
 }
 
 Result<EnvironmentMaps> prefilter_named(const std::string& path, const std::vector<ImageView>& pictures,

@@ -104,7 +104,8 @@ Result<EnvironmentMaps> prefilter(std::span<const ImageView> images, const Envir
     store_means(kit::convolve(pyramid, 1, irradiance_size, pool), maps.irradiance, 0, pool);
     return maps;
 } catch (const std::bad_alloc&) {
-    return fail(ErrorCode::out_of_memory, "There is not enough memory to prefilter the environment");
+    return fail(ErrorCode::out_of_memory,
+                "There is not enough memory to prefilter the environment: free some, or scale it down");
 }
 
 } // namespace

@@ -105,7 +105,7 @@ std::string find_file(const Json& uri, const AssetFolders& folders) {
                        quote(uri.text()), quote(root.string()));
         if (fs::exists(path)) return path;
     }
-    uri.reject("is {}, and there is no such file in {}", quote(uri.text()), quote(base.string()));
+    uri.reject("is {}, and there is no such file in {}; put it there", quote(uri.text()), quote(base.string()));
 }
 
 } // namespace

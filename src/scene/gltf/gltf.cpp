@@ -89,16 +89,25 @@ std::vector<std::string> list_files(Source& source) {
     return paths;
 }
 
+/// Most faults have the same cure. A message that knows a better one gives it after a semicolon.
+std::string_view remedy_for(const Exception& refusal) {
+    if (std::string_view(refusal.what()).find("; ") != std::string_view::npos) return {};
+    if (refusal.code() == ErrorCode::limit_exceeded) return "; split or simplify it";
+    return refusal.code() == ErrorCode::bad_file ? "; fetch or export it again" : "";
+}
+
 template <class Read>
 auto catch_refusals(const std::string& name, const Read& read) -> Result<decltype(read())> {
     try {
         return read();
     } catch (const Exception& refusal) {
-        return fail(refusal.code(), "{}: {}", name, refusal.what());
+        return fail(refusal.code(), "{}: {}{}", name, refusal.what(), remedy_for(refusal));
     } catch (const std::bad_alloc&) {
-        return fail(ErrorCode::out_of_memory, "{}: there is not enough memory to load it", name);
+        return fail(ErrorCode::out_of_memory, "{}: there is not enough memory to load it; free some, or simplify it",
+                    name);
     } catch (const std::length_error&) { // Draco believes the counts in its data.
-        return fail(ErrorCode::bad_file, "{}: its compressed data claims an impossible size", name);
+        return fail(ErrorCode::bad_file, "{}: its compressed data claims an impossible size; fetch or export it again",
+                    name);
     }
 }
 

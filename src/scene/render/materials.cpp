@@ -51,7 +51,8 @@ Result<Image> decode(const Picture& picture, Format format) {
         VERSO_TRY_ASSIGN(image, decode_image(picture.file, {.name = picture.name}));
     }
     if (!is_convertible(image.format))
-        return fail(ErrorCode::bad_file, "{} holds {}, which is no color", picture.name, name_of(image.format));
+        return fail(ErrorCode::bad_file, "{} holds {}, which is no color: give it a color format", picture.name,
+                    name_of(image.format));
     if (image.format != Format::rgba8 && image.format != Format::rgba8_srgb) {
         std::vector<std::byte> converted(image_bytes(format, image.size));
         to_rgba8(image.format, image.bytes, converted);

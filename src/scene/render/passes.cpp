@@ -92,8 +92,8 @@ Result<void> Passes::prepare(const SceneState& scene) {
             for (const Variant& variant : light_variants(scene, placed, phase, samples_)) variants.insert(variant);
     constexpr size_t most_variants = 2048; // Each costs a compile.
     if (variants.size() > most_variants)
-        return fail(ErrorCode::limit_exceeded, "its materials need {} pipelines, past the limit of {}", variants.size(),
-                    most_variants);
+        return fail(ErrorCode::limit_exceeded, "its materials need {} pipelines, past the limit of {}: merge some",
+                    variants.size(), most_variants);
     for (const Variant& variant : variants) VERSO_TRY(pipelines_.mesh(variant));
     VERSO_TRY(pipelines_.screen("tonemap.frag", Format::rgba8, int32_t(View().tonemap)));
     return {};

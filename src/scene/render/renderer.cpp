@@ -25,10 +25,12 @@ namespace {
 
 Result<void> validate(const View& view) {
     const auto [width, height] = view.size;
-    if (width == 0 || height == 0) return fail(ErrorCode::invalid_argument, "a {}x{} picture is empty", width, height);
+    if (width == 0 || height == 0)
+        return fail(ErrorCode::invalid_argument, "a {}x{} picture is empty: give it a size", width, height);
     if (std::max(width, height) > max_view_side || uint64_t(width) * height > max_view_pixels)
-        return fail(ErrorCode::limit_exceeded, "a {}x{} picture is past the limit of {} pixels a side and {} in all",
-                    width, height, max_view_side, max_view_pixels);
+        return fail(ErrorCode::limit_exceeded,
+                    "a {}x{} picture is past the limit of {} pixels a side and {} in all: make it smaller", width,
+                    height, max_view_side, max_view_pixels);
     if (!(std::abs(view.exposure) <= 64))
         return fail(ErrorCode::invalid_argument, "the exposure is {} stops, and must lie from -64 to 64",
                     view.exposure);
@@ -36,7 +38,8 @@ Result<void> validate(const View& view) {
 }
 
 Error no_memory_for(Size size) {
-    return fail(ErrorCode::out_of_memory, "there is not enough memory for a {}x{} view", size.width, size.height);
+    return fail(ErrorCode::out_of_memory, "there is not enough memory for a {}x{} view: free some, or make it smaller",
+                size.width, size.height);
 }
 
 /// Equal tiles waste the least. Even ones keep the 2x2 quads, and so the derivatives, of the untiled picture.
@@ -78,7 +81,7 @@ Result<std::unique_ptr<SceneState>> upload_scene(RendererState& renderer, Model 
                      upload_materials(renderer.device, scene->model, scene->materials, renderer.options));
     return scene;
 } catch (const std::bad_alloc&) {
-    return fail(ErrorCode::out_of_memory, "there is not enough memory to upload it");
+    return fail(ErrorCode::out_of_memory, "there is not enough memory to upload it: free some, or simplify it");
 }
 
 } // namespace

@@ -145,7 +145,8 @@ Result<std::unique_ptr<SceneState>> SceneState::create(Device& device, Model mod
 
 Result<void> SceneState::set_pose(Pose next) {
     if (next.world.size() != model.nodes.size() || next.weights.size() != model.nodes.size())
-        return fail(ErrorCode::invalid_argument, "the pose has {} matrices and {} lists of weights, for {} nodes",
+        return fail(ErrorCode::invalid_argument,
+                    "the pose has {} matrices and {} lists of weights, for {} nodes: pose this same model",
                     next.world.size(), next.weights.size(), model.nodes.size());
     pose = std::move(next);
     Deformer deformer(model, pose);
@@ -177,7 +178,7 @@ const Pose& Scene::pose() const { return state_->pose; }
 Result<void> Scene::set_pose(Pose pose) try {
     return state_->set_pose(std::move(pose));
 } catch (const std::bad_alloc&) {
-    return fail(ErrorCode::out_of_memory, "there is not enough memory to pose the model");
+    return fail(ErrorCode::out_of_memory, "there is not enough memory to pose the model: free some");
 }
 
 } // namespace verso::scene
