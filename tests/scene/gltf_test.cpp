@@ -198,6 +198,16 @@ TEST_F(GltfFiles, RefusesAPipeOrDeviceWithoutWaitingOnIt) {
     EXPECT_TRUE(refused(load_gltf(folder / "absent.glb"), "absent.glb\": cannot open it", ErrorCode::io_error));
 }
 
+TEST_F(GltfFiles, AGlbThatWouldNotLoadStillListsTheFilesItCanReach) {
+    save("model/wood.png", "");
+    save("outside.png", "");
+    document.root["images"] = json::parse(R"([{"uri": "gone.png"}, {"uri": "../outside.png"}, {"uri": "wood.png"}])");
+    document.root["extensionsRequired"] = {"VENDOR_unknown"};
+    save("model/a.glb", document.glb());
+    EXPECT_EQ(list_gltf_files(folder / "model/a.glb").value(),
+              std::vector<std::string>{fs::canonical(folder / "model/wood.png")});
+}
+
 TEST_F(GltfFiles, ImagesThatNameOneFileShareAPicture) {
     save("model/a.bin", document.binary);
     save("model/wood.png", "not decoded yet");

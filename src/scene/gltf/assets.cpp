@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
+#include <fstream>
 
 namespace verso::scene::gltf {
 namespace {
@@ -119,6 +120,23 @@ std::vector<std::byte> read_whole_file(const std::string& path, std::string_view
     // The message starts with the path, which a model could fill with a terminal's commands.
     const std::string_view reason = std::string_view(bytes.error().message).substr(path.size() + 2);
     refuse(bytes.error().code, "{}{}{}", what, what.empty() ? "" : ": ", reason);
+}
+
+std::vector<std::byte> read_json_of(const std::string& path, Budget& budget) {
+    struct {
+        std::array<char, 4> magic;
+        uint32_t version, length, chunk_length, chunk_type;
+    } header{};
+    std::error_code irregular; // Opening a pipe would wait for a writer.
+    const uint64_t size = fs::file_size(path, irregular);
+    std::ifstream file(irregular ? "" : path, std::ios::binary);
+    file.read(reinterpret_cast<char*>(&header), sizeof header);
+    if (header.magic != std::array{'g', 'l', 'T', 'F'} || size < sizeof header + header.chunk_length)
+        return read_whole_file(path, "", budget);
+    budget.spend(header.chunk_length, 1, "its JSON");
+    std::vector<std::byte> json(header.chunk_length);
+    file.read(reinterpret_cast<char*>(json.data()), std::ssize(json));
+    return json;
 }
 
 std::string locate_uri(const Json& uri, const AssetFolders& folders) {

@@ -8,6 +8,9 @@ namespace verso::scene::gltf {
 /// `what` names it in messages, unless it is the model itself.
 std::vector<std::byte> read_whole_file(const std::string& path, std::string_view what, Budget& budget);
 
+/// A GLB's first chunk alone, or else the whole file.
+std::vector<std::byte> read_json_of(const std::string& path, Budget& budget);
+
 struct AssetFolders {
     std::string base; ///< Where relative URIs start.
     std::string root; ///< What they may not leave. Empty allows no file at all.

@@ -130,7 +130,7 @@ Result<Model> parse_gltf(Bytes file, const GltfOptions& options) {
 Result<std::vector<std::string>> list_gltf_files(const std::string& path, const GltfOptions& options) {
     return catch_refusals(quote(path), [&] {
         Budget budget = budget_of(options);
-        const std::vector<std::byte> file = read_whole_file(path, "", budget);
+        const std::vector<std::byte> file = read_json_of(path, budget);
         Source source(file, folders_of(path, options.asset_root), std::move(budget));
         return list_files(source);
     });
