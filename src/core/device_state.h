@@ -44,7 +44,7 @@ public:
             return call(*this);
         } catch (const std::bad_alloc&) {
             starve();
-            return *connection.failure();
+            return error_or_no_memory([&] { return *connection.failure(); });
         }
     }
 

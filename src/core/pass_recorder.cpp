@@ -82,7 +82,10 @@ bool PassRecorder::reject(Error error) {
 }
 
 void PassRecorder::reject_for_memory() {
-    reject(refuse(ErrorCode::out_of_memory, subject(), "the host has no memory to record it; draw less in one pass"));
+    reject(error_or_no_memory([&] {
+        return refuse(ErrorCode::out_of_memory, subject(),
+                      "the host has no memory to record it; draw less in one pass");
+    }));
 }
 
 template <class T>

@@ -19,7 +19,8 @@ Result<Pin> pin_bytes(const Readback& readback, const Slot* slot) {
         return refuse(ErrorCode::not_ready, ticket, "its read is pending; ask ready(), wait, or co_await it first");
     Pin pin;
     if (slot->state.load(std::memory_order_acquire) == Slot::State::lent) pin = Pin(slot->device->driver_in_use);
-    if (slot->state.load(std::memory_order_acquire) == Slot::State::failed) return *slot->reason;
+    if (slot->state.load(std::memory_order_acquire) == Slot::State::failed)
+        return error_or_no_memory([&] { return *slot->reason; });
     return pin;
 }
 

@@ -27,6 +27,14 @@ Error refuse(ErrorCode code, const Subject& subject, fmt::format_string<Argument
     return format_refusal(code, subject, format, fmt::make_format_args(arguments...));
 }
 
+/// What `make` gives, unless there is no memory even for its message.
+template <class Make>
+Error error_or_no_memory(const Make& make) noexcept try {
+    return make();
+} catch (const std::bad_alloc&) {
+    return {ErrorCode::out_of_memory, "No memory."}; // Short enough to lie inside the string.
+}
+
 /// Refuses `what` by the feature's name, unless the adapter has it.
 Result<void> require(const AdapterInfo& adapter, Feature feature, const Subject& subject, std::string_view what);
 

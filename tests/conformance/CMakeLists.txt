@@ -7,6 +7,7 @@ endfunction()
 
 add_conformance_test(soft soft "")
 add_conformance_test(lavapipe vulkan LAVAPIPE --adapter llvmpipe)
+add_conformance_test(lavapipe-single-queue vulkan LAVAPIPE --adapter llvmpipe --single-queue --only readback.)
 add_conformance_test(swiftshader vulkan SWIFTSHADER)
 add_conformance_test(gles gles "" --adapter llvmpipe)
 add_conformance_test(gles-as-webgl2 gles "" --adapter llvmpipe

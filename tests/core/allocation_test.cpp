@@ -8,11 +8,12 @@
 namespace {
 
 std::atomic<uint64_t> allocations = 0, frees = 0;
-std::atomic<uint64_t> failing_allocation = 0, most_bytes = UINT64_MAX;
+std::atomic<uint64_t> first_failure = 0, failures = 0, most_bytes = UINT64_MAX;
 
 void* allocate(size_t size, size_t alignment) {
     void* memory = nullptr;
-    if (++allocations != failing_allocation && size <= most_bytes && posix_memalign(&memory, alignment, size) == 0)
+    if (++allocations - first_failure >= failures && size <= most_bytes &&
+        posix_memalign(&memory, alignment, size) == 0)
         return memory;
     ++frees;
     throw std::bad_alloc();
@@ -40,7 +41,8 @@ size_t heap_bytes() {
     return heap.uordblks + heap.hblkhd;
 }
 
-TEST(HostMemory, EachFailedAllocationIsAnErrorAndLeaksNothing) {
+/// Fails `count` allocations in a row, from each step of a frame in turn.
+void expect_errors_and_no_leaks(uint64_t count) {
     for (const FakeManner manner : all_manners) {
         OnFake first({.manner = manner});
         typical_frame(*first.device); // Loads the baked shaders, which stay.
@@ -51,11 +53,13 @@ TEST(HostMemory, EachFailedAllocationIsAnErrorAndLeaksNothing) {
                 int losses = 0;
                 OnFake on({.manner = manner}, {.on_lost = [&](const Error&) { ++losses; }});
                 on.fake.record(false);
-                failing_allocation = allocations + step;
+                first_failure = allocations + step;
+                failures = count;
                 const Errors errors = typical_frame(*on.device);
                 const bool lost = on.device->lost();
                 on.device.reset();
-                reached = allocations >= failing_allocation.exchange(0);
+                failures = 0;
+                reached = allocations >= first_failure;
                 EXPECT_TRUE(errors.empty() || kind_of(errors[0]) == ErrorKind::failure) << step;
                 EXPECT_EQ(losses, lost) << step;
                 EXPECT_EQ(on.fake.live_resources(), Lines{}) << step;
@@ -65,6 +69,9 @@ TEST(HostMemory, EachFailedAllocationIsAnErrorAndLeaksNothing) {
         EXPECT_GT(step, 100u);
     }
 }
+
+TEST(HostMemory, EachFailedAllocationIsAnErrorAndLeaksNothing) { expect_errors_and_no_leaks(1); }
+TEST(HostMemory, SoIsMemoryThatNeverComesBack) { expect_errors_and_no_leaks(1'000'000); }
 
 TEST(HostMemory, NoRoomForALargeReadOrPassCostsOnlyThat) {
     OnFake on({.manner = FakeManner::webgpu});

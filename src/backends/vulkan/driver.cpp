@@ -62,13 +62,15 @@ Result<std::byte*> Driver::map(const core::StagingRecord& staging, uint64_t byte
 }
 
 Result<void> Driver::submit(const core::Submission& submission) {
-    Result<void> sent = send(submission);
-    if (!sent) {
-        // Core now gives the device up and destroys its resources, which earlier work may still be using.
-        graphics_->drain();
-        if (transfer_) transfer_->drain();
-    }
-    return sent;
+    // After an error or an exception, core gives the device up and destroys resources that the work may be using.
+    const auto drain = [](Driver* driver) {
+        driver->graphics_->drain();
+        if (driver->transfer_) driver->transfer_->drain();
+    };
+    std::unique_ptr<Driver, decltype(drain)> unless_sent(this);
+    VERSO_TRY(send(submission));
+    std::ignore = unless_sent.release();
+    return {};
 }
 
 Result<void> Driver::send(const core::Submission& submission) {

@@ -108,7 +108,7 @@ Result<void> check_supported(const Hardware& hardware, const VkImageCreateInfo& 
     if (result == VK_SUCCESS && (offered.sampleCounts & image.samples) != 0 &&
         image.mipLevels <= offered.maxMipLevels && image.arrayLayers <= offered.maxArrayLayers)
         return {};
-    return fail(ErrorCode::missing_feature,
+    return fail(ErrorCode::unavailable,
                 "{} cannot make a {} texture of this type, usage and sample count. Use another format.",
                 hardware.adapter.name, name_of(info.format));
 }

@@ -151,9 +151,15 @@ void Workers::enqueue(std::weak_ptr<TieredRoutine> routine, Tier tier) {
     if (queues_[0].size() + queues_[1].size() <= idle_ || threads_.size() == limit_) return;
     try {
         threads_.emplace_back([this] { work(); });
-    } catch (const std::system_error&) {
+    } catch (const std::exception&) {
         return; // With no thread to be had, `function` builds what it needs itself.
     }
+}
+
+void build(TieredRoutine& routine, Tier tier) try {
+    tier == Tier::quick ? routine.build_first() : routine.build_best();
+} catch (const std::bad_alloc&) {
+    return; // `function` tries again, where the failure can be reported.
 }
 
 void Workers::work() {
@@ -168,7 +174,7 @@ void Workers::work() {
         queues_[size_t(tier)].pop_front();
 
         lock.unlock();
-        if (routine) tier == Tier::quick ? routine->build_first() : routine->build_best();
+        if (routine) build(*routine, tier);
         routine.reset();
         lock.lock();
     }

@@ -7,6 +7,7 @@
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm/IR/Function.h>
+#include <llvm/Support/ErrorHandling.h>
 
 #include <unistd.h>
 
@@ -74,6 +75,8 @@ std::vector<std::byte> run_code_generator(Ir& ir) {
 class Lease {
 public:
     explicit Lease(InstructionSet instruction_set) {
+        llvm::install_bad_alloc_error_handler(
+            [](void*, const char*, bool) { throw std::bad_alloc(); }); // Or it aborts.
         LLVMInitializeNativeTarget();
         LLVMInitializeNativeAsmPrinter();
         Ir nothing(instruction_set); // Some of the objects are made only when first used.
