@@ -1,31 +1,11 @@
 #include "backends/soft/executor.h"
 
+#include "backends/soft/float_mode.h"
 #include "backends/soft/resources.h"
 #include "base/fail.h"
 #include "base/ranges.h"
 
-#include <cfenv>
-
 namespace verso::soft {
-namespace {
-
-/// Whatever rounding or flushing the caller has chosen must not reach a picture. Threads started meanwhile inherit
-/// this.
-class DefaultFloatMode {
-public:
-    DefaultFloatMode() {
-        std::fegetenv(&callers_);
-        std::fesetenv(FE_DFL_ENV);
-    }
-    DefaultFloatMode(const DefaultFloatMode&) = delete;
-    DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
-    ~DefaultFloatMode() { std::fesetenv(&callers_); }
-
-private:
-    std::fenv_t callers_{};
-};
-
-} // namespace
 
 Result<void> Executor::run(const core::Submission& submission) {
     const DefaultFloatMode mode;

@@ -1,5 +1,6 @@
 #include "backends/soft/jit/compile.h"
 
+#include "backends/soft/float_mode.h"
 #include "backends/soft/jit/emit/emit.h"
 #include "backends/soft/jit/emit/object_code.h"
 #include "backends/soft/jit/passes/passes.h"
@@ -7,29 +8,13 @@
 #include "base/fail.h"
 
 #include <algorithm>
-#include <cfenv>
 
 namespace verso::soft::jit {
 namespace {
 
-/// Constants are folded with the host's arithmetic, whatever mode the program has put it in.
-class DefaultFloatingPoint {
-public:
-    DefaultFloatingPoint() {
-        std::fegetenv(&saved_);
-        std::fesetenv(FE_DFL_ENV);
-    }
-    DefaultFloatingPoint(const DefaultFloatingPoint&) = delete;
-    DefaultFloatingPoint& operator=(const DefaultFloatingPoint&) = delete;
-    ~DefaultFloatingPoint() { std::fesetenv(&saved_); }
-
-private:
-    std::fenv_t saved_{};
-};
-
 template <class Steps>
 auto attempt(const Source& source, const Steps& steps) -> Result<decltype(steps())> {
-    const DefaultFloatingPoint mode;
+    const DefaultFloatMode mode;
     try {
         return steps();
     } catch (const Exception& refusal) {
