@@ -197,7 +197,7 @@ public:
     }
     void operator()(const command::SetScissor& set) {
         const auto [x, y, width, height] = set.region;
-        if (scissors_in_shader_) variant_.spilling_corner = {x, y};
+        variant_.spilling_corner = scissors_in_shader_ ? std::array{x, y} : Variant{}.spilling_corner;
         api_.RenderPassEncoderSetScissorRect(render_.get(), x, y, width, height);
     }
     void operator()(const command::SetBlendConstant& set) {

@@ -142,7 +142,6 @@ Pipeline::Pipeline(WGPUDevice device, const core::PipelineRecord& record, WGPUBi
 
 WGPURenderPipeline Pipeline::render(Variant variant) {
     if (!is_strip(record_.desc.topology)) variant.strip_indices = IndexFormat::uint32;
-    if (!record_.scissors_in_shader) variant.spilling_corner = {};
     Ref<WGPURenderPipeline>& pipeline = render_variants_[variant];
     if (!pipeline) pipeline = make_render(variant);
     return pipeline.get();
