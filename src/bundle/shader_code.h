@@ -38,6 +38,10 @@ struct BindingUse {
     bool operator==(const BindingUse&) const = default;
 };
 
+inline bool is_storage(const BindingUse& use) {
+    return use.kind == BindingKind::storage_buffer || use.kind == BindingKind::storage_image;
+}
+
 struct NamedBinding : BindingUse {
     std::string name;
 };

@@ -12,10 +12,6 @@ using bundle::BindingKind;
 using bundle::BindingUse;
 using Entries = std::vector<LayoutRecord::Entry>;
 
-bool is_storage(const BindingUse& use) {
-    return use.kind == BindingKind::storage_buffer || use.kind == BindingKind::storage_image;
-}
-
 Result<void> check_binding(const AdapterInfo& adapter, const Subject& subject, const bundle::NamedBinding& use,
                            Stage stage) {
     if (use.set >= max_groups || use.slot >= max_slots)

@@ -5,6 +5,8 @@
 #include "backends/vulkan/scissor_patch.h"
 #include "base/ranges.h"
 
+#include <algorithm>
+
 namespace verso::vulkan {
 namespace {
 
@@ -42,9 +44,8 @@ static_assert(vertex_formats.size() == size_t(VertexFormat::sint32x4) + 1);
 static_assert(blend_factors.size() == size_t(BlendFactor::source_alpha_saturated) + 1);
 
 Result<void> check_fragment_storage(const Hardware& hardware, const bundle::ShaderCode& code) {
-    size_t used = code.reflection.outputs.size();
-    for (const bundle::BindingUse& use : code.reflection.bindings)
-        used += use.kind == bundle::BindingKind::storage_buffer || use.kind == bundle::BindingKind::storage_image;
+    const size_t used =
+        code.reflection.outputs.size() + std::ranges::count_if(code.reflection.bindings, bundle::is_storage);
     const uint32_t limit = hardware.properties.limits.maxFragmentCombinedOutputResources;
     if (used <= limit) return {};
     return fail(ErrorCode::bad_shader, "'{}' has {} outputs and storage bindings, and {} allows {}. Merge some.",

@@ -16,10 +16,6 @@ namespace {
 
 namespace names = bundle::essl;
 
-bool is_storage(const bundle::BindingUse& binding) {
-    return binding.kind == bundle::BindingKind::storage_buffer || binding.kind == bundle::BindingKind::storage_image;
-}
-
 /// Stands in the text for a storage binding's macro, until that replaces it.
 uint32_t placeholder_for(uint32_t set, uint32_t slot) { return 1000 + set * bundle::slot_count + slot; }
 
@@ -178,7 +174,7 @@ Result<Essl> write_essl(const bundle::ShaderCode& code) {
     VERSO_TRY_ASSIGN(const Words words, lowered(code));
     // SPIRV-Cross refuses the rest of what 3.00 lacks, but would write these.
     const bool needs_310 = code.stage == Stage::compute || code.reflection.early_fragment_tests ||
-                           std::ranges::any_of(code.reflection.bindings, is_storage);
+                           std::ranges::any_of(code.reflection.bindings, bundle::is_storage);
     if (!needs_310)
         if (Result<Essl> essl = write_as(300, words, code)) return essl;
     return write_as(310, words, code);
