@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "command.h"
+#include "platform/paths.h"
 
 #include <cmath>
 #include <filesystem>
@@ -37,7 +38,7 @@ public:
             return fail(ErrorCode::invalid_argument, "--diff {}: end the name in .png", diff_path_);
         std::error_code absent;
         for (const std::string& path : paths_)
-            if (std::filesystem::equivalent(path, diff_path_, absent))
+            if (std::filesystem::equivalent(platform::path_of(path), platform::path_of(diff_path_), absent))
                 return fail(ErrorCode::invalid_argument,
                             "--diff {} would overwrite a picture being compared: name another file", diff_path_);
         return {};

@@ -1,5 +1,6 @@
 // verso-bake: compiles shaders into a bundle, or into C or C++ source that holds one.
 #include "base/fail.h"
+#include "platform/paths.h"
 #include "platform/process.h"
 
 #include <verso/base/output_file.h>
@@ -12,6 +13,9 @@
 
 namespace verso {
 namespace {
+
+using platform::path_of;
+using platform::text_of;
 
 struct Arguments {
     std::vector<std::string> files;
@@ -66,7 +70,7 @@ verso_bytes {0}(void) {{
 std::string make_rule(const std::string& target, const std::set<std::string>& prerequisites) {
     const auto escaped = [](const std::string& path) {
         std::string text;
-        for (const char letter : std::filesystem::absolute(path).string())
+        for (const char letter : text_of(std::filesystem::absolute(path_of(path))))
             text.append(letter == ' ' || letter == '#' ? "\\" : letter == '$' ? "$" : "").push_back(letter);
         return text;
     };
@@ -89,7 +93,7 @@ Result<void> bake(Arguments arguments) {
     }
     for (const std::string& source : sources)
         for (const std::string& output : {arguments.output, arguments.depfile})
-            if (std::error_code absent; std::filesystem::equivalent(source, output, absent))
+            if (std::error_code absent; std::filesystem::equivalent(path_of(source), path_of(output), absent))
                 return fail(ErrorCode::invalid_argument, "{} is a shader's source. Name another output.", source);
 
     const std::vector<std::byte> bytes =

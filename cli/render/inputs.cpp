@@ -11,6 +11,7 @@ namespace verso::cli {
 namespace {
 
 namespace fs = std::filesystem;
+using platform::path_of;
 
 /// Empty if there is no such file.
 fs::path real_path(const fs::path& path) {
@@ -20,23 +21,24 @@ fs::path real_path(const fs::path& path) {
 
 } // namespace
 
-Inputs::Inputs(const RenderFlags& flags) : flags_(flags), files_{real_path(flags.environment)} {
+Inputs::Inputs(const RenderFlags& flags) : flags_(flags), files_{real_path(path_of(flags.environment))} {
     std::error_code no_folder;
-    for (const auto& face : fs::directory_iterator(flags.environment, no_folder)) files_.insert(real_path(face));
+    for (const auto& face : fs::directory_iterator(path_of(flags.environment), no_folder))
+        files_.insert(real_path(face));
     for (const std::string& model : flags.models) {
-        const fs::path folder = (fs::path(".") / model).parent_path();
-        models_by_root_[real_path(flags.asset_root.empty() ? folder : fs::path(flags.asset_root))].push_back(model);
+        const fs::path folder = ("." / path_of(model)).parent_path();
+        models_by_root_[real_path(flags.asset_root.empty() ? folder : path_of(flags.asset_root))].push_back(model);
     }
 }
 
 Result<void> Inputs::check_spared(const std::string& output) {
-    const fs::path file = real_path(output);
+    const fs::path file = real_path(path_of(output));
     if (file.empty()) return {};
     for (fs::path folder = file; folder.has_relative_path();) {
         folder = folder.parent_path();
         for (const std::string& model : std::exchange(models_by_root_[folder], {}))
             if (const auto files = scene::list_gltf_files(model, {.asset_root = flags_.asset_root}))
-                files_.insert(files->begin(), files->end());
+                for (const std::string& input : *files) files_.insert(path_of(input));
     }
     if (!files_.contains(file)) return {};
     return fail(ErrorCode::invalid_argument, "{} is one of the inputs, and would be lost; write elsewhere", output);

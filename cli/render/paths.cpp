@@ -3,6 +3,7 @@
 #include <verso/image/encode.h>
 
 #include "base/fail.h"
+#include "platform/paths.h"
 #include "render/video_outputs.h"
 
 #include <filesystem>
@@ -13,6 +14,8 @@ namespace verso::cli {
 namespace {
 
 namespace fs = std::filesystem;
+using platform::path_of;
+using platform::text_of;
 
 struct OutputFlag {
     std::string_view name;
@@ -29,7 +32,7 @@ std::array<OutputFlag, 4> output_flags(const RenderFlags& flags) {
 
 bool is_folder(const std::string& path, const RenderFlags& flags) {
     std::error_code missing;
-    return !fs::path(path).has_filename() || fs::is_directory(path, missing) ||
+    return !path_of(path).has_filename() || fs::is_directory(path_of(path), missing) ||
            (flags.models.size() > 1 && !file_type_of(path) && !is_video(path));
 }
 
@@ -59,15 +62,16 @@ Result<void> check_file(const OutputFlag& output, const RenderFlags& flags) {
 /// count after.
 std::vector<std::string> distinct_stems(const std::vector<std::string>& models) {
     std::map<fs::path, size_t> uses;
-    for (const std::string& model : models) ++uses[fs::path(model).stem()];
+    for (const std::string& model : models) ++uses[path_of(model).stem()];
 
     std::vector<std::string> stems;
     std::set<std::string> taken;
     std::map<std::string, size_t> counts;
-    for (const fs::path path : models) {
-        const std::string folder = path.lexically_normal().parent_path().filename().string();
+    for (const std::string& model : models) {
+        const fs::path path = path_of(model);
+        const std::string folder = text_of(path.lexically_normal().parent_path().filename());
         const bool prefixed = uses[path.stem()] > 1 && !folder.empty() && folder != "..";
-        const std::string wanted = (prefixed ? folder + "-" : "") + path.stem().string();
+        const std::string wanted = (prefixed ? folder + "-" : "") + text_of(path.stem());
         std::string stem = wanted;
         while (!taken.insert(stem).second) stem = fmt::format("{}-{}", wanted, ++counts[wanted] + 1);
         stems.push_back(stem);
@@ -96,7 +100,7 @@ Result<void> check_outputs(const RenderFlags& flags) {
         any = any || !output.path.empty();
         if (output.path.empty() || is_folder(output.path, flags)) continue;
         VERSO_TRY(check_file(output, flags));
-        if (!files.insert(fs::path(output.path).lexically_normal()).second)
+        if (!files.insert(path_of(output.path).lexically_normal()).second)
             return fail(ErrorCode::invalid_argument, "two outputs go to {}; give each its own file", output.path);
     }
     if (!any) return fail(ErrorCode::invalid_argument, "say where the picture goes, as in -o out.png");
@@ -113,16 +117,16 @@ Result<std::vector<OutputPaths>> prepare_outputs(const RenderFlags& flags) {
         std::error_code error;
         if (!is_folder(path, flags)) {
             paths[0][kind] = NumberedPath::parse(path);
-            const fs::path folder = fs::path(paths[0][kind].at(flags.first_frame())).parent_path();
+            const fs::path folder = path_of(paths[0][kind].at(flags.first_frame())).parent_path();
             if (folder.empty() || fs::is_directory(folder, error)) continue;
             return fail(ErrorCode::io_error, "{} {}: there is no folder {}; make it first", name, path,
-                        folder.string());
+                        text_of(folder));
         }
-        fs::create_directories(path, error);
+        fs::create_directories(path_of(path), error);
         if (error) return fail(ErrorCode::io_error, "the folder {} cannot be made: {}", path, error.message());
         const bool sequence = flags.frames > 1;
         for (size_t model = 0; model < stems.size(); ++model)
-            paths[model][kind] = {(fs::path(path) / stems[model]).string() + (sequence ? "_" : ""),
+            paths[model][kind] = {text_of(path_of(path) / path_of(stems[model])) + (sequence ? "_" : ""),
                                   sequence ? std::optional(4u) : std::nullopt, std::string(ending)};
     }
     return paths;

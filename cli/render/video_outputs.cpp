@@ -3,6 +3,7 @@
 #include <verso/base/output_file.h>
 
 #include "base/file_error.h"
+#include "platform/paths.h"
 #include "platform/process.h"
 
 #include <algorithm>
@@ -13,7 +14,7 @@ namespace verso::cli {
 namespace {
 
 std::string extension_of(std::string_view path) {
-    std::string extension = std::filesystem::path(path).extension().string();
+    std::string extension = platform::text_of(platform::path_of(path).extension());
     for (char& letter : extension) letter = char(std::tolower(uint8_t(letter)));
     return extension;
 }
@@ -84,7 +85,8 @@ public:
     Result<void> finish() override {
         const int status = ffmpeg_.finish();
         std::error_code irregular;
-        if (status != 0 || std::filesystem::file_size(file_.path_for_others(), irregular) == 0) return failure(status);
+        if (status != 0 || std::filesystem::file_size(platform::path_of(file_.path_for_others()), irregular) == 0)
+            return failure(status);
         return check_file_call(file_.commit(), "write", path_);
     }
 

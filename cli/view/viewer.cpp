@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "command.h"
+#include "platform/paths.h"
 
 #include <chrono>
 #include <cmath>
@@ -21,7 +22,7 @@ PickPoint pixel_at(glm::dvec2 position) { return {int32_t(std::floor(position.x)
 Result<void> save_screenshot(const Readback& ticket) {
     std::string path;
     std::error_code unreadable; // Saving reports it.
-    for (uint32_t number = 1; path.empty() || std::filesystem::exists(path, unreadable); ++number)
+    for (uint32_t number = 1; path.empty() || std::filesystem::exists(platform::path_of(path), unreadable); ++number)
         path = fmt::format("screenshot-{}.png", number);
     VERSO_TRY_ASSIGN(const ImageView pixels, ticket.pixels());
     VERSO_TRY(save_image(path, pixels));

@@ -12,9 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from extensions import PRODUCT
 from layers import INCLUDE
 
-PLUGIN_SOURCE = Path(__file__).resolve().with_name("skip_system_headers.cpp")
+# They run in this order, and the second hides what the first has to see.
+PLUGIN_SOURCES = [Path(__file__).resolve().with_name(name) for name in ("narrow_paths.cpp", "skip_system_headers.cpp")]
 PLUGIN_FLAGS = ["-std=c++20", "-isystem", "/usr/lib/llvm-19/include"]
 
 
@@ -57,7 +59,7 @@ def implied_flags(compiler: Path) -> list[str]:
 
 def compiled_sources(build: Path) -> dict[Path, Source]:
     """A source that is built for several instruction sets is taken with the flags of the first."""
-    sources = {PLUGIN_SOURCE: Source(PLUGIN_SOURCE, PLUGIN_FLAGS)}
+    sources = {path: Source(path, PLUGIN_FLAGS) for path in PLUGIN_SOURCES}
     for database in filter(Path.exists, [folder / "compile_commands.json" for folder in (build, build / "../browser")]):
         for entry in json.loads(database.read_text()):
             path, words = Path(entry["file"]).resolve(), shlex.split(entry["command"])
@@ -75,7 +77,7 @@ class Tidy:
         self.cache = Path(os.environ.get("VERSO_LINT_CACHE") or user_cache / "verso" / "lint")
         self.cache.mkdir(parents=True, exist_ok=True)
         version = subprocess.check_output(["clang-tidy-19", "--version"]).splitlines()[0]
-        self.tool_digest = hashlib.sha256(version + PLUGIN_SOURCE.read_bytes()).hexdigest()
+        self.tool_digest = hashlib.sha256(version + b"".join(map(Path.read_bytes, PLUGIN_SOURCES))).hexdigest()
 
     def stamp(self, source: Source) -> Path:
         """The file that exists once this source, as it is now, has been found clean in any checkout."""
@@ -90,7 +92,7 @@ class Tidy:
         if not library.exists():
             with tempfile.TemporaryDirectory(dir=self.cache) as folder:
                 built = Path(folder) / library.name
-                command = ["g++", *PLUGIN_FLAGS, "-shared", "-fPIC", str(PLUGIN_SOURCE), "-o", str(built)]
+                command = ["g++", *PLUGIN_FLAGS, "-shared", "-fPIC", *map(str, PLUGIN_SOURCES), "-o", str(built)]
                 subprocess.run(command, check=True)
                 built.replace(library)
         return library
@@ -126,6 +128,8 @@ class Tidy:
                 "-Wno-ignored-optimization-argument",
                 "-Qunused-arguments",
             ]
+            if PRODUCT.match(source.path.relative_to(self.root).as_posix()):
+                flags.append("-fplugin-arg-narrowpaths-on")
             run = subprocess.run([*command, str(source.path), "--", *flags], capture_output=True, text=True)
             if run.returncode != 0:
                 return run.stdout or f"{source.path}: {run.stderr}"
