@@ -192,6 +192,19 @@ HWY_INLINE Int shift_halves_down(Int value) {
 /// The low half of `low`, under the high half of `high`.
 HWY_INLINE Int join_halves(Int low, Int high) { return as_int(hn::OddEven(halves_of(high), halves_of(low))); }
 
+/// The product of the low halves plus that of the high ones, all signed.
+HWY_INLINE Int dot_halves(Int a, Int b) {
+#if HWY_TARGET == HWY_AVX3
+    return Int{_mm512_madd_epi16(a.raw, b.raw)};
+#elif HWY_TARGET == HWY_AVX2
+    return Int{_mm256_madd_epi16(a.raw, b.raw)};
+#elif HWY_ARCH_X86
+    return Int{_mm_madd_epi16(a.raw, b.raw)};
+#else
+    return sign_extended(a, 16) * sign_extended(b, 16) + shift_down<16>(a) * shift_down<16>(b);
+#endif
+}
+
 /// Four integers from 0 to 32767 as the bytes of one word, each cut down to 255.
 HWY_INLINE Int capped_bytes(const Int4& values) {
     const auto& [a, b, c, d] = values;

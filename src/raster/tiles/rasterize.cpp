@@ -11,23 +11,39 @@ using PerTriangle = std::array<int32_t, lanes>;
 /// An edge function is `value + dx * x + dy * y` at pixel (x, y) of the tile, and not negative inside.
 struct alignas(64) Edge {
     PerTriangle dx, dy;
+    PerTriangle both_slopes;                ///< In 16 bits each, which is enough for an edge of under 128 pixels.
     PerTriangle value;                      ///< At sample 0.
     std::array<PerTriangle, 4> sample_step; ///< From sample 0 to each.
-    PerTriangle reach;                      ///< The most that it gains within a strip.
+    PerTriangle greatest;                   ///< In the tile's first strip.
+
+    /// How much it gains from the tile's first pixel to these, which have x in their low halves and y in the high ones.
+    template <bool IsShort>
+    HWY_INLINE Int gain_at(Int pixels, uint32_t triangle) const {
+        if constexpr (IsShort) return dot_halves(splat(both_slopes[triangle]), pixels);
+        return splat(dx[triangle]) * field<0, 16>(pixels) + splat(dy[triangle]) * field<16, 16>(pixels);
+    }
 };
 
 struct Setup {
     std::array<Edge, 3> edges;
     PerTriangle first_column, last_column, first_row, last_row; ///< In strips. Rows are reversed if there are none.
-    /// For each triangle and edge, from a strip's first pixel to each of its lanes.
-    std::array<std::array<std::array<int32_t, packet_lanes>, 3>, lanes> lane_steps;
+    bool has_short_edges;
 };
 
-constexpr QuadCoordinates<int32_t> whole_quad_coordinates;
+/// The pixels of a tile, in the order of its planes, as `gain_at` takes them.
+alignas(64) constexpr auto tile_coordinates = [] {
+    std::array<int32_t, tile_pixels> pixels{};
+    for (int32_t at = 0; at < tile_pixels; ++at) {
+        const int32_t quad = at / 4;
+        pixels[at] = (quad % quads_across * 2 + at % 2) | (quad / quads_across * 2 + at / 2 % 2) << 16;
+    }
+    return pixels;
+}();
+
 constexpr int32_t strip_width = 8, strip_height = 2;
 
-/// The ends are in subpixels from the center of the tile's first pixel.
-HWY_INLINE void set_up_edge(Edge& edge, Int from_x, Int from_y, Int to_x, Int to_y, uint32_t samples) {
+/// The ends are in subpixels from the center of the tile's first pixel. Returns the lanes where it is short.
+HWY_INLINE Mask set_up_edge(Edge& edge, Int from_x, Int from_y, Int to_x, Int to_y, uint32_t samples) {
     const EdgeFunction function(from_x, from_y, to_x, to_y);
     const Int zero = splat(0), dx = function.dx(), dy = function.dy(), value = function.at_first_pixel(0, samples);
     Int greatest_step = zero;
@@ -39,7 +55,10 @@ HWY_INLINE void set_up_edge(Edge& edge, Int from_x, Int from_y, Int to_x, Int to
     store(dx, edge.dx.data());
     store(dy, edge.dy.data());
     store(value, edge.value.data());
-    store(max(dx, zero) * splat(strip_width - 1) + max(dy, zero) + greatest_step, edge.reach.data());
+    store(join_halves(dx, shift_up<16>(dy)), edge.both_slopes.data());
+    const Int rightward = max(dx, zero);
+    store(value + shift_up<3>(rightward) - rightward + max(dy, zero) + greatest_step, edge.greatest.data());
+    return (hn::Abs(dx) | hn::Abs(dy)) < splat(1 << 15);
 }
 
 HWY_INLINE void store_planes(const TrianglePlanes& from, Planes* planes) {
@@ -70,7 +89,10 @@ void set_up(Tile& tile, const DrawState& state, Region bounds, uint32_t first, u
     }
     const FixedState& fixed = state.pipeline->fixed;
     store_planes(planes_through(corners, fixed.depth, fixed.topology), &tile.scratch.triangle_planes[first]);
-    for (uint32_t k = 0; k < 3; ++k) set_up_edge(setup.edges[k], x[k], y[k], x[(k + 1) % 3], y[(k + 1) % 3], samples);
+    Mask are_short = everywhere(true);
+    for (uint32_t k = 0; k < 3; ++k)
+        are_short = are_short & set_up_edge(setup.edges[k], x[k], y[k], x[(k + 1) % 3], y[(k + 1) % 3], samples);
+    setup.has_short_edges = all(are_short);
 
     const Int half = splat(subpixels / 2);
     const PixelSpan across = pixel_span(x[0] + half, x[1] + half, x[2] + half, samples, bounds.x, bounds.width);
@@ -84,39 +106,23 @@ void set_up(Tile& tile, const DrawState& state, Region bounds, uint32_t first, u
 
 /// Lists the strips that no edge rules out, as (triangle << 8 | strip). A vector tries two columns of them, and lists
 /// one after the other: a batch that is square has more in common than one that is long.
-uint32_t find_candidates(TileScratch& scratch, Setup& setup, uint32_t triangle_count) {
+template <bool IsShort>
+uint32_t find_candidates(TileScratch& scratch, const Setup& setup, uint32_t triangle_count) {
     const Int lane_column = shift_down<std::countr_zero(lanes / 2)>(lane_numbers()),
               lane_row = lane_numbers() & splat(lanes / 2 - 1);
-    const Int lane_y = hn::LoadDup128(ints, whole_quad_coordinates.y[0].data());
     uint32_t count = 0;
     for (uint32_t triangle = 0; triangle < triangle_count; ++triangle) {
-        VERSO_UNROLL
-        for (uint32_t k = 0; k < 3; ++k) {
-            const Int dx = splat(setup.edges[k].dx[triangle]),
-                      down = splat(setup.edges[k].dy[triangle]) & negated(lane_y);
-            VERSO_UNROLL
-            for (uint32_t lane = 0; lane < packet_lanes; lane += lanes)
-                store(dx * load(whole_quad_coordinates.x[lane / 4].data()) + down,
-                      &setup.lane_steps[triangle][k][lane]);
-        }
-
         const int32_t last_row = setup.last_row[triangle], last_column = setup.last_column[triangle];
         for (int32_t top = setup.first_row[triangle]; top <= last_row; top += lanes / 2)
             for (int32_t left = setup.first_column[triangle]; left <= last_column; left += 2) {
                 const Int column = lane_column + splat(left), row = lane_row + splat(top);
+                const Int first_pixels = shift_up<3>(column) | shift_up<17>(row);
                 Int outside = (splat(last_column) - column) | (splat(last_row) - row);
-                std::array<Int, 3> values;
                 VERSO_UNROLL
-                for (uint32_t k = 0; k < 3; ++k) {
-                    const Edge& edge = setup.edges[k];
-                    values[k] = splat(edge.value[triangle]) + splat(edge.dx[triangle]) * shift_up<3>(column) +
-                                splat(edge.dy[triangle]) * (row + row);
-                    outside |= values[k] + splat(edge.reach[triangle]);
-                }
+                for (const Edge& edge : setup.edges)
+                    outside |= splat(edge.greatest[triangle]) + edge.gain_at<IsShort>(first_pixels, triangle);
                 const Mask touched = outside > splat(-1);
                 store_chosen(splat(triangle << 8) + shift_up<3>(row) + column, touched, &scratch.candidates[count]);
-                VERSO_UNROLL
-                for (uint32_t k = 0; k < 3; ++k) store_chosen(values[k], touched, &scratch.candidate_edges[k][count]);
                 count += uint32_t(hn::CountTrue(ints, touched));
             }
     }
@@ -186,7 +192,7 @@ struct Candidates {
 };
 
 /// Finds the samples of each candidate that are covered and pass `test`, and leaves a stamp where there are any.
-template <uint32_t Samples, class Test>
+template <uint32_t Samples, bool IsShort, class Test>
 void stamp(Tile& tile, const DrawState& state, Candidates candidates, Test test) {
     TileScratch& scratch = tile.scratch;
     const Stamp::Role role = role_of(state);
@@ -199,11 +205,11 @@ void stamp(Tile& tile, const DrawState& state, Candidates candidates, Test test)
         for (uint32_t lane = 0; lane < packet_lanes; lane += lanes) {
             const uint32_t quad = 4 * strip + lane / 4;
             const Point pixel = pixels_from(quad);
-            std::array<Int, 3> edges;
-            VERSO_UNROLL
-            for (uint32_t k = 0; k < 3; ++k)
-                edges[k] =
-                    splat(scratch.candidate_edges[k][index]) + load(&candidates.setup.lane_steps[local][k][lane]);
+            const Int whole_pixels = load(&tile_coordinates[4 * quad]);
+            const auto edges = each<3>([&](uint32_t k) {
+                const Edge& edge = candidates.setup.edges[k];
+                return splat(edge.value[local]) + edge.gain_at<IsShort>(whole_pixels, local);
+            });
             VERSO_UNROLL
             for (uint32_t sample = 0; sample < Samples; ++sample) {
                 const auto edge = [&](uint32_t k) {
@@ -236,8 +242,7 @@ bool fills_tile(const Setup& setup, uint32_t triangle, uint32_t samples) {
 /// Whether an edge leaves out the whole tile, as the diagonal of a full-screen quad does for one of its triangles.
 bool misses_tile(const Setup& setup, uint32_t triangle) {
     return std::ranges::any_of(setup.edges, [&](const Edge& edge) {
-        return int64_t(edge.value[triangle]) + edge.reach[triangle] +
-                   std::max(edge.dx[triangle], 0) * (tile_side - strip_width) +
+        return int64_t(edge.greatest[triangle]) + std::max(edge.dx[triangle], 0) * (tile_side - strip_width) +
                    std::max(edge.dy[triangle], 0) * (tile_side - strip_height) <
                0;
     });
@@ -269,27 +274,27 @@ bool stamp_whole_tile(Tile& tile, const DrawState& state, const Setup& setup, ui
     return true;
 }
 
-template <uint32_t Samples>
+template <uint32_t Samples, bool IsShort>
 void choose_test(Tile& tile, const DrawState& state, Region bounds, Candidates candidates) {
     const PipelineState& pipeline = *state.pipeline;
     const bool whole_strips =
         (bounds.x | bounds.width) % strip_width == 0 && (bounds.y | bounds.height) % strip_height == 0;
     const bool tests = state.test_time != TestTime::late && (pipeline.tests_depth || pipeline.tests_stencil);
-    if (whole_strips && !tests) return stamp<Samples>(tile, state, candidates, NoTest{});
+    if (whole_strips && !tests) return stamp<Samples, IsShort>(tile, state, candidates, NoTest{});
 
     const auto depth_only = [&]<bool Reversed, bool OrEqual>() {
-        stamp<Samples>(tile, state, candidates,
-                       DepthTest<Reversed, OrEqual>{tile.scratch.triangle_planes.data(),
-                                                    &tile.scratch.planes[tile.pass.depth_plane],
-                                                    pipeline.writes_depth && state.test_time == TestTime::early,
-                                                    tile.pass.depth_format == Format::depth16});
+        stamp<Samples, IsShort>(tile, state, candidates,
+                                DepthTest<Reversed, OrEqual>{
+                                    tile.scratch.triangle_planes.data(), &tile.scratch.planes[tile.pass.depth_plane],
+                                    pipeline.writes_depth && state.test_time == TestTime::early,
+                                    tile.pass.depth_format == Format::depth16});
     };
     switch (whole_strips && !pipeline.tests_stencil ? pipeline.fixed.depth.compare : Compare::never) {
     case Compare::less: return depth_only.template operator()<false, false>();
     case Compare::less_equal: return depth_only.template operator()<false, true>();
     case Compare::greater: return depth_only.template operator()<true, false>();
     case Compare::greater_equal: return depth_only.template operator()<true, true>();
-    default: return stamp<Samples>(tile, state, candidates, FullTest{tile, state, bounds});
+    default: return stamp<Samples, IsShort>(tile, state, candidates, FullTest{tile, state, bounds});
     }
 }
 
@@ -309,11 +314,11 @@ void rasterize(Tile& tile, const DrawState& state, uint32_t first, uint32_t coun
         stamp_whole_tile(tile, state, setup, first, count))
         return;
 
-    const Candidates candidates{setup, first, find_candidates(tile.scratch, setup, count)};
-    if (tile.pass.samples == 1)
-        choose_test<1>(tile, state, bounds, candidates);
-    else
-        choose_test<4>(tile, state, bounds, candidates);
+    const auto find_and_stamp = [&]<bool IsShort>() {
+        const Candidates candidates{setup, first, find_candidates<IsShort>(tile.scratch, setup, count)};
+        (tile.pass.samples == 1 ? choose_test<1, IsShort> : choose_test<4, IsShort>)(tile, state, bounds, candidates);
+    };
+    setup.has_short_edges ? find_and_stamp.template operator()<true>() : find_and_stamp.template operator()<false>();
 }
 
 VERSO_END_KERNELS

@@ -57,9 +57,7 @@ struct TileScratch {
     Padded<Planes, max_triangles> triangle_planes;
     Padded<Stamp, max_stamps> stamps;
 
-    // Strips that a triangle may touch: which ones, and its edge functions there.
-    Padded<int32_t, max_candidates> candidates;
-    std::array<Padded<int32_t, max_candidates>, 3> candidate_edges;
+    Padded<int32_t, max_candidates> candidates; ///< Strips that a triangle may touch.
 
     // Stamps on their way into packets: those that stay whole, and the quads of the others.
     std::array<const Stamp*, stamps_at_once> full_stamps, partial_stamps;
