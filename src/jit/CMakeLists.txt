@@ -4,9 +4,9 @@ find_package(asmjit CONFIG REQUIRED)
 verso_add_library(jit
     compile.cpp jit.cpp processor.cpp
     program/builder.cpp program/expressions.cpp program/value.cpp
-    translate/arithmetic.cpp translate/glsl_functions.cpp translate/images.cpp translate/math.cpp
-    translate/storage.cpp translate/translate.cpp translate/values.cpp
-    passes/divergence.cpp passes/mask.cpp passes/prune.cpp passes/schedule.cpp
+    translate/arithmetic.cpp translate/counted_loop.cpp translate/glsl_functions.cpp translate/images.cpp
+    translate/math.cpp translate/storage.cpp translate/translate.cpp translate/values.cpp
+    passes/divergence.cpp passes/lookups.cpp passes/mask.cpp passes/prune.cpp passes/schedule.cpp
     lower/arithmetic.cpp lower/dense_access.cpp lower/lower.cpp lower/memories.cpp
     lower/scattered_access.cpp lower/step.cpp lower/texel_loads.cpp lower/texel_rows.cpp lower/variables.cpp lower/writer.cpp
     machine/allocate.cpp machine/assembly.cpp machine/executable.cpp machine/flow.cpp machine/holdings.cpp

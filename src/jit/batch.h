@@ -1,5 +1,5 @@
-// The memory that compiled shaders and the fixed-function kernels share. A shader runs on up to 64 invocations at once,
-// one to a lane. Fragment lanes come in quads: top left, top right, bottom left, bottom right.
+// The memory that compiled shaders and the fixed-function kernels share. A shader runs on a batch of invocations at
+// once, one to a lane. Fragment lanes come in quads: top left, top right, bottom left, bottom right.
 #pragma once
 
 #include <array>
@@ -17,7 +17,9 @@ namespace verso::jit {
 using raster::BoundImage;
 using raster::SamplerState;
 
-constexpr uint32_t batch_lanes = 64;
+/// Every shader takes batches of the first size. Most fragment shaders take longer ones, which spreads the cost of a
+/// run.
+constexpr uint32_t batch_lanes = 64, long_batch_lanes = 256;
 /// A packet is four quads. Lane counts are whole packets, whatever the processor's vector width.
 constexpr uint32_t packet_lanes = 16;
 constexpr uint32_t max_locations = 16;
@@ -25,9 +27,10 @@ constexpr uint32_t max_sets = 3, max_set_slots = 32;
 /// The size of the push-constant block.
 constexpr uint32_t constants_bytes = 128;
 
-/// One 32-bit value for each lane. Integers are stored by their bits.
+/// One 32-bit value for each lane. Integers are stored by their bits. A spare cache line keeps one lane's values out of
+/// each other's cache sets.
 struct alignas(64) Lanes {
-    std::array<float, batch_lanes> values;
+    std::array<float, long_batch_lanes + packet_lanes> values;
 };
 
 /// What is bound at one slot.
@@ -45,8 +48,8 @@ struct Batch {
     // Set before each run.
     uint32_t lane_count = 0; ///< Lanes past it may be computed and overwritten, with no other effect.
     /// A bit for each real invocation, whose stores count. Others in a live quad are helpers, which run for their
-    /// derivatives. A discard clears its bit.
-    uint64_t live = 0;
+    /// derivatives. A discard clears its bit. Bits past `lane_count` are clear.
+    std::array<uint64_t, long_batch_lanes / 64> live{};
     const std::byte* constants = nullptr;           ///< `constants_bytes` readable bytes.
     std::array<const Descriptor*, max_sets> sets{}; ///< Each indexed by slot.
     std::array<uint32_t, 3> workgroup_id{};    ///< A compute run is one whole workgroup, and ignores the lane fields.

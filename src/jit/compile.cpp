@@ -48,7 +48,7 @@ Interface interface_of(const Program& program) {
             found.uses_atomic_results |= is_buffer_atomic(program, input);
             if (input.op != Op::batch_lanes) continue;
             found.inputs |= component_of(input, offsetof(Batch, inputs), 4 * max_locations);
-            found.reads_frag_coord |= component_of(input, offsetof(Batch, position), 4) != 0;
+            found.frag_coord |= uint8_t(component_of(input, offsetof(Batch, position), 4));
             found.reads_front_facing |= input.immediate == offsetof(Batch, front_facing);
         }
     }
@@ -78,6 +78,7 @@ MachineCode compile(Program program, InstructionSet instruction_set) {
     const Target target = target_for(instruction_set);
     mask(program, find_divergence(program));
     prune(program);
+    arrange_lookups(program);
     const Schedule regions = schedule(program, target.width);
 
     Code code = lower(std::exchange(program, {}), regions, target); // The later steps reuse the program's memory.
@@ -85,7 +86,7 @@ MachineCode compile(Program program, InstructionSet instruction_set) {
     remove_unused(code);
     merge_copies(code, flow);
     const PlacedCode placed = allocate(std::move(code), flow, target);
-    return {target.encode(target, placed), size_t(regions.scratch_bytes) + placed.frame_bytes};
+    return {target.encode(target, placed), size_t(regions.scratch_bytes) + placed.frame_bytes, regions.lanes};
 }
 
 } // namespace verso::jit

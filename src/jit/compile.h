@@ -31,8 +31,9 @@ struct Source {
 /// What a shader still does once it is specialized and its dead code is gone.
 struct Interface {
     ComponentMask inputs = 0;
+    uint8_t frag_coord = 0;       ///< A bit for each component that is read.
     std::vector<ImageUse> images; ///< Sorted, and each once.
-    bool discards = false, writes_depth = false, reads_frag_coord = false, reads_front_facing = false;
+    bool discards = false, writes_depth = false, reads_front_facing = false;
     /// What it does depends on the order of its atomics on buffers, so its runs must come one after another, in a fixed
     /// order, to give the same bytes each time. Within one run, the order is fixed already.
     bool uses_atomic_results = false;
@@ -42,6 +43,7 @@ struct Interface {
 struct MachineCode {
     Executable executable;
     size_t scratch_bytes;
+    uint32_t lanes; ///< The most that a run of a vertex or fragment shader can have.
 
     ShaderFunction function() const { return reinterpret_cast<ShaderFunction>(executable.entry()); }
 };

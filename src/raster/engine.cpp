@@ -13,50 +13,40 @@ const jit::MachineCode& code_for(const jit::Routine& routine, const DescriptorSe
     return routine.variant(kinds.key(), kinds.writer());
 }
 
-/// Returns whether every shader was compiled already, for the kinds of images that it is drawn with.
-bool find_shaders(Pass& pass) {
-    pass.shader_scratch_bytes = 0;
-    const auto find = [&](const jit::Routine& routine, const DescriptorSets& sets, ShaderFunction& function) {
-        const jit::MachineCode* code = routine.compiled_variant(BoundKinds(routine.interface().images, sets).key());
-        if (code == nullptr) return false;
-        pass.shader_scratch_bytes = std::max(pass.shader_scratch_bytes, code->scratch_bytes);
-        function = code->function();
-        return true;
-    };
-    const DrawState* last = nullptr;
-    for (DrawState& state : pass.states) {
-        const auto& pipeline = static_cast<const Pipeline&>(*state.pipeline);
-        if (last != nullptr && last->pipeline == state.pipeline && last->sets == state.sets) {
-            state.vertex_shader = last->vertex_shader;
-            state.fragment_shader = last->fragment_shader;
-        } else if (!find(*pipeline.vertex, state.sets, state.vertex_shader) ||
-                   (pipeline.fragment && !find(*pipeline.fragment, state.sets, state.fragment_shader))) {
-            return false;
-        }
-        last = &state;
-    }
-    return true;
-}
-
 struct Variant {
     const jit::Routine* routine;
     const DescriptorSets* sets;
 };
 
-/// Each once.
-std::vector<Variant> uncompiled_variants(const Pass& pass) {
-    std::vector<Variant> variants;
+/// Gives each draw its shaders' code, for the kinds of images that it is drawn with. Returns what has yet to be
+/// compiled.
+std::vector<Variant> find_shaders(Pass& pass) {
+    std::vector<Variant> missing;
     std::set<std::pair<const jit::Routine*, std::string>> listed;
-    for (const DrawState& state : pass.states) {
-        const auto& pipeline = static_cast<const Pipeline&>(*state.pipeline);
-        for (const jit::Routine* routine : {pipeline.vertex.get(), pipeline.fragment.get()}) {
-            if (routine == nullptr) continue;
-            const BoundKinds kinds(routine->interface().images, state.sets);
-            if (routine->compiled_variant(kinds.key()) == nullptr && listed.emplace(routine, kinds.key()).second)
-                variants.push_back({routine, &state.sets});
+    pass.shader_scratch_bytes = 0;
+    const auto find = [&](const jit::Routine* routine, const DescriptorSets& sets) -> const jit::MachineCode* {
+        if (routine == nullptr) return nullptr;
+        const BoundKinds kinds(routine->interface().images, sets);
+        const jit::MachineCode* code = routine->compiled_variant(kinds.key());
+        if (code != nullptr)
+            pass.shader_scratch_bytes = std::max(pass.shader_scratch_bytes, code->scratch_bytes);
+        else if (listed.emplace(routine, kinds.key()).second)
+            missing.push_back({routine, &sets});
+        return code;
+    };
+    const DrawState* last = nullptr;
+    const jit::MachineCode *vertex = nullptr, *fragment = nullptr;
+    for (DrawState& state : pass.states) {
+        if (last == nullptr || last->pipeline != state.pipeline || last->sets != state.sets) {
+            const auto& pipeline = static_cast<const Pipeline&>(*state.pipeline);
+            vertex = find(pipeline.vertex.get(), state.sets);
+            fragment = find(pipeline.fragment.get(), state.sets);
         }
+        if (vertex != nullptr) state.vertex_shader = vertex->function();
+        if (fragment != nullptr) state.fragment_shader = fragment->function(), state.fragment_lanes = fragment->lanes;
+        last = &state;
     }
-    return variants;
+    return missing;
 }
 
 } // namespace
@@ -81,11 +71,10 @@ Result<void> Engine::outcome() {
 }
 
 Result<void> Engine::draw(Pass& pass, ThreadTeam::Seat seat) {
-    if (!find_shaders(pass)) {
-        const std::vector<Variant> variants = uncompiled_variants(pass);
-        workers_.for_each(seat, variants.size(), 1, 0,
-                          [&](size_t index, Worker&) { code_for(*variants[index].routine, *variants[index].sets); });
-        if (!find_shaders(pass)) return outcome(); // Another pass has run for too long meanwhile.
+    if (const std::vector<Variant> missing = find_shaders(pass); !missing.empty()) {
+        workers_.for_each(seat, missing.size(), 1, 0,
+                          [&](size_t index, Worker&) { code_for(*missing[index].routine, *missing[index].sets); });
+        if (!find_shaders(pass).empty()) return outcome(); // Another pass has run for too long meanwhile.
     }
     renderers_.render(pass, seat);
     return outcome();

@@ -12,7 +12,7 @@
 //   simd/       the vector operations that the first three are written in
 //
 // A *kernel* is code of those rooms that is compiled for each instruction set. A *lane* is one vertex, pixel or
-// invocation in a vector, and a *batch* is the 64 lanes that a shader runs on at once. A caller that does not want to
+// invocation in a vector, and a *batch* is the lanes that a shader runs on at once. A caller that does not want to
 // wait puts its calls into a TaskGraph, which makes them on the engine's threads.
 #pragma once
 

@@ -9,6 +9,7 @@ using jit::Batch;
 using jit::batch_lanes;
 using jit::Descriptor;
 using jit::Lanes;
+using jit::long_batch_lanes;
 using jit::max_set_slots;
 using jit::max_sets;
 using jit::packet_lanes;

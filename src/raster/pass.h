@@ -56,6 +56,7 @@ struct DrawState {
     TestTime test_time = TestTime::early;
     Region bounds; ///< The part of the viewport inside the scissor.
     ShaderFunction vertex_shader = nullptr, fragment_shader = nullptr;
+    uint32_t fragment_lanes = 0; ///< The most that a batch of its fragment shader can have.
 };
 
 struct DrawCall {

@@ -97,12 +97,8 @@ ComponentMask PipelineState::plan_fragment_stage(const PipelineSource& source, c
     if (targets.empty() && !shader_writes_depth && !shader_writes_storage && !drops_samples) return 0;
 
     varyings = plan_varyings(reflection, shader.inputs);
-    for (uint32_t row = 0; row < varyings.size(); ++row)
-        for (uint32_t k = 0; k < varyings[row].count; ++k)
-            (varyings[row].interpolation == Interpolation::flat ? flat_components : interpolated_components)
-                .push_back({uint16_t(4 * (1 + row) + k), varyings[row].slots[k]});
     is_ordered = shader.uses_atomic_results;
-    reads_frag_coord = shader.reads_frag_coord;
+    frag_coord = shader.frag_coord;
     reads_front_facing = shader.reads_front_facing;
     has_centroid =
         fixed.samples > 1 && std::ranges::count(varyings, Interpolation::centroid, &VaryingRow::interpolation) > 0;

@@ -60,12 +60,6 @@ struct VaryingRow {
     std::array<uint8_t, 4> slots{}; ///< In the vertex shader's outputs, and the fragment shader's inputs.
 };
 
-/// One varying of those rows.
-struct VaryingComponent {
-    uint16_t place; ///< In floats, from the start of a vertex.
-    uint16_t slot;
-};
-
 struct TargetState {
     uint32_t index; ///< Of its attachment, and its shader output.
     TexelLayout layout;
@@ -84,11 +78,11 @@ struct PipelineState {
     bool shades_fragments = false; ///< It has a fragment shader, and that has an effect.
     std::vector<AttributeFetch> attributes;
     std::vector<VaryingRow> varyings;
-    std::vector<VaryingComponent> interpolated_components, flat_components;
     ShortList<TargetState, max_color_attachments> targets; ///< Those that are written.
 
     bool tests_depth = false, writes_depth = false, tests_stencil = false;
-    bool reads_frag_coord = false, reads_front_facing = false, has_centroid = false;
+    uint8_t frag_coord = 0; ///< A bit for each component that the fragment shader reads.
+    bool reads_front_facing = false, has_centroid = false;
     bool shader_writes_depth = false, shader_writes_storage = false, early_fragment_tests = false;
     bool is_ordered = false;    ///< Its fragment shader uses the result of an atomic, and so must run in one order.
     bool drops_samples = false; ///< By discarding, or by alpha to coverage.

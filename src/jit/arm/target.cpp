@@ -134,6 +134,11 @@ private:
     isa::Mem address(const PlacedInstruction& access, int32_t size) {
         return address(access.operands[0].number, access.immediate, size);
     }
+    /// Leaves all of it but its `immediate` in `own_address`.
+    void find_indexed_address(const PlacedInstruction& access) {
+        const auto& [base, index, unused] = access.operands;
+        as_.add(isa::x(own_address), isa::x(base.number), isa::x(index.number), asmjit::arm::lsl(access.variant));
+    }
 
     // Scalars.
 
@@ -229,7 +234,8 @@ private:
         case Opcode::fetch_add:
         case Opcode::compare_exchange: return atomic(instruction);
         case Opcode::prefetch: // PRFM PLDL1KEEP, which asmjit lacks.
-            as_.embedUInt32(0xf980'0000 | uint32_t(instruction.operands[0].number) << 5);
+            find_indexed_address(instruction);
+            as_.embedUInt32(0xf980'0000 | own_address << 5);
             break;
         case Opcode::fence: as_.dmb(inner_shareable); break;
         case Opcode::call: return call(instruction);
@@ -348,8 +354,12 @@ private:
         }
         switch (instruction.op) {
         case Opcode::copy: return copy_vector(result, a);
-        case Opcode::load:
-        case Opcode::load_quad: as_.ldr(isa::v(result.number), address(instruction, 16)); break;
+        case Opcode::load: as_.ldr(isa::v(result.number), address(instruction, 16)); break;
+        case Opcode::load_row:
+        case Opcode::load_quad:
+            find_indexed_address(instruction);
+            as_.ldur(isa::v(result.number), isa::ptr(isa::x(own_address), instruction.immediate));
+            break;
         case Opcode::store: as_.str(isa::v(b.number), address(instruction, 16)); break;
         case Opcode::bit_and: as_.and_(bytes(result), bytes(a), bytes(b)); break;
         case Opcode::bit_or: as_.orr(bytes(result), bytes(a), bytes(b)); break;

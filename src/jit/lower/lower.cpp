@@ -14,7 +14,6 @@ constexpr uint32_t fuel_per_question = 1 << 14;  // Loop iterations between call
 constexpr size_t longest_stretch = 32;           // In operations.
 constexpr uint32_t longest_chain = 24;           // In cycles.
 constexpr size_t longest_lanewise_branch = 1024; // In nodes. It bounds the search for its end.
-constexpr Address live_lanes = in_batch(offsetof(Batch, live));
 
 /// In cycles, roughly.
 uint32_t latency_of(const Node& node) {
@@ -41,6 +40,7 @@ public:
         for (const NodeId id : program_.order)
             if (program_.nodes[id].op == Op::begin_loop && fuel_ == no_register) fill_tank();
         for (const NodeId id : program_.prologue) visit(id);
+        texel_loads_.find_rows();
         for (size_t next = 0; next < program_.order.size();) {
             const NodeId id = program_.order[next];
             const Node& node = program_.nodes[id];
@@ -84,7 +84,7 @@ private:
     bool is_lanewise(const Node& node) const {
         if (node.op == Op::part) return is_lanewise(argument(node, 0));
         if (node.op == Op::load) return node.varying && memories_.loads_without_branching(node);
-        if (node.op == Op::texels) return true;
+        if (node.op == Op::texels || node.op == Op::prefetch) return true;
         return is_arithmetic(node.op) || node.op == Op::table_entry || node.op == Op::get || node.op == Op::set ||
                node.op == Op::output;
     }
@@ -150,7 +150,7 @@ private:
         switch (node.op) {
         case Op::get: return variables_.get(id);
         case Op::set: return variables_.set(id);
-        case Op::live: return step_.define(id, step_.masks_from(writer_.load_wide(live_lanes)));
+        case Op::live: return step_.define(id, step_.live_masks());
         case Op::any: return any(id, node);
         case Op::part: return part(id, node);
         case Op::load: return memories_.load(node);
@@ -158,11 +158,10 @@ private:
         case Op::atomic: return memories_.atomic(id);
         case Op::table_entry: return texel_loads_.look_up(id);
         case Op::texels: return texel_loads_.load(node);
+        case Op::prefetch: return texel_loads_.prefetch(node);
         case Op::output: return step_.store_lanes(own_lanes_in_batch(node.immediate), step_.vectors(node.arguments[0]));
         case Op::discard: return discard(node);
-        case Op::retire:
-            move_to(no_region);
-            return writer_.branch(!writer_.is_set(writer_.load_wide(live_lanes), true), exit_);
+        case Op::retire: return retire();
         case Op::fence: return writer_.append({.op = Opcode::fence});
         default: return; // A barrier is nothing but the end of its region.
         }
@@ -240,11 +239,20 @@ private:
     }
 
     void discard(const Node& node) {
-        const Register discarded =
-            writer_.apply_wide(Opcode::shift_left, step_.packed(node.arguments[0]), step_.first_lane());
-        const Register live = writer_.load_wide(live_lanes);
+        const Step::LiveBits bits = step_.live_bits();
+        const Register discarded = writer_.apply_wide(Opcode::shift_left, step_.packed(node.arguments[0]), bits.first);
+        const Register live = writer_.load_wide(bits.word);
         const Register dying = writer_.apply_wide(Opcode::bit_and, discarded, live);
-        writer_.store(live_lanes, writer_.apply_wide(Opcode::bit_xor, live, dying), true);
+        writer_.store(bits.word, writer_.apply_wide(Opcode::bit_xor, live, dying), true);
+    }
+
+    void retire() {
+        move_to(no_region);
+        const Address words = in_batch(offsetof(Batch, live));
+        Register live = writer_.load_wide(words);
+        for (uint32_t word = 1; word < schedule_.lanes / 64; ++word)
+            live = writer_.apply_wide(Opcode::bit_or, live, writer_.load_wide(words + word * sizeof(uint64_t)));
+        writer_.branch(!writer_.is_set(live, true), exit_);
     }
 
     // Control flow.

@@ -10,11 +10,15 @@ constexpr uint32_t max_loaded_uniforms = 32;
 Step::Step(Writer& writer, const Program& program, const Schedule& schedule)
     : writer_(writer), program_(program), schedule_(schedule), forms_(program.nodes.size()) {
     writer.point(pinned::frame, Address{writer.load_wide(in_batch(offsetof(Batch, scratch)))} + schedule.scratch_bytes);
-    lane_count_ = program.stage == Stage::compute ? writer.word(program.invocations)
-                                                  : writer.load(Bank::scalar, in_batch(offsetof(Batch, lane_count)));
-    lanes_end_ =
-        writer.apply_wide(Opcode::add, writer.shift(Opcode::shift_left, lane_count_, log_word_bytes), pinned::batch);
-    running_ = running_lanes();
+    const Register lane_count = program.stage == Stage::compute
+                                    ? writer.word(program.invocations)
+                                    : writer.load(Bank::scalar, in_batch(offsetof(Batch, lane_count)));
+    // If a last step ran further than an earlier region's did, it would find stale scratch in place of that region's
+    // masks and clamped indices. So every region runs as far as the one with the longest steps.
+    const uint32_t spare = schedule.longest_step - 1;
+    const Register lanes = writer.integers(
+        Opcode::bit_and, writer.integers(Opcode::add, lane_count, writer.word(spare)), writer.word(~spare));
+    lanes_end_ = writer.apply_wide(Opcode::add, writer.shift(Opcode::shift_left, lanes, log_word_bytes), pinned::batch);
     for (MemoryId id = 0; id < program.memories.size(); ++id) memories_.push_back(locate(id));
     zero_scratch();
 }
@@ -50,9 +54,22 @@ Step::Location Step::locate(MemoryId id) {
     }
 }
 
+Step::LiveBits Step::live_bits() {
+    const Address first = in_batch(offsetof(Batch, live));
+    if (schedule_.lanes == batch_lanes) return {first, first_lane_};
+    const Register word = writer_.shift(Opcode::shift_right, first_lane_, 6);
+    const Register base = writer_.apply_wide(Opcode::add, writer_.shift(Opcode::shift_left, word, 3), first.base);
+    return {{base, first.offset}, writer_.integers(Opcode::bit_and, first_lane_, writer_.word(63))};
+}
+
+Register Step::own_live_bits() {
+    const LiveBits bits = live_bits();
+    return writer_.apply_wide(Opcode::shift_right, writer_.load_wide(bits.word), bits.first);
+}
+
 /// With helpers, every lane of a quad runs if any is live.
 Register Step::running_lanes() {
-    Register lanes = writer_.load_wide(in_batch(offsetof(Batch, live)));
+    Register lanes = own_live_bits();
     if (!program_.has_helpers) return lanes;
     for (const uint32_t distance : {1, 2})
         lanes = writer_.apply_wide(Opcode::bit_or, lanes,
@@ -117,16 +134,15 @@ void Step::end_region() {
 }
 
 Vectors Step::running_masks() {
-    if (program_.stage != Stage::compute) return masks_from(running_);
-    if (program_.invocations % (count_ * writer_.width) == 0) return repeated(writer_.all_lanes(true));
+    if (program_.stage != Stage::compute) return masks_from(running_lanes());
+    if (program_.invocations % schedule_.longest_step == 0) return repeated(writer_.all_lanes(true));
     return generate([&](uint32_t i) {
         return writer_.compare(Condition::less, lane_indices_[i], writer_.splat(program_.invocations));
     });
 }
 
-Vectors Step::masks_from(Register bits) {
+Vectors Step::masks_from(Register own) {
     const uint32_t width = writer_.width;
-    const Register own = writer_.apply_wide(Opcode::shift_right, bits, first_lane_);
     if (writer_.target.has_mask_bank)
         return generate([&](uint32_t i) {
             const Register low = i == 0 ? own : writer_.apply_wide(Opcode::shift_right, own, writer_.word(i * width));
@@ -198,8 +214,13 @@ Vectors Step::lanes_at(Type type, Address address) {
     return vectors;
 }
 
+std::optional<Address> Step::place_in_scratch(NodeId id) const {
+    const std::optional<uint32_t> offset = schedule_.node_offsets[id];
+    return offset ? std::optional(own_lanes_in_scratch(*offset)) : std::nullopt;
+}
+
 void Step::define(NodeId id, const Vectors& vectors) {
-    if (const auto offset = schedule_.node_offsets[id]) store_lanes(own_lanes_in_scratch(*offset), vectors);
+    if (const std::optional<Address> place = place_in_scratch(id)) store_lanes(*place, vectors);
     for (const uint32_t i : indices()) forms_[id].vectors[i] = vectors[i];
     forms_[id].region = region_;
 }

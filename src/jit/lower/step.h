@@ -30,8 +30,6 @@ public:
     void end_region();
     RegionId region() const { return region_; }
     uint32_t count() const { return count_; }
-    Register first_lane() const { return first_lane_; }
-    Register lane_count() const { return lane_count_; }
 
     /// The bank of a type's vectors.
     Bank bank_of(Type type) const { return type == Type::boolean ? writer_.mask_bank : Bank::vector; }
@@ -39,6 +37,9 @@ public:
     Register scalar(NodeId uniform);
     Test test(NodeId uniform_boolean);
     Vectors vectors(NodeId id);
+
+    /// Where the step's lanes of a varying node are kept for other regions, if they are.
+    std::optional<Address> place_in_scratch(NodeId id) const;
 
     void define(NodeId id, const Vectors& vectors);
     /// From a scalar, a vector or a mask.
@@ -69,8 +70,13 @@ public:
         return std::span(vectors).subspan(first_, past_ - first_);
     }
 
-    /// This step's part of a scalar with a bit for each lane of the batch.
-    Vectors masks_from(Register bits);
+    /// Where the step's lanes are in `Batch::live`.
+    struct LiveBits {
+        Address word;
+        Register first;
+    };
+    LiveBits live_bits();
+    Vectors live_masks() { return masks_from(own_live_bits()); }
     /// A scalar with a bit for each of the step's lanes.
     Register packed(NodeId mask);
     Vectors load_lanes(Bank bank, Address address);
@@ -93,7 +99,10 @@ private:
     Register descriptor_field(Binding binding, size_t offset);
     Location locate(MemoryId id);
     Address in_scratch(uint32_t offset) const;
+    Register own_live_bits();
     Register running_lanes();
+    /// From a scalar with a bit for each of the step's lanes.
+    Vectors masks_from(Register own);
     void zero_scratch();
     Vectors running_masks();
     Vectors lanes_at(Type type, Address address);
@@ -105,7 +114,7 @@ private:
     Writer& writer_;
     const Program& program_;
     const Schedule& schedule_;
-    Register lane_count_, lanes_end_, running_;
+    Register lanes_end_;
     std::vector<Location> memories_;
     std::vector<Forms> forms_; ///< By node.
 

@@ -5,26 +5,38 @@
 
 namespace verso::jit {
 
+void TexelLoads::find_rows() {
+    for (const NodeId id : program_.order) {
+        const Node& node = program_.nodes[id];
+        if (node.op != Op::texels) continue;
+        const NodeId width = node.arguments[1];
+        if (rows_.contains({node.subject, width})) continue;
+        const Register texels = writer_.pointer_to(step_.base_of(node.subject)), scalar = step_.scalar(width);
+        rows_.try_emplace({node.subject, width}, writer_, layout_, texels, program_.memories[node.subject].unit, scalar,
+                          step_.vectors(width)[0]);
+    }
+}
+
 void TexelLoads::load(const Node& node) {
     const Vectors indices = step_.vectors(node.arguments[0]);
     const NodeId width = node.arguments[1];
+    const std::optional<Address> kept = step_.place_in_scratch(node.arguments[0]);
     for (const uint32_t i : step_.indices()) {
-        const Group words = load_vector({.writer = writer_,
-                                         .load = std::bit_cast<TexelLoad>(node.immediate),
-                                         .unit = program_.memories[node.subject].unit,
-                                         .texels = writer_.pointer_to(step_.base_of(node.subject)),
-                                         .width = step_.scalar(width),
-                                         .widths = step_.vectors(width)[0],
-                                         .indices = indices[i],
-                                         .staged = writer_.staging(sizeof(Lanes)) + i * writer_.width * word_bytes,
-                                         .number = i},
-                                        node.channels);
+        const Group words =
+            load_vector({.writer = writer_,
+                         .load = std::bit_cast<TexelLoad>(node.immediate),
+                         .rows = rows_.at({node.subject, width}),
+                         .indices = indices[i],
+                         .staged = kept.value_or(writer_.staging(sizeof(Lanes))) + i * writer_.width * word_bytes,
+                         .is_staged = kept.has_value(),
+                         .number = i},
+                        node.channels);
         for (size_t word = 0; word < words.size(); ++word) loaded_[word][i] = words[word];
     }
 }
 
 Group TexelLoads::load_vector(const TexelVector& vector, uint8_t channels) {
-    TexelRows rows(vector, program_);
+    TexelRows rows(vector, layout_);
     if (!rows.may_serve()) return load_each_lane(vector);
 
     Group results(size_t(vector.load.rows) * vector.load.row_words());
@@ -33,23 +45,22 @@ Group TexelLoads::load_vector(const TexelVector& vector, uint8_t channels) {
         for (size_t word = 0; word < words.size(); ++word)
             if (channels >> word & 1) writer_.copy(results[word], words[word]);
     };
+    const Test misses = rows.misses_any_lane();
     rows.prefetch();
-    writer_.unless(rows.misses_any_lane(), [&] { keep(rows.load()); }, [&] { keep(load_each_lane(vector)); });
+    writer_.unless(misses, [&] { keep(rows.load()); }, [&] { keep(load_each_lane(vector)); });
     return results;
 }
 
 /// Each quad's four lanes take as many vectors as each has words.
 Group TexelLoads::load_each_lane(const TexelVector& vector) {
     const uint32_t words = vector.load.row_words();
-    writer_.store(vector.staged, vector.indices);
+    vector.stage_indices();
     Group results;
-    Register row = vector.texels;
-    for (uint32_t done = 0; done < vector.load.rows; ++done) {
-        if (done != 0) row = vector.below(row);
+    for (const Register row : std::span(vector.rows.first).first(vector.load.rows)) {
         Group pieces;
         for (uint32_t first_lane = 0; first_lane < 4; first_lane += 4 / words) {
-            pieces.push_back(
-                writer_.load_pieces(words * word_bytes, row, vector.unit, vector.staged + first_lane * word_bytes));
+            pieces.push_back(writer_.load_pieces(words * word_bytes, row, vector.rows.unit,
+                                                 vector.staged + first_lane * word_bytes));
             if (!vector.load.zips_halves) continue;
             const Register order = writer_.lanes(
                 [&](uint32_t lane) { return bytes_of_part(vector.load, lane % 2) + lane % 4 / 2 * 0x0808'0808; });
@@ -58,6 +69,18 @@ Group TexelLoads::load_each_lane(const TexelVector& vector) {
         for (const Register word : unzip(writer_, pieces)) results.push_back(word);
     }
     return results;
+}
+
+/// A cache line holds the texels of many neighboring lanes, so the corners of each two quads stand for the rest.
+void TexelLoads::prefetch(const Node& node) {
+    const Address indices = step_.place_in_scratch(node.arguments[0]).value();
+    const Register texels = writer_.pointer_to(step_.base_of(node.subject));
+    constexpr uint32_t run = 8;
+    for (const uint32_t i : step_.indices())
+        for (uint32_t lane = i * writer_.width; lane < (i + 1) * writer_.width; ++lane)
+            if (lane % run == 0 || lane % run == run - 1)
+                writer_.prefetch(texels, writer_.load(Bank::scalar, indices + lane * word_bytes),
+                                 program_.memories[node.subject].unit);
 }
 
 void TexelLoads::look_up(NodeId id) {

@@ -4,16 +4,22 @@
 
 #include "jit/lower/texel_rows.h"
 
+#include <map>
+
 namespace verso::jit {
 
 class TexelLoads {
 public:
-    TexelLoads(Writer& writer, Step& step, const Program& program) : writer_(writer), step_(step), program_(program) {}
+    TexelLoads(Writer& writer, Step& step, const Program& program)
+        : writer_(writer), step_(step), program_(program), layout_(program, writer.width) {}
 
+    /// Called once, after the prologue.
+    void find_rows();
     /// Keeps its results for the parts that follow.
     void load(const Node& node);
     void take_part(NodeId id) { step_.define(id, loaded_[program_.nodes[id].immediate]); }
 
+    void prefetch(const Node& node);
     void look_up(NodeId table_entry);
 
 private:
@@ -24,6 +30,8 @@ private:
     Writer& writer_;
     Step& step_;
     const Program& program_;
+    const LaneLayout layout_;
+    std::map<std::pair<MemoryId, NodeId>, ImageRows> rows_; ///< By memory and width.
     std::array<Vectors, 8> loaded_{};
 };
 

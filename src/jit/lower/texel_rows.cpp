@@ -11,43 +11,53 @@ constexpr uint32_t rows_ahead = 8;
 
 } // namespace
 
-Register TexelVector::moved_on(Register pointer, Register count) const {
-    const Register bytes =
-        unit == 1 ? count : writer.apply_wide(Opcode::shift_left, count, writer.word(uint32_t(std::countr_zero(unit))));
-    return writer.apply_wide(Opcode::add, bytes, pointer);
+LaneLayout::LaneLayout(const Program& program, uint32_t width) : in_quads(program.stage == Stage::fragment) {
+    if (in_quads || program.row_length == width / 2)
+        row_lanes = width / 2;
+    else if (program.stage == Stage::compute && program.row_length % width == 0)
+        row_lanes = width;
 }
 
-TexelRows::TexelRows(const TexelVector& vector, const Program& program)
-    : vector_(vector), writer_(vector.writer), in_quads_(program.stage == Stage::fragment) {
-    if (in_quads_ || program.row_length == writer_.width / 2)
-        row_lanes_ = writer_.width / 2;
-    else if (program.stage == Stage::compute && program.row_length % writer_.width == 0)
-        row_lanes_ = writer_.width;
-    if (vector.load.neighbors == TexelLoad::Neighbors::unrelated || row_lanes_ == 0) return;
+ImageRows::ImageRows(Writer& writer, const LaneLayout& layout, Register texels, uint32_t unit, Register width,
+                     Register widths)
+    : unit(unit), widths(widths) {
+    const auto start_of = [&](uint32_t row) {
+        return writer.apply_wide(Opcode::add, writer.integers(Opcode::multiply, width, writer.word(row * unit)),
+                                 texels);
+    };
+    first = {texels, start_of(1), start_of(2)};
+    ahead = {start_of(rows_ahead), start_of(rows_ahead + 1)};
+    if (layout.row_lanes == 0) return;
+    const Register columns = writer.lanes([&](uint32_t lane) { return layout.column_of(lane); });
+    const Register second_row = writer.lanes([&](uint32_t lane) { return layout.row_of(lane) * ~0u; });
+    places = writer.apply(Opcode::add, writer.apply(Opcode::bit_and, widths, second_row), columns);
+}
 
-    if (vector.unit == 2 * word_bytes) {
-        if (in_quads_) case_ = Case::aligned;
+TexelRows::TexelRows(const TexelVector& vector, const LaneLayout& layout)
+    : vector_(vector), writer_(vector.writer), layout_(layout) {
+    if (!vector.load.has_adjacent_lanes() || layout_.row_lanes == 0) return;
+
+    if (vector.rows.unit == 2 * word_bytes) {
+        if (layout_.in_quads) case_ = Case::aligned;
     } else if (vector.load.rows == 2) {
-        if (in_quads_) case_ = Case::huddled;
-    } else if (vector.unit == word_bytes || vector.unit * row_lanes_ <= quad_bytes) {
+        if (layout_.in_quads) case_ = Case::huddled;
+    } else if (vector.rows.unit == word_bytes || vector.rows.unit * layout_.row_lanes <= quad_bytes) {
         case_ = Case::aligned;
     }
 }
 
 /// The vectors of a step take turns at the two rows of their strip.
 void TexelRows::prefetch() {
-    first_texel_ = vector_.moved_on(vector_.texels, writer_.convert(Opcode::first_lane, Bank::scalar, vector_.indices));
-    if (!in_quads_ || vector_.load.neighbors != TexelLoad::Neighbors::streaming) return;
+    if (!layout_.in_quads || vector_.load.neighbors != TexelLoad::Neighbors::streaming) return;
     const auto ask_for = [&](uint32_t row) {
-        const Register distance =
-            writer_.apply(Opcode::multiply, vector_.width, writer_.word((rows_ahead + row) * vector_.unit));
-        writer_.append({.op = Opcode::prefetch, .operands = {writer_.apply_wide(Opcode::add, distance, first_texel_)}});
+        writer_.prefetch(vector_.rows.ahead[row], first_index_, vector_.rows.unit);
     };
     if (writer_.width == packet_lanes || vector_.number % 2 == 0) ask_for(0);
     if (writer_.width == packet_lanes || vector_.number % 2 == 1) ask_for(1);
 }
 
 Test TexelRows::misses_any_lane() {
+    first_index_ = writer_.convert(Opcode::first_lane, Bank::scalar, vector_.indices);
     const Register served = case_ == Case::aligned ? aligned_lanes() : huddled_lanes();
     return {Condition::not_equal, writer_.pack({&served, 1}), writer_.word((1u << writer_.width) - 1)};
 }
@@ -57,54 +67,50 @@ Group TexelRows::load() { return case_ == Case::aligned ? load_aligned() : load_
 // Aligned.
 
 Register TexelRows::aligned_lanes() {
-    Register places = writer_.lanes([&](uint32_t lane) { return column_of(lane); });
-    if (row_lanes_ != writer_.width) {
-        const Register second_row = writer_.lanes([&](uint32_t lane) { return row_of(lane) * ~0u; });
-        places = writer_.apply(Opcode::add, writer_.apply(Opcode::bit_and, vector_.widths, second_row), places);
-    }
     const Register first = writer_.convert(Opcode::broadcast, Bank::vector, vector_.indices);
-    return writer_.compare(Condition::equal, vector_.indices, writer_.apply(Opcode::add, first, places));
+    return writer_.compare(Condition::equal, vector_.indices, writer_.apply(Opcode::add, first, vector_.rows.places));
+}
+
+Register TexelRows::load_row(Opcode op, uint32_t row, uint32_t bytes_on) {
+    return writer_.load_indexed(op, Address{vector_.rows.first[row]} + bytes_on, first_index_, vector_.rows.unit);
 }
 
 /// A word for each lane of one row, and zero in the others. Its texels have at most four bytes.
-Register TexelRows::load_narrow_row(Register start, uint32_t row) {
-    const uint32_t unit = vector_.unit;
-    const bool fits_a_quad = unit * row_lanes_ <= quad_bytes;
-    const auto first_column_at = [&](uint32_t lane) { return fits_a_quad ? 0 : column_of(lane / 4 * 4); };
+Register TexelRows::load_narrow_row(uint32_t row) {
+    const uint32_t unit = vector_.rows.unit;
+    const bool fits_a_quad = unit * layout_.row_lanes <= quad_bytes;
+    const auto first_column_at = [&](uint32_t lane) { return fits_a_quad ? 0 : layout_.column_of(lane / 4 * 4); };
     const Register texels =
-        fits_a_quad
-            ? writer_.produce(Bank::vector, {.op = Opcode::load_quad, .bank = Bank::vector, .operands = {start}})
-            : writer_.apply(Opcode::permute,
-                            writer_.lanes([&](uint32_t lane) { return first_column_at(lane) + lane % 4; }),
-                            writer_.load(Bank::vector, {start}));
+        fits_a_quad ? load_row(Opcode::load_quad, row)
+                    : writer_.apply(Opcode::permute,
+                                    writer_.lanes([&](uint32_t lane) { return first_column_at(lane) + lane % 4; }),
+                                    load_row(Opcode::load_row, row));
     const Register order = writer_.lanes([&](uint32_t lane) {
-        const uint32_t first_byte = (column_of(lane) - first_column_at(lane)) * unit;
-        return row_of(lane) == row ? first_byte * every_byte + bytes_of_part(vector_.load, 0)
-                                   : cleared_byte * every_byte;
+        const uint32_t first_byte = (layout_.column_of(lane) - first_column_at(lane)) * unit;
+        return layout_.row_of(lane) == row ? first_byte * every_byte + bytes_of_part(vector_.load, 0)
+                                           : cleared_byte * every_byte;
     });
     return writer_.apply(Opcode::shuffle_bytes, texels, order);
 }
 
 Group TexelRows::load_aligned() {
-    if (row_lanes_ == writer_.width)
-        return {vector_.unit == word_bytes ? writer_.load(Bank::vector, {first_texel_})
-                                           : load_narrow_row(first_texel_, 0)};
-    if (vector_.unit <= word_bytes) {
-        const Register top = load_narrow_row(first_texel_, 0);
-        return {writer_.apply(Opcode::bit_or, top, load_narrow_row(vector_.below(first_texel_), 1))};
+    if (layout_.row_lanes == writer_.width)
+        return {vector_.rows.unit == word_bytes ? load_row(Opcode::load_row, 0) : load_narrow_row(0)};
+    if (vector_.rows.unit <= word_bytes) {
+        const Register top = load_narrow_row(0);
+        return {writer_.apply(Opcode::bit_or, top, load_narrow_row(1))};
     }
 
     // Two texels of a row fill a quad.
-    const auto load_row = [&](Register start) {
+    const auto load_columns = [&](uint32_t row) {
         Group texels;
-        for (uint32_t first = 0; first < vector_.load.row_bytes; first += vector_.unit)
-            texels.push_back(writer_.load(Bank::vector, Address{start} + first));
+        for (uint32_t first = 0; first < vector_.load.row_bytes; first += vector_.rows.unit)
+            texels.push_back(load_row(Opcode::load_row, row, first));
         return texels;
     };
-    Register start = first_texel_;
-    Group parts, upper = load_row(start);
+    Group parts, upper = load_columns(0);
     for (uint32_t row = 0; row < vector_.load.rows; ++row) {
-        const Group lower = load_row(start = vector_.below(start));
+        const Group lower = load_columns(row + 1);
         for (size_t column = 0; column < lower.size(); ++column)
             for (const Register word : unzip(writer_, {upper[column], lower[column]})) parts.push_back(word);
         upper = lower;
@@ -119,14 +125,15 @@ Register TexelRows::huddled_lanes() {
     const Register first = writer_.apply(Opcode::quad_swizzle, vector_.indices);
     const Register distances = writer_.apply(Opcode::subtract, vector_.indices, first);
     in_second_row_ = writer_.compare(Condition::less, writer_.splat(last_column), distances);
-    columns_ =
-        writer_.apply(Opcode::subtract, distances, writer_.select(in_second_row_, vector_.widths, writer_.splat(0)));
+    columns_ = writer_.apply(Opcode::subtract, distances,
+                             writer_.select(in_second_row_, vector_.rows.widths, writer_.splat(0)));
     return writer_.compare(Condition::below, columns_, writer_.splat(last_column + 1));
 }
 
 Group TexelRows::load_huddled() {
-    writer_.store(vector_.staged, vector_.indices);
-    const Register first_bytes = writer_.shift(Opcode::shift_left, columns_, uint32_t(std::countr_zero(vector_.unit)));
+    vector_.stage_indices();
+    const Register first_bytes =
+        writer_.shift(Opcode::shift_left, columns_, uint32_t(std::countr_zero(vector_.rows.unit)));
     const Register in_every_byte =
         writer_.apply(Opcode::shuffle_bytes, first_bytes,
                       writer_.lanes([&](uint32_t lane) { return lane % 4 * word_bytes * every_byte; }));
@@ -134,16 +141,16 @@ Group TexelRows::load_huddled() {
     for (uint32_t part = 0; part < vector_.load.row_words(); ++part)
         orders.push_back(writer_.apply(Opcode::add, in_every_byte, writer_.splat(bytes_of_part(vector_.load, part))));
 
-    const auto load_row = [&](Register start) {
-        const Register texels = writer_.load_pieces(quad_bytes, start, vector_.unit, vector_.staged);
+    const auto load_words = [&](uint32_t row) {
+        const Register texels =
+            writer_.load_pieces(quad_bytes, vector_.rows.first[row], vector_.rows.unit, vector_.staged);
         Group words;
         for (const Register order : orders) words.push_back(writer_.apply(Opcode::shuffle_bytes, texels, order));
         return words;
     };
-    Register start = vector_.texels;
-    Group parts, upper = load_row(start);
+    Group parts, upper = load_words(0);
     for (uint32_t row = 0; row < vector_.load.rows; ++row) {
-        const Group lower = load_row(start = vector_.below(start));
+        const Group lower = load_words(row + 1);
         for (size_t word = 0; word < lower.size(); ++word)
             parts.push_back(writer_.select(in_second_row_, lower[word], upper[word]));
         upper = lower;

@@ -9,19 +9,43 @@
 
 namespace verso::jit {
 
+/// Where each lane's pixel or invocation is, from the first of its vector.
+struct LaneLayout {
+    LaneLayout(const Program& program, uint32_t width);
+
+    uint32_t column_of(uint32_t lane) const { return in_quads ? lane / 4 * 2 + lane % 2 : lane % row_lanes; }
+    uint32_t row_of(uint32_t lane) const { return in_quads ? lane / 2 % 2 : lane / row_lanes; }
+
+    bool in_quads;
+    uint32_t row_lanes = 0; ///< Of a vector's lanes, how many are in one row. 0 unless they fill one or two.
+};
+
+/// What all the loads from one image can share.
+struct ImageRows {
+    /// The image has `width` texels to a row, as a scalar and as a vector, and `unit` bytes to a texel.
+    ImageRows(Writer& writer, const LaneLayout& layout, Register texels, uint32_t unit, Register width,
+              Register widths);
+
+    uint32_t unit;
+    Register widths;
+    std::array<Register, 3> first; ///< The texels, moved down by 0 to 2 rows, so that one index serves for them all.
+    std::array<Register, 2> ahead; ///< The same, for the rows of a strip that is further down the tile.
+    Register places = no_register; ///< The indices of aligned lanes, less that of the first.
+};
+
 /// One vector of an `Op::texels`.
 struct TexelVector {
     Writer& writer;
     TexelLoad load;
-    uint32_t unit; ///< The bytes of a texel.
-    Register texels;
-    Register width, widths; ///< In texels, as a scalar and as a vector.
+    const ImageRows& rows;
     Register indices;
     Address staged;  ///< Room for the indices.
+    bool is_staged;  ///< They are there already.
     uint32_t number; ///< In its step.
 
-    Register moved_on(Register pointer, Register count) const;
-    Register below(Register pointer) const { return moved_on(pointer, width); }
+    void stage_indices() const {
+        if (!is_staged) writer.store(staged, indices);
+    }
 };
 
 /// Which of a row's bytes one of its parts holds.
@@ -32,34 +56,30 @@ constexpr uint32_t bytes_of_part(const TexelLoad& load, uint32_t part) {
 /// Call its functions in their order.
 class TexelRows {
 public:
-    TexelRows(const TexelVector& vector, const Program& program);
+    TexelRows(const TexelVector& vector, const LaneLayout& layout);
 
     bool may_serve() const { return case_ != Case::neither; }
+    Test misses_any_lane();
     /// Asks for the rows that the lanes further down the tile will want.
     void prefetch();
-    Test misses_any_lane();
     /// The parts.
     Group load();
 
 private:
     enum class Case : uint8_t { neither, aligned, huddled };
 
-    /// Where a lane's pixel or invocation is, from the first of its vector.
-    uint32_t column_of(uint32_t lane) const { return in_quads_ ? lane / 4 * 2 + lane % 2 : lane % row_lanes_; }
-    uint32_t row_of(uint32_t lane) const { return in_quads_ ? lane / 2 % 2 : lane / row_lanes_; }
-
     Register aligned_lanes();
     Register huddled_lanes();
-    Register load_narrow_row(Register start, uint32_t row);
+    Register load_row(Opcode op, uint32_t row, uint32_t bytes_on = 0);
+    Register load_narrow_row(uint32_t row);
     Group load_aligned();
     Group load_huddled();
 
     const TexelVector& vector_;
     Writer& writer_;
-    const bool in_quads_;
-    uint32_t row_lanes_ = 0; ///< Of a vector's lanes, how many are in one row. 0 unless they fill one or two.
+    const LaneLayout& layout_;
     Case case_ = Case::neither;
-    Register first_texel_ = no_register; ///< A pointer to the first lane's.
+    Register first_index_ = no_register; ///< That of the first lane.
     // Of huddled lanes, from the first of their quad.
     Register columns_ = no_register, in_second_row_ = no_register;
 };

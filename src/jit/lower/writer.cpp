@@ -196,6 +196,18 @@ Register Writer::load_pieces(uint32_t bytes, Register start, uint32_t unit, Addr
                                   indices.offset});
 }
 
+Register Writer::load_indexed(Opcode op, Address start, Register index, uint32_t unit) {
+    return produce(
+        Bank::vector,
+        {op, Bank::vector, uint8_t(std::countr_zero(unit)), false, no_register, {start.base, index}, start.offset});
+}
+
+void Writer::prefetch(Register start, Register index, uint32_t unit) {
+    constexpr uint32_t greatest_scale = 8;
+    if (unit > greatest_scale) return prefetch(start, apply_wide(Opcode::add, index, index), unit / 2);
+    append({.op = Opcode::prefetch, .variant = uint8_t(std::countr_zero(unit)), .operands = {start, index}});
+}
+
 void Writer::store(Address address, Register value, bool wide) {
     append({Opcode::store, bank_of(value), 0, wide, no_register, {address.base, value}, address.offset});
 }

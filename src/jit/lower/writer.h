@@ -88,6 +88,9 @@ public:
     Register load_broadcast(Address address);
     /// `Opcode::load_pieces`, of pieces of `bytes`. An index of 1 stands for `unit` bytes.
     Register load_pieces(uint32_t bytes, Register start, uint32_t unit, Address indices);
+    /// `Opcode::load_row` or `load_quad`, from `index` units past `start`. A unit has at most 8 bytes.
+    Register load_indexed(Opcode op, Address start, Register index, uint32_t unit);
+    void prefetch(Register start, Register index, uint32_t unit);
     void store(Address address, Register value, bool wide = false);
     Register pointer_to(Address address);
     void point(Register pointer, Address address);

@@ -17,8 +17,6 @@ namespace {
 constexpr uint8_t nowhere = 0xff;
 /// Code is walked once more for each rehearsed loop around it, and little time is spent in the outer ones.
 constexpr uint32_t max_rehearsed_height = 3;
-/// In a longer loop, the copies that a rehearsal saves are too few to matter.
-constexpr uint32_t max_rehearsed_length = 2000;
 /// An operand that could stay in memory is loaded only if it is needed again within this many instructions.
 constexpr Time soon = 48;
 
@@ -337,7 +335,7 @@ private:
     }
 
     void enter(const Flow::Loop& loop) {
-        if (loop.height <= max_rehearsed_height && loop.end - loop.top <= max_rehearsed_length) {
+        if (loop.height <= max_rehearsed_height) {
             const Holdings before = holdings_;
             Section* const section = section_;
             prefer_present_registers();

@@ -78,6 +78,7 @@ enum class Opcode : uint8_t {
     broadcast, ///< Of a scalar, or of a vector's first lane.
     load_broadcast,
     load_halves, ///< A half float for each lane.
+    load_row,    ///< A whole vector. This, the next, and `prefetch` add b to the address, shifted left by `variant`.
     load_quad,   ///< The same 16 bytes, in every quad.
     /// Fills each quad with the Pieces in `variant`, each from a + its own index. The indices of quad q start 16q bytes
     /// past b + `immediate`.
@@ -96,7 +97,7 @@ enum class Opcode : uint8_t {
     store,            ///< Of b.
     fetch_add,        ///< Atomically adds b to the word at a, and gives what was there.
     compare_exchange, ///< Atomically puts b there if it holds c, and gives what was there.
-    prefetch,         ///< From the address a, which may be any.
+    prefetch,         ///< From any address.
     fence,
     call, ///< The function `immediate` bytes into the Batch, with the Batch and the operands. It may return a bool.
 

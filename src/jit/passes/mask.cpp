@@ -81,8 +81,14 @@ private:
     NodeId get(VariableId variable) { return emit({Op::get, program_.variables[variable].type, variable}); }
     void set(VariableId variable, NodeId value) { emit({Op::set, Type::none, variable, 0, {value}}); }
     void remove_active_from(VariableId mask) {
+        const Node active = program_.nodes[active_];
+        const bool is_branch_of_mask = active.op == Op::bit_and && is_read_from(active.arguments[0], mask);
         const NodeId before = get(mask);
-        set(mask, both(before, opposite(active_)));
+        set(mask, both(before, opposite(is_branch_of_mask ? active.arguments[1] : active_)));
+    }
+    /// Lanes only ever leave a mask's variable, so such a node holds all that are in it now.
+    bool is_read_from(NodeId id, VariableId mask) const {
+        return program_.nodes[id].op == Op::get && program_.nodes[id].subject == mask;
     }
 
     VariableId mask_variable(NodeId initial) {
@@ -119,7 +125,7 @@ private:
         for (const NodeId begin : divergence_.escapes[construct.begin]) {
             const Construct& scope = construct_at(begin);
             const NodeId remaining = get(scope.remaining);
-            mask = mask == scope.entry ? remaining : both(mask, remaining);
+            mask = mask == scope.entry || is_read_from(mask, scope.remaining) ? remaining : both(mask, remaining);
         }
         return mask;
     }

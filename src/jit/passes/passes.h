@@ -27,4 +27,7 @@ Divergence find_divergence(Program& program);
 /// Replaces divergent control flow by masks. Every branch that remains is uniform.
 void mask(Program& program, const Divergence& divergence);
 
+/// For a masked program. Parts its lookups from long arithmetic with barriers, and adds prefetches.
+void arrange_lookups(Program& program);
+
 } // namespace verso::jit

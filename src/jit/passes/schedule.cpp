@@ -12,10 +12,22 @@ namespace {
 constexpr uint64_t max_memory_bytes = 256 << 20;
 // In operations. Past the second, a region's code would leave the instruction cache between its steps.
 constexpr uint32_t long_region = 32, longest_region = 1024;
-/// About how many instructions a step can have and still be kept decoded, and how many a load of texels takes.
-constexpr uint32_t cached_instructions = 3200, instructions_per_texel_load = 20;
+/// About how many instructions a load of texels takes, and how many a step that has such loads may have. One with a
+/// loop gains from its vectors for as long as the processor can keep it decoded.
+constexpr uint32_t instructions_per_texel_load = 20, longest_straight_step = 600, longest_step_with_loops = 3200;
 
 uint32_t lanes_of(const Program& program) { return round_up(std::max(program.invocations, 1u), batch_lanes); }
+
+/// Stores and atomics could show how fragments are batched, and arrays would outgrow the cache. A short batch is also
+/// more often discarded whole, which ends its run.
+bool takes_long_batches(const Program& program) {
+    const auto wants_short = [&](NodeId id) {
+        const Op op = program.nodes[id].op;
+        return op == Op::store || op == Op::atomic || op == Op::retire;
+    };
+    return program.stage == Stage::fragment && std::ranges::none_of(program.order, wants_short) &&
+           std::ranges::count(program.memories, Memory::Kind::local, &Memory::kind) == 0;
+}
 
 uint64_t scratch_bytes_of(const Memory& memory, const Program& program) {
     const uint64_t copies =
@@ -48,7 +60,7 @@ public:
           max_vectors_(program.stage == Stage::compute
                            ? std::min(max_vectors, std::bit_ceil(divide_up(program.invocations, width)))
                            : max_vectors) {
-        result_.lanes = lanes_of(program);
+        result_.lanes = takes_long_batches(program) ? long_batch_lanes : lanes_of(program);
         result_.region_of.assign(program.nodes.size(), no_region);
         result_.node_offsets.resize(program.nodes.size());
         result_.variable_offsets.resize(program.variables.size());
@@ -58,7 +70,8 @@ public:
         cut();
         fit_lookups_in_cache();
         fix_steps_for_atomics();
-        even_out_steps();
+        for (const Region& region : result_.regions)
+            result_.longest_step = std::max(result_.longest_step, region.vectors * width_);
         place_memories();
         place_variables();
         place_nodes();
@@ -101,20 +114,23 @@ private:
         // A step of one packet wastes no lanes, and longer ones do in a batch that is not full.
         operations_ += node.varying && is_arithmetic(node.op);
         if (program_.stage != Stage::vertex) {
-            const uint32_t lanes = operations_ < long_region ? packet_lanes : 2 * packet_lanes;
+            const uint32_t lanes = operations_ < long_region ? packet_lanes : std::max(packet_lanes, 2 * width_);
             region.vectors = std::max(region.vectors, std::min(lanes / width_, max_vectors_));
         }
         if (node.op == Op::begin_loop) region.vectors = max_vectors_;
     }
 
-    /// The instructions for one vector if the program has lookups, and otherwise 0. Loops and rare branches are left
-    /// out, since the first find themselves in the cache, and the second take no room there.
-    uint32_t length_with_lookups() const {
+    /// Lookups are long, and their taps overlap each other without the help of more vectors. Loops and rare branches
+    /// do not count, since the first find themselves in the cache, and the second take no room there.
+    void fit_lookups_in_cache() {
         struct Block {
             bool counts, else_counts;
         };
+        struct Length {
+            uint32_t operations = 0, loads = 0, most = longest_straight_step;
+        };
         std::vector<Block> open{{true, true}};
-        uint32_t operations = 0, loads = 0;
+        std::vector<Length> lengths(result_.regions.size());
         for (const NodeId id : program_.order) {
             const Node& node = program_.nodes[id];
             const bool counts = open.back().counts;
@@ -122,18 +138,17 @@ private:
                 open.push_back({counts && node.op != Op::begin_loop, counts && node.immediate == 0});
             if (node.op == Op::begin_else) open.back().counts = open.back().else_counts;
             if (node.op == Op::end) open.pop_back();
-            if (!counts || !node.varying) continue;
-            loads += node.op == Op::texels;
-            operations += is_arithmetic(node.op);
+            if (!counts || result_.region_of[id] == no_region) continue;
+            Length& length = lengths[result_.region_of[id]];
+            if (node.op == Op::begin_loop) length.most = longest_step_with_loops;
+            length.loads += node.op == Op::texels;
+            length.operations += node.varying && is_arithmetic(node.op);
         }
-        return loads == 0 ? 0 : operations + loads * instructions_per_texel_load;
-    }
-
-    /// Lookups are long, and their taps overlap each other without the help of more vectors.
-    void fit_lookups_in_cache() {
-        const uint32_t length = length_with_lookups();
-        for (Region& region : result_.regions)
-            while (region.vectors > 1 && region.vectors * length > cached_instructions) region.vectors /= 2;
+        for (RegionId id = 0; id < lengths.size(); ++id) {
+            const auto [operations, loads, most] = lengths[id];
+            const uint32_t each = loads == 0 ? 0 : operations + loads * instructions_per_texel_load;
+            for (uint32_t& vectors = result_.regions[id].vectors; vectors > 1 && vectors * each > most;) vectors /= 2;
+        }
     }
 
     /// The lanes of a step take turns at each atomic, so what one finds there depends on how many share its step.
@@ -141,16 +156,6 @@ private:
         if (std::ranges::none_of(program_.order, [&](NodeId id) { return program_.nodes[id].op == Op::atomic; }))
             return;
         for (Region& region : result_.regions) region.vectors = packet_lanes / width_;
-    }
-
-    /// A last step may run past the last lane. If it ran further than an earlier region's did, it would find stale
-    /// scratch there in place of that region's masks and clamped indices.
-    void even_out_steps() {
-        uint32_t most = 1;
-        for (const Region& region : result_.regions) most = std::max(most, region.vectors);
-        const uint32_t least_lanes = program_.stage == Stage::compute ? program_.invocations : packet_lanes;
-        if (least_lanes % (most * width_) == 0) return;
-        for (Region& region : result_.regions) region.vectors = most;
     }
 
     uint32_t reserve(uint64_t bytes) {

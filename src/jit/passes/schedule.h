@@ -22,7 +22,8 @@ struct Schedule {
     std::vector<Region> regions;
     std::vector<RegionId> region_of; ///< By node. A collective one takes its arguments there, and then ends it.
 
-    uint32_t lanes = 0; ///< That scratch has room for.
+    uint32_t lanes = 0;        ///< That scratch has room for.
+    uint32_t longest_step = 1; ///< In lanes.
     // Offsets into scratch, for what lives there.
     std::vector<std::optional<uint32_t>> node_offsets, variable_offsets;
     std::vector<uint32_t> memory_offsets;

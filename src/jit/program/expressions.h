@@ -21,7 +21,7 @@ private:
 
     void grow();
 
-    std::vector<Entry> entries_ = std::vector<Entry>(256); ///< A power of two of them, at most half in use.
+    std::vector<Entry> entries_ = std::vector<Entry>(1024); ///< A power of two of them, at most half in use.
     size_t used_ = 0;
 };
 

@@ -93,7 +93,8 @@ enum class Op : uint8_t {
     output,  ///< To the Lanes `immediate` bytes into the Batch.
     barrier, ///< Every lane of the workgroup gets here before any goes on.
     fence,
-    retire, ///< Ends the run if no lane is live.
+    prefetch, ///< Asks for some lanes' texels of memory `subject`, whose indices a later region loads from.
+    retire,   ///< Ends the run if no lane is live.
 
     begin_if, ///< If `immediate` is set, its `else` is seldom taken.
     begin_else,
@@ -127,6 +128,7 @@ struct TexelLoad {
         unrelated,
         adjacent,
         streaming, ///< Adjacent texels, of an image that is too large for the caches.
+        distant,   ///< Any texels of such an image.
     };
 
     uint8_t row_bytes = 4; ///< 1, 2, 4, 8 or 16.
@@ -136,6 +138,7 @@ struct TexelLoad {
     Neighbors neighbors = Neighbors::unrelated;
 
     uint32_t row_words() const { return (row_bytes + 3u) / 4; }
+    bool has_adjacent_lanes() const { return neighbors == Neighbors::adjacent || neighbors == Neighbors::streaming; }
 };
 
 /// A store of four words has the most.

@@ -2,6 +2,7 @@
 // never run is not even translated.
 #include "jit/translate/translate.h"
 
+#include "jit/translate/counted_loop.h"
 #include "jit/translate/images.h"
 #include "jit/translate/math.h"
 #include "spirv/refuse.h"
@@ -17,6 +18,10 @@ using Statements = std::span<const spirv::Statement>;
 
 constexpr uint64_t max_invocations = 1 << 16;
 constexpr size_t nodes_per_statement = 12; // More than most shaders have.
+/// In statements: how long one nest of loops may be once it is written out, and how much a whole shader may grow so.
+constexpr size_t longest_unrolled_nest = 768, most_unrolled = 8192;
+
+constexpr bool is_on_image(spv::Op op) { return op >= spv::OpImageSampleImplicitLod && op <= spv::OpImageQuerySamples; }
 
 class Translator {
 public:
@@ -153,7 +158,39 @@ private:
         return yes_goes_on || no_goes_on;
     }
 
+    /// Only lookups gain enough from being written out to repay the longer code.
     bool loop(const spirv::Statement& loop) {
+        std::vector<spirv::Id> inner_phis;
+        size_t length = 1;
+        bool has_lookups = false;
+        for (const spirv::Block* part : {&loop.body, &loop.continuing})
+            spirv::for_each_statement(*part, [&](const spirv::Statement& statement) {
+                ++length;
+                has_lookups |= is_on_image(statement.instruction.op);
+                if (statement.instruction.op == spv::OpPhi) inner_phis.push_back(statement.instruction.result);
+            });
+        if (!has_lookups) return rolled(loop);
+        const std::optional<size_t> iterations =
+            count_iterations(loop, std::min(nest_room_, shader_room_) / length, values_,
+                             [&](spirv::Id phi) { return builder_.get(variables_of(phi).at(0)); });
+        if (!iterations) return rolled(loop);
+
+        shader_room_ -= *iterations * length;
+        const size_t room = std::exchange(nest_room_, nest_room_ / std::max<size_t>(*iterations, 1));
+        const NodeId exit = builder_.begin_scope();
+        loops_.push_back({exit, exit});
+        for (size_t done = 0; done <= *iterations && block(loop.body); ++done) {
+            // Each iteration has variables of its own, as the later passes expect. The next one's get their values
+            // here.
+            for (const spirv::Id phi : inner_phis) phis_.erase(phi);
+            block(loop.continuing);
+        }
+        loops_.pop_back();
+        nest_room_ = room;
+        return builder_.end_scope();
+    }
+
+    bool rolled(const spirv::Statement& loop) {
         for (const spirv::Statement& first : loop.body) {
             if (first.instruction.op != spv::OpPhi) break;
             for (const VariableId id : variables_of(first.instruction.result))
@@ -223,8 +260,7 @@ private:
 
     Scalars execute(const spirv::Instruction& instruction) {
         const spv::Op op = instruction.op;
-        if (op >= spv::OpImageSampleImplicitLod && op <= spv::OpImageQuerySamples)
-            return images_.translate(instruction);
+        if (is_on_image(op)) return images_.translate(instruction);
         if (op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor) return storage_.atomic(instruction);
 
         Scalars result;
@@ -273,6 +309,7 @@ private:
 
     std::map<spirv::Id, std::vector<VariableId>> phis_;
     NodeId function_ = 0;
+    size_t nest_room_ = longest_unrolled_nest, shader_room_ = most_unrolled;
     std::vector<Loop> loops_;
     std::vector<NodeId> switches_;
 };

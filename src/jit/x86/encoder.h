@@ -54,6 +54,10 @@ private:
     static isa::Mem address_of(const PlacedInstruction& access) {
         return isa::ptr(isa::gpq(access.operands[0].number), access.immediate);
     }
+    static isa::Mem indexed_address_of(const PlacedInstruction& access) {
+        const auto& [base, index, unused] = access.operands;
+        return isa::ptr(isa::gpq(base.number), isa::gpq(index.number), access.variant, access.immediate);
+    }
     isa::Vec vector(uint32_t number) const { return isa::Vec(vector_signature_, number); }
     asmjit::Operand operand(const Place& place, bool wide = true) const;
     asmjit::InstId pick(asmjit::InstId sse, asmjit::InstId avx) const { return is_sse_ ? sse : avx; }

@@ -147,7 +147,7 @@ void Encoder::on_scalars(const PlacedInstruction& instruction) {
         as_.lock().cmpxchg(address_of(instruction), scalar(b, false));
         as_.mov(result, isa::eax);
         break;
-    case Opcode::prefetch: as_.prefetcht0(address_of(instruction)); break;
+    case Opcode::prefetch: as_.prefetcht0(indexed_address_of(instruction)); break;
     case Opcode::fence: break; // x86 keeps loads and stores in the order that acquiring and releasing need.
     case Opcode::call: return call(instruction);
     case Opcode::label: as_.bind(assembly_.label(instruction.immediate)); break;

@@ -20,9 +20,7 @@ uint32_t next_of(uint32_t& temporaries) {
     return number;
 }
 
-} // namespace
-
-VectorInstruction simple_instruction(Opcode op) {
+constexpr VectorInstruction row_for(Opcode op) {
     switch (op) {
     case Opcode::bit_and: return {Inst::kIdAndps, Inst::kIdVandps, commutes};
     case Opcode::bit_or: return {Inst::kIdOrps, Inst::kIdVorps, commutes};
@@ -52,6 +50,18 @@ VectorInstruction simple_instruction(Opcode op) {
     case Opcode::permute: return {Inst::kIdNone, Inst::kIdVpermd};
     default: return {};
     }
+}
+
+} // namespace
+
+/// From a table, since opcodes follow each other in no order that a processor could predict.
+VectorInstruction simple_instruction(Opcode op) {
+    static constexpr auto rows = [] {
+        std::array<VectorInstruction, size_t(Opcode::branch) + 1> all{};
+        for (size_t each = 0; each < all.size(); ++each) all[each] = row_for(Opcode(each));
+        return all;
+    }();
+    return rows[size_t(op)];
 }
 
 void Encoder::on_masks(const PlacedInstruction& instruction) {
@@ -97,9 +107,10 @@ void Encoder::on_vectors(const PlacedInstruction& instruction) {
     case Opcode::load_halves: as_.emit(Inst::kIdVcvtph2ps, result, address_of(instruction)); break;
     case Opcode::evens_first: as_.emit(Inst::kIdVpermq, result, operand(a), 0b11'01'10'00); break;
     case Opcode::load_pieces: return load_pieces(instruction);
+    case Opcode::load_row: as_.emit(move, result, indexed_address_of(instruction)); break;
     case Opcode::load_quad:
         as_.emit(is_avx512_ ? asmjit::InstId(Inst::kIdVbroadcasti32x4) : pick(Inst::kIdMovups, Inst::kIdVbroadcasti128),
-                 result, address_of(instruction));
+                 result, indexed_address_of(instruction));
         break;
     case Opcode::masked_load:
     case Opcode::masked_store:

@@ -93,7 +93,7 @@ ShadedVertices shade_vertices(Worker& worker, const DrawState& state, uint32_t c
     for (uint32_t first = 0; first < padded_count; first += batch_lanes) {
         const uint32_t *vertices = &scratch.vertices[first], *instances = &scratch.instances[first];
         worker.lane_count = std::min(padded_count - first, batch_lanes);
-        worker.live = ~uint64_t(0) >> (batch_lanes - worker.lane_count);
+        worker.live = {~uint64_t(0) >> (batch_lanes - worker.lane_count)};
         for (uint32_t lane = 0; lane < worker.lane_count; lane += lanes) {
             store(as_float(load(vertices + lane)), worker.vertex_index, lane);
             store(as_float(load(instances + lane)), worker.instance_index, lane);

@@ -58,21 +58,32 @@ VERSO_INLINE Float with_plain_nan(Float value) {
     return pick(value == value, value, as_float(splat(0x7fc00000)));
 } // NOLINT(misc-redundant-expression)
 
-/// The unsigned float with five bits of exponent that starts at bit `First`. With three ones above its exponent, it is
-/// a float that is 2^112 times too large, or is infinite or NaN as it should be. An exponent of 0 then stands for a
+constexpr float small_float_scale = 0x1p-112f;
+
+/// The unsigned float with five bits of exponent that starts at bit `First`, over `small_float_scale`. With three ones
+/// above its exponent it is that already, or is infinite or NaN as it should be. An exponent of 0 then stands for a
 /// leading 1 that is not there, which the second term takes away. No step has a denormal, on which some processors
 /// crawl.
 template <int First, int MantissaBits>
-VERSO_INLINE Float decode_small_float(Int word) {
+VERSO_INLINE Float unscaled_small_float(Int word) {
     constexpr int place = 23 - MantissaBits;
     Int aligned = word;
     if constexpr (First < place)
         aligned = shift_up<place - First>(word);
     else
         aligned = shift_down<First - place>(word);
-    const Float value =
-        as_float((aligned & splat(((32 << MantissaBits) - 1) << place)) | splat(0x7000'0000)) * splat(0x1p-112f);
-    return at_most(value, fused(value, splat(2.0f), splat(-0x1p-14f)));
+    const Float value = as_float((aligned & splat(((32 << MantissaBits) - 1) << place)) | splat(0x7000'0000));
+    return at_most(value, fused(value, splat(2.0f), splat(-0x1p-14f / small_float_scale)));
+}
+
+template <int First, int MantissaBits>
+VERSO_INLINE Float decode_small_float(Int word) {
+    return unscaled_small_float<First, MantissaBits>(word) * splat(small_float_scale);
+}
+
+VERSO_INLINE Float4 unscaled_float11(Int word) {
+    return {unscaled_small_float<0, 6>(word), unscaled_small_float<11, 6>(word), unscaled_small_float<22, 5>(word),
+            splat(0.0f)};
 }
 
 /// Of a value that is not negative. Rounds to nearest, ties to even.
@@ -127,8 +138,9 @@ VERSO_INLINE Float4 unpack(const Int4& texel) {
         return {decode_unorm<0, 10>(word), decode_unorm<10, 10>(word), decode_unorm<20, 10>(word),
                 decode_unorm<30, 2>(word)};
     } else if constexpr (P == Packing::float11) {
-        return {decode_small_float<0, 6>(word), decode_small_float<11, 6>(word), decode_small_float<22, 5>(word),
-                splat(1.0f)};
+        const Float4 unscaled = unscaled_float11(word);
+        const Float scale = splat(small_float_scale);
+        return {unscaled[0] * scale, unscaled[1] * scale, unscaled[2] * scale, splat(1.0f)};
     } else if constexpr (P == Packing::half) {
         Float4 channels;
         decode_halves(word, channels[0], channels[1]);

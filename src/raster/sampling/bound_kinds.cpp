@@ -29,7 +29,7 @@ LookupKind kind_of(const Bound& bound) {
     const auto [packing, bytes, channels, blue_first] = bound.image.layout;
     const ImageSize& size = bound.image.shape.size;
     LookupKind kind{packing, bytes, channels, blue_first, size.type, size.levels > 1};
-    kind.is_large = !kind.has_levels && uint64_t(size.width) * size.height * bytes > cached_bytes;
+    kind.is_large = uint64_t(size.width) * size.height * bytes > cached_bytes;
     if (bound.sampler == nullptr) return kind;
 
     const SamplerState& sampler = *bound.sampler;

@@ -61,13 +61,15 @@ ValueList TapFilter::around_corner(const ValueList& weights, const Footprint& fo
 }
 
 /// Small levels are mostly edges. Where each lane has a level of its own, its rows are loaded apart anyway, so they can
-/// wrap with no branch.
+/// wrap with no branch, and so can its left taps.
 TapFilter::Rows TapFilter::rows_of(const Footprint& footprint) const {
     const auto& [level, x, y, layer, weight] = footprint;
-    const Value sideways = x.leaves();
-    if (!y.may_leave || kind_.type == TextureType::cube || builder_.is_uniform(level.width))
+    if (!(x.may_leave || y.may_leave) || kind_.type == TextureType::cube || builder_.is_uniform(level.width)) {
+        const Value sideways = x.leaves();
         return {top_left_of(footprint), std::nullopt, sideways | y.leaves()};
-    return {level.index_of(x.first, y.wrapped(0), layer), level.index_of(x.first, y.wrapped(1), layer), sideways};
+    }
+    const Value left = x.wrapped(0), sideways = x.leaves();
+    return {level.index_of(left, y.wrapped(0), layer), level.index_of(left, y.wrapped(1), layer), sideways};
 }
 
 void TapFilter::prepare(const Footprint& footprint) const {
@@ -78,9 +80,16 @@ void TapFilter::prepare(const Footprint& footprint) const {
 ValueList TapFilter::load(const Footprint& footprint, bool zipped, ValueList* weights) const {
     const bool on_cube = kind_.type == TextureType::cube, reweighs = on_cube && weights != nullptr;
     const Rows rows = rows_of(footprint);
+    if (rows.bottom_left) {
+        const ValueList pairs = texels_.load_pairs(rows.top_left, *rows.bottom_left, zipped);
+        const auto with_wrapped_taps = [&] {
+            const Value left = footprint.x.wrapped(0), to_right = footprint.x.wrapped(1) - left;
+            return texels_.with_right_taps(pairs, {rows.top_left + to_right, *rows.bottom_left + to_right}, zipped);
+        };
+        return shortcut_unless(builder_, rows.are_broken, Odds::rare, [&] { return pairs; }, with_wrapped_taps);
+    }
     const auto inside = [&] {
-        ValueList loaded = rows.bottom_left ? texels_.load_pairs(rows.top_left, *rows.bottom_left, zipped)
-                                            : texels_.load_square(rows.top_left, footprint.level.width, zipped);
+        ValueList loaded = texels_.load_square(rows.top_left, footprint.level.width, zipped);
         if (reweighs) loaded.insert(loaded.end(), weights->begin(), weights->end());
         return loaded;
     };
@@ -126,7 +135,7 @@ ValueList TapFilter::add_floats(ValueList sums, const Footprint& footprint) cons
         // A tap of no weight must add nothing, although it may be infinite.
         if (!is_finite && !(tap == 0 && first_counts))
             for (Value& word : words) word = select(weights[tap] > 0.0f, word, 0);
-        const ValueList channels = value_of(words);
+        const ValueList channels = instruction_.compare ? value_of(words) : texels_.decode_unscaled(words);
         for (size_t i = 0; i < sums.size(); ++i) sums[i] = fma(channels[i], weights[tap], sums[i]);
     }
     return sums;
@@ -143,8 +152,9 @@ ValueList TapFilter::with_idle_taps(ValueList sums) const {
 }
 
 ValueList TapFilter::total(ValueList sums) const {
-    if (in_integers_)
-        for (Value& sum : sums) sum = to_float(sum) * (1.0f / 255 / full_integer_weight);
+    if (instruction_.compare) return sums;
+    for (Value& sum : sums)
+        sum = in_integers_ ? to_float(sum) * (1.0f / 255 / full_integer_weight) : sum * texels_.scale();
     return sums;
 }
 

@@ -46,7 +46,7 @@ private:
     struct Rows {
         Value top_left;
         std::optional<Value> bottom_left; ///< If it may not be right below.
-        Value are_broken;                 ///< The lanes whose taps are not there.
+        Value are_broken;                 ///< The lanes whose taps are not there. With `bottom_left`, only right ones.
     };
 
     Rows rows_of(const Footprint& footprint) const;

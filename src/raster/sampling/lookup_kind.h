@@ -15,7 +15,7 @@ struct LookupKind {
 
     TextureType type;
     bool has_levels;
-    bool is_large; ///< It has one level, which is too large to stay in a core's own cache.
+    bool is_large; ///< Its first level is too large to stay in a core's own cache.
     bool unorm_depth;
 
     Filter magnify, minify, mip;

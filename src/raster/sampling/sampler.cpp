@@ -90,12 +90,12 @@ ValueList LookupSampler::sample_at(const Coordinates& place, const Choice& choic
         for (const Footprint& footprint : footprints) sums = filter_.add(std::move(sums), footprint);
         return sums;
     };
-    ValueList sums = add(filter_.empty_sums(), finer);
-    if (!blends) return filter_.total(sums);
+    if (!blends) return filter_.total(add(filter_.empty_sums(), finer));
 
     const auto coarser = [&] { return footprints_in(choice.coarser, place, choice.coarser_weight, choice.nearest); };
-    if (kind_.has_twins)
+    if (kind_.has_twins || kind_.is_large)
         for (const Footprint& footprint : coarser()) filter_.prepare(footprint);
+    const ValueList sums = add(filter_.empty_sums(), finer);
     const auto finer_alone = [&] { return filter_.with_idle_taps(sums); };
     const Value coarser_counts = choice.coarser_weight > Value(choice.coarser_weight.type, 0);
     return filter_.total(

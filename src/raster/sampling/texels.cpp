@@ -31,7 +31,8 @@ Texels::Texels(Builder& builder, const jit::ImageInstruction& instruction, const
 
 jit::TexelLoad::Neighbors Texels::neighbors() const {
     using enum jit::TexelLoad::Neighbors;
-    return !follows_lanes_ ? unrelated : kind_.is_large ? streaming : adjacent;
+    if (!follows_lanes_) return kind_.is_large ? distant : unrelated;
+    return kind_.is_large && !kind_.has_levels ? streaming : adjacent;
 }
 
 ValueList Texels::load_words(jit::TexelLoad load, Value index, Value width) const {
@@ -58,8 +59,10 @@ ValueList Texels::load_pairs(Value top_left, Value bottom_left, bool zipped) con
     const auto pair_bytes = uint8_t(2 * layout_.bytes);
     if (pair_bytes > longest_row_bytes)
         return load_taps({top_left, top_left + 1, bottom_left, bottom_left + 1}, zipped);
-    ValueList pairs = load_words({pair_bytes, 1, zipped}, top_left, 0);
-    append(pairs, load_words({pair_bytes, 1, zipped}, bottom_left, 0));
+    using enum jit::TexelLoad::Neighbors;
+    const jit::TexelLoad pair{pair_bytes, 1, zipped, kind_.is_large ? distant : unrelated};
+    ValueList pairs = load_words(pair, top_left, 0);
+    append(pairs, load_words(pair, bottom_left, 0));
     return pairs;
 }
 
@@ -87,6 +90,21 @@ ValueList Texels::load_taps(const std::array<Value, 4>& indices, bool zipped) co
     return pairs;
 }
 
+ValueList Texels::with_right_taps(const ValueList& pairs, const std::array<Value, 2>& indices, bool zipped) const {
+    ValueList changed;
+    for (uint32_t row = 0; row < 2; ++row) {
+        const ValueList right = load_words({layout_.bytes}, indices[row], 0);
+        if (!zipped) {
+            append(changed, joined(tap_of(pairs, 2 * row), right, false));
+            continue;
+        }
+        const Value first_halves = pairs[2 * row] & 0xffff, second_halves = pairs[2 * row + 1] & 0xffff;
+        changed.push_back(first_halves | right[0] << 16);
+        changed.push_back(second_halves | (right[0] & 0xffff'0000));
+    }
+    return changed;
+}
+
 ValueList Texels::tap_of(const ValueList& pairs, uint32_t tap) const {
     if (layout_.bytes < 4) return {pairs[tap / 2] >> tap % 2 * 8 * layout_.bytes};
     const auto first = pairs.begin() + ptrdiff_t(tap) * layout_.words();
@@ -101,6 +119,14 @@ ValueList Texels::decode(const ValueList& words) const {
     ValueList stored(channels.begin(), channels.begin() + layout_.channels);
     return stored;
 }
+
+ValueList Texels::decode_unscaled(const ValueList& words) const {
+    if (layout_.packing != Packing::float11) return decode(words);
+    const traced::Float4 channels = traced::unscaled_float11(words[0]);
+    return {channels[0], channels[1], channels[2]};
+}
+
+float Texels::scale() const { return layout_.packing == Packing::float11 ? traced::small_float_scale : 1; }
 
 jit::Texel Texels::complete(const ValueList& channels) const {
     jit::Texel texel{0.0f, 0.0f, 0.0f, layout_.is_integer() ? as_float(Value(1)) : 1.0f};

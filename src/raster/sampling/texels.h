@@ -24,11 +24,16 @@ public:
     ValueList load_pairs(Value top_left, Value bottom_left, bool zipped) const;
     /// Two pairs, from any four texels.
     ValueList load_taps(const std::array<Value, 4>& indices, bool zipped) const;
+    /// Two pairs, with other texels as their right taps.
+    ValueList with_right_taps(const ValueList& pairs, const std::array<Value, 2>& indices, bool zipped) const;
     /// The words of one of the four taps, in two pairs that are not zipped.
     ValueList tap_of(const ValueList& pairs, uint32_t tap) const;
 
     /// The channels that the format has, in their stored order.
     ValueList decode(const ValueList& words) const;
+    /// The same over `scale()`, which a filter need apply only to its sums.
+    ValueList decode_unscaled(const ValueList& words) const;
+    float scale() const;
     /// In a shader's order, and with those that the format lacks.
     jit::Texel complete(const ValueList& channels) const;
     /// 1 or 0, for a shadow sampler.

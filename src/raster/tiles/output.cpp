@@ -16,11 +16,10 @@ bool overlaps_itself(const Packet& packet) {
     return (shared & in_all_samples(0xf)) != 0;
 }
 
-/// Whether a batch is full, with every pixel of four strips.
+/// Whether they have every pixel of their strips, in a pass of one sample.
 HWY_INLINE bool are_whole_strips(std::span<const Packet> packets) {
-    if (packets.size() * packet_lanes != batch_lanes) return false;
-    return packets[0].is_strip && packets[1].is_strip && packets[2].is_strip && packets[3].is_strip &&
-           (packets[0].coverage & packets[1].coverage & packets[2].coverage & packets[3].coverage) == 0xffff;
+    return std::ranges::all_of(packets,
+                               [](const Packet& packet) { return packet.is_strip && packet.coverage == 0xffff; });
 }
 
 /// Calls `update(sample, lane, covered_lanes)` for each vector of each sample, in an order that lets it read and then
@@ -79,23 +78,60 @@ public:
           replaces_texels_(tile.pass.samples == 1 && target.writes_all &&
                            (most_words == 1 || target.layout.words() == most_words)) {}
 
-    /// Whether `replace_strips` can take them.
-    HWY_INLINE bool are_replaced_whole(std::span<const Packet> packets) const {
-        return replaces_texels_ && are_whole_strips(packets);
+    HWY_INLINE void overwrite(std::span<const Packet> packets) const {
+        if (replaces_texels_ && are_whole_strips(packets))
+            return replace_strips(packets, [](const Float4& source, const Int4&) { return pack<P>(source); });
+        if (samples_ == 1)
+            overwrite<1>(packets);
+        else
+            overwrite<4>(packets);
     }
 
-    /// `texel_for(source, stored words)` gives each new texel. Strips go in order, since one may come twice.
+    /// `texel_for(source, stored words)` gives each new texel, and the source that it gets is in range.
     template <class TexelFor>
-    HWY_INLINE void replace_strips(const Packet* packets, const TexelFor& texel_for) const {
-        constexpr uint32_t vectors = packet_lanes / lanes;
-        VERSO_UNROLL
-        for (uint32_t packet = 0; packet < batch_lanes / packet_lanes; ++packet) {
-            const uint32_t first = 4 * packets[packet].quads[0];
+    HWY_INLINE void blend(const Packet& packet, uint32_t first_lane, const TexelFor& texel_for) const {
+        for_each_update(packet, samples_, [&](uint32_t sample, uint32_t lane, uint32_t covered) {
+            const QuadLocations place(packet, lane);
+            write(place, sample, texel_for(in_range(shaded(first_lane + lane)), words_at(place, sample)),
+                  mask_of(covered));
+        });
+    }
+
+    /// The same, with quicker ways for strips, which have one triangle each and so need no turns.
+    template <class TexelFor>
+    HWY_INLINE void composite(std::span<const Packet> packets, const TexelFor& texel_for) const {
+        if (replaces_texels_ && are_whole_strips(packets))
+            return replace_strips(
+                packets, [&](const Float4& source, const Int4& stored) { return texel_for(in_range(source), stored); });
+        for (uint32_t first = 0, past = 0; first < packets.size(); first = past) {
+            while (past < packets.size() && packets[past].is_strip) ++past;
+            for (uint32_t sample = 0; sample < samples_; ++sample)
+                for (uint32_t at = first; at < past; ++at)
+                    blend_strip(packets[at], at * packet_lanes, sample, texel_for);
+            for (; past < packets.size() && !packets[past].is_strip; ++past)
+                blend(packets[past], past * packet_lanes, texel_for);
+        }
+    }
+
+    /// A normalized target clamps what it blends.
+    static HWY_INLINE Float4 in_range(const Float4& color) {
+        if constexpr (!TexelLayout{P}.is_normalized()) return color;
+        return {saturate(color[0]), saturate(color[1]), saturate(color[2]), saturate(color[3])};
+    }
+
+private:
+    static constexpr uint32_t vectors = packet_lanes / lanes;
+
+    /// Strips go in order, since one may come twice.
+    template <class TexelFor>
+    HWY_INLINE void replace_strips(std::span<const Packet> packets, const TexelFor& texel_for) const {
+        for (uint32_t index = 0; index < packets.size(); ++index) {
+            const uint32_t first = 4 * packets[index].quads[0];
             const auto texels = each<vectors>([&](uint32_t k) {
                 const Int4 stored = each<4>([&](uint32_t word) {
                     return word < most_words ? load(&planes_[word][first + k * lanes]) : splat(0);
                 });
-                return texel_for(shaded(packet * packet_lanes + k * lanes), stored);
+                return texel_for(shaded(index * packet_lanes + k * lanes), stored);
             });
             VERSO_UNROLL
             for (uint32_t k = 0; k < vectors; ++k) {
@@ -104,15 +140,6 @@ public:
                     store(texels[k][word], &planes_[word][first + k * lanes]);
             }
         }
-    }
-
-    HWY_INLINE void overwrite(std::span<const Packet> packets) const {
-        if (are_replaced_whole(packets))
-            return replace_strips(packets.data(), [](const Float4& source, const Int4&) { return pack<P>(source); });
-        if (samples_ == 1)
-            overwrite<1>(packets);
-        else
-            overwrite<4>(packets);
     }
 
     template <uint32_t Samples>
@@ -126,42 +153,17 @@ public:
         }
     }
 
-    /// `texel_for` is as above, and the source that it gets is in range.
     template <class TexelFor>
-    HWY_INLINE void blend(std::span<const Packet> packets, const TexelFor& texel_for) const {
-        uint32_t first_lane = 0;
-        for (const Packet& packet : packets) {
-            for_each_update(packet, samples_, [&](uint32_t sample, uint32_t lane, uint32_t covered) {
-                const QuadLocations place(packet, lane);
-                write(place, sample, texel_for(in_range(shaded(first_lane + lane)), words_at(place, sample)),
-                      mask_of(covered));
-            });
-            first_lane += packet_lanes;
-        }
+    HWY_INLINE void blend_strip(const Packet& packet, uint32_t first_lane, uint32_t sample,
+                                const TexelFor& texel_for) const {
+        const auto place = [&](uint32_t k) { return QuadLocations::in_strip(packet, k * lanes); };
+        const auto texels = each<vectors>([&](uint32_t k) {
+            return texel_for(in_range(shaded(first_lane + k * lanes)), words_at(place(k), sample));
+        });
+        VERSO_UNROLL
+        for (uint32_t k = 0; k < vectors; ++k) write(place(k), sample, texels[k], packet, k * lanes);
     }
 
-    /// The same for strips, which have one triangle each and so need no turns.
-    template <class TexelFor>
-    HWY_INLINE void blend_strips(std::span<const Packet> packets, const TexelFor& texel_for) const {
-        for (uint32_t sample = 0; sample < samples_; ++sample)
-            for (uint32_t index = 0; index < packets.size(); ++index) {
-                const Packet& packet = packets[index];
-                const auto place = [&](uint32_t k) { return QuadLocations::in_strip(packet, k * lanes); };
-                const auto texels = each<packet_lanes / lanes>([&](uint32_t k) {
-                    return texel_for(in_range(shaded(index * packet_lanes + k * lanes)), words_at(place(k), sample));
-                });
-                VERSO_UNROLL
-                for (uint32_t k = 0; k < texels.size(); ++k) write(place(k), sample, texels[k], packet, k * lanes);
-            }
-    }
-
-    /// A normalized target clamps what it blends.
-    static HWY_INLINE Float4 in_range(const Float4& color) {
-        if constexpr (!TexelLayout{P}.is_normalized()) return color;
-        return {saturate(color[0]), saturate(color[1]), saturate(color[2]), saturate(color[3])};
-    }
-
-private:
     HWY_INLINE Float4 shaded(uint32_t lane) const {
         return {load(outputs_[red_], lane), load(outputs_[1], lane), load(outputs_[2 - red_], lane),
                 load(outputs_[3], lane)};
@@ -209,17 +211,9 @@ template <Packing P>
                                                       std::span<const Packet> packets) {
     const TargetWriter<P> writer(tile, target);
     const auto blend_with = [&](const auto& color, const auto& alpha) {
-        const auto texel_for = [&](const Float4& source, const Int4& stored) {
+        writer.composite(packets, [&](const Float4& source, const Int4& stored) {
             return composited<P>(source, stored, color, alpha);
-        };
-        if (writer.are_replaced_whole(packets))
-            writer.replace_strips(packets.data(), [&](const Float4& source, const Int4& stored) {
-                return texel_for(writer.in_range(source), stored);
-            });
-        else if (std::ranges::all_of(packets, &Packet::is_strip))
-            writer.blend_strips(packets, texel_for);
-        else
-            writer.blend(packets, texel_for);
+        });
     };
     if (target.is_over)
         blend_with(Over(), Over());
@@ -233,13 +227,15 @@ template <Packing P>
     const TargetWriter<P> writer(tile, target);
     const auto constant = [&](uint32_t k) { return splat(state.blend_constant[target.layout.swizzled(k)]); };
     const Float4 constants = writer.in_range({constant(0), constant(1), constant(2), constant(3)});
-    writer.blend(packets, [&](const Float4& source, const Int4& texel) {
+    const auto texel_for = [&](const Float4& source, const Int4& texel) {
         Float4 stored = unpack<P>(texel);
         if (target.layout.channels < 4) stored[3] = splat(1.0f);
         Float4 result;
         blend_in_general(*target.blend, {source, stored, constants}, result);
         return pack<P>(result);
-    });
+    };
+    for (uint32_t index = 0; index < packets.size(); ++index)
+        writer.blend(packets[index], index * packet_lanes, texel_for);
 }
 
 } // namespace
@@ -249,7 +245,7 @@ void write_packets(Tile& tile, const DrawState& state, std::span<Packet> packets
     if (pipeline.drops_samples || state.test_time != TestTime::early) {
         uint32_t first_lane = 0;
         for (Packet& packet : packets) {
-            packet.coverage &= in_all_samples(uint16_t(tile.worker.live >> first_lane));
+            packet.coverage &= in_all_samples(uint16_t(tile.worker.live[first_lane / 64] >> first_lane % 64));
             if (pipeline.fixed.alpha_to_coverage)
                 packet.coverage &= coverage_from_alpha(tile.worker.outputs[3], first_lane);
             if (state.test_time != TestTime::early) packet.coverage = test_late(tile, state, packet, first_lane);

@@ -44,9 +44,9 @@ public:
     /// Takes the stamps at the front that are this draw's, and returns the others.
     std::span<const Stamp> shade(std::span<const Stamp> stamps) {
         while (!stamps.empty() && stamps.front().triangle < end_triangle_) {
-            if (packet_count_ == 0 && fill_a_batch(stamps)) {
-                for (const Stamp& stamp : stamps.first(packets_.size())) add_strip(stamp);
-                stamps = stamps.subspan(packets_.size());
+            if (starts_a_square(stamps)) {
+                for (const Stamp& stamp : stamps.first(strips_in_a_square)) add_strip(stamp);
+                stamps = stamps.subspan(strips_in_a_square);
                 continue;
             }
             const auto [full, partial] =
@@ -64,9 +64,9 @@ private:
         uint32_t full, partial;
     };
 
-    /// Whether the first stamps cover a batch's worth of strips whole, as those inside a large triangle do.
-    HWY_INLINE bool fill_a_batch(std::span<const Stamp> stamps) const {
-        return stamps.size() >= packets_.size() && stamps[3].triangle < end_triangle_ &&
+    /// Whether the first stamps cover their strips whole, as those inside a large triangle do.
+    HWY_INLINE bool starts_a_square(std::span<const Stamp> stamps) const {
+        return stamps.size() >= strips_in_a_square && stamps[3].triangle < end_triangle_ &&
                uint16_t(stamps[0].coverage & stamps[1].coverage & stamps[2].coverage & stamps[3].coverage) == 0xffff;
     }
 
@@ -135,26 +135,30 @@ private:
         std::memcpy(&packet.quads, quads, sizeof packet.quads);
         std::memcpy(&packet.triangles, triangles, sizeof packet.triangles);
         packet.is_strip = is_strip;
-        live_ |= uint64_t(lanes_of(coverage)) << packet_count_ * packet_lanes;
-        if (++packet_count_ == packets_.size()) run_batch();
+        live_[packet_count_] = uint16_t(lanes_of(coverage));
+        if (++packet_count_ == max_packets_) run_batch();
     }
 
     void run_batch() {
         const std::span packets(packets_.data(), std::exchange(packet_count_, 0));
-        tile_.worker.lane_count = uint32_t(packets.size()) * packet_lanes;
-        tile_.worker.live = std::exchange(live_, 0);
+        Worker& worker = tile_.worker;
+        worker.lane_count = uint32_t(packets.size()) * packet_lanes;
         interpolate(tile_, *state_.pipeline, packets);
-        state_.fragment_shader(tile_.worker);
+        worker.live = std::bit_cast<decltype(worker.live)>(std::exchange(live_, {}));
+        state_.fragment_shader(worker);
         write_packets(tile_, state_, packets);
     }
+
+    static constexpr size_t strips_in_a_square = 4;
 
     Tile& tile_;
     TileScratch& scratch_;
     const DrawState& state_;
     uint32_t end_triangle_;
-    std::array<Packet, batch_lanes / packet_lanes> packets_;
+    const uint32_t max_packets_ = state_.fragment_lanes / packet_lanes;
     uint32_t packet_count_ = 0;
-    uint64_t live_ = 0;
+    std::array<Packet, long_batch_lanes / packet_lanes> packets_;
+    std::array<uint16_t, long_batch_lanes / packet_lanes> live_{}; ///< By packet.
 };
 
 } // namespace

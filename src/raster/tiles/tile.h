@@ -4,7 +4,7 @@
 // A tile holds each word of each sample in a *plane* of its own, as rows of 2x2 *quads*. Four quads in a row are a
 // *strip*. Triangles are rasterized and depth tested in order, but only leave *stamps*: the samples that they won in a
 // strip. Shading comes later, for the stamps that nothing has hidden. Their quads go by fours into *packets*, from as
-// many triangles as it takes, and four packets are a batch for the shader.
+// many triangles as it takes, and some packets are a batch for the shader.
 #pragma once
 
 #include "raster/pass.h"

@@ -16,12 +16,12 @@ constexpr Size size{45, 21}, picture{56, 30}; // The picture reaches past the te
 class Lookups : public testing::TestWithParam<Format> {
 protected:
     /// With some zeros of both signs and some infinities, in whichever format.
-    Texture random_texture(Size sides) {
+    Texture random_texture(Size sides, uint32_t levels = 1) {
         std::vector<uint16_t> halves((size_t(sides.width) * sides.height * info_of(GetParam()).block_bytes + 1) / 2);
         constexpr std::array<uint16_t, 6> special{0, 0, 0x8000, 0x7c00, 0x7f80, 0x07c0};
         for (uint16_t& half : halves)
             half = random() % 4 == 0 ? special[random() % special.size()] : uint16_t(random());
-        Texture made = device.create_texture({.size = sides, .format = GetParam()}).value();
+        Texture made = device.create_texture({.size = sides, .format = GetParam(), .levels = levels}).value();
         device
             .write_texture(made, {},
                            bytes_of(halves).first(size_t(sides.width) * sides.height * info_of(GetParam()).block_bytes))
@@ -32,16 +32,21 @@ protected:
     /// `lookup` reads `t` at `at`, in texels. With `hidden`, that is multiplied by a 1 that hides how evenly it
     /// changes.
     Pipeline pipeline_for(std::string_view lookup, bool hidden) {
+        return pipeline_of(fmt::format(R"(
+            precise vec2 at = (gl_FragCoord.xy * place.xy + place.zw) * {};
+            vec2 uv = at / vec2(textureSize(t, 0));
+            color = {};)",
+                                       hidden ? "(gl_FragCoord.x / gl_FragCoord.x)" : "1.0", lookup));
+    }
+
+    Pipeline pipeline_of(std::string_view body) {
         const std::string source = fmt::format(R"(#version 450
             layout(binding = 0) uniform sampler2D t;
-            layout(push_constant) uniform Place {{ vec2 scale, offset; }};
+            layout(binding = 1) uniform sampler2D twin;
+            layout(push_constant) uniform Place {{ vec4 place; }};
             layout(location = 0) out vec4 color;
-            void main() {{
-                precise vec2 at = (gl_FragCoord.xy * scale + offset) * {};
-                vec2 uv = at / vec2(textureSize(t, 0));
-                color = {};
-            }})",
-                                               hidden ? "(gl_FragCoord.x / gl_FragCoord.x)" : "1.0", lookup);
+            void main() {{ {} }})",
+                                               body);
         return device
             .create_pipeline({.vertex = vertex,
                               .fragment = compile_glsl(source, Stage::fragment).value(),
@@ -125,20 +130,6 @@ TEST_P(Lookups, OnePipelineServesEachKindOfTextureAndSampler) {
 /// The discard cuts the shader in two, between the address that its lookups share and the second's load. The lanes past
 /// the only packet must not take that address from what another shader has left behind.
 TEST_P(Lookups, IdleLanesStayInsideTheTexture) {
-    const auto pipeline_of = [&](std::string_view body) {
-        const std::string source = fmt::format(R"(#version 450
-            layout(binding = 0) uniform sampler2D t;
-            layout(binding = 1) uniform sampler2D twin;
-            layout(push_constant) uniform Place {{ vec4 place; }};
-            layout(location = 0) out vec4 color;
-            void main() {{ {} }})",
-                                               body);
-        return device
-            .create_pipeline({.vertex = vertex,
-                              .fragment = compile_glsl(source, Stage::fragment).value(),
-                              .color = {{Format::rgba32f}}})
-            .value();
-    };
     const Pipeline litters = pipeline_of(R"(
         int words[256];
         for (int i = 0; i < 256; ++i) words[i] = 0x7fffff00 + i;
@@ -160,6 +151,75 @@ TEST_P(Lookups, IdleLanesStayInsideTheTexture) {
     EXPECT_TRUE(draw(cut, group, {0.1f, 0.1f, -7, 1}, Region{0, 0, 4, 2}) == clean);
 }
 
+/// Where each lane has its own level, taps wrap in another way, and a large image's texels are asked for ahead.
+TEST_P(Lookups, TheFirstOfManyLevelsReadsAsTheOnlyOneDoes) {
+    const Pipeline pipeline =
+        pipeline_for("abs(textureLod(t, uv, gl_FragCoord.z))", false); // A zero may differ in sign.
+    for (const Size sides : {size, Size{700, 400}}) {
+        random.seed(2);
+        const Texture only = random_texture(sides);
+        random.seed(2);
+        const Texture many = random_texture(sides, 3);
+        for (const auto& [across, down] :
+             {std::pair(Wrap::repeat, Wrap::repeat), {Wrap::repeat, Wrap::clamp}, {Wrap::mirror, Wrap::repeat}}) {
+            const Sampler sampler = device.create_sampler({.wrap_u = across, .wrap_v = down}).value();
+            EXPECT_TRUE(draw(pipeline, many, sampler, {0.7f, 0.9f, -9, -4}) ==
+                        draw(pipeline, only, sampler, {0.7f, 0.9f, -9, -4}));
+        }
+    }
+}
+
+class LoopedLookups : public Lookups {};
+
+/// A loop whose bounds are constants is written out. Adding a zero that only the draw knows keeps it a loop.
+TEST_P(LoopedLookups, CountedLoopsGiveWhatOthersDo) {
+    const Texture texture = random_texture(size);
+    const Sampler sampler = device.create_sampler().value();
+    for (const char* loop : {
+             "for (int i = ZERO; i < 3; ++i) sum += tap(i, 0);",
+             "for (int i = ZERO + 2; i >= -2; i -= 2) sum = sum / 2 + tap(0, i);",
+             "for (int i = ZERO; i < 0; ++i) sum += tap(i, 0);",
+             "for (float x = ZERO - 1.0; x <= 1.0; x += 0.5) sum += tap(x, x);",
+             "int i = ZERO + 1; for (; i < 20; i *= 3) sum += tap(i, 1); sum.x = i;",
+             "for (int y = ZERO; y < 3; ++y) for (int x = y; x < 3; ++x) sum += tap(x, y);",
+             "for (int i = ZERO; i < 4; ++i) if (tap(i, 0).r > 0.5) sum += tap(0, i); else sum = sum.yzwx;",
+             "for (int i = ZERO; i < 3; ++i) for (float r = tap(i, 0).r + 0.1; r < 1; r *= 2) sum += r;",
+             "for (int i = ZERO; i < 5; ++i) { if (tap(i, 0).r > 0.6) break; sum += 1; }",
+             "vec4 other = vec4(2); for (int i = ZERO; i < 3; ++i) { vec4 old = sum; sum = other + tap(i, i); other = "
+             "old; }",
+         }) {
+        const auto drawn_with = [&](std::string_view zero) {
+            const Pipeline pipeline = pipeline_of(fmt::format(R"(
+                #define ZERO {}
+                #define tap(across, down) texture(t, (gl_FragCoord.xy + vec2(across, down)) / 64)
+                precise vec4 sum = tap(0, 0);
+                {}
+                color = sum;)",
+                                                              zero, loop));
+            return draw(pipeline, texture, sampler, {});
+        };
+        const std::vector<std::byte> drawn = drawn_with("0");
+        EXPECT_TRUE(drawn == drawn_with("int(place.x)")) << loop;
+        EXPECT_GT(std::ranges::count_if(drawn, [](std::byte byte) { return byte != std::byte(); }), 100) << loop;
+    }
+}
+
+TEST_P(LoopedLookups, DiscardsAndLoopsReachEveryLaneOfALongBatch) {
+    const Texture texture = random_texture(size);
+    const Sampler sampler = device.create_sampler().value();
+    const auto drawn_with = [&](std::string_view leaving) {
+        const Pipeline pipeline = pipeline_of(fmt::format(R"(
+            color = texture(t, gl_FragCoord.xy / 64);
+            for (int i = 0; i < int(gl_FragCoord.x) % 5; ++i) color += 1;
+            if (int(gl_FragCoord.x * gl_FragCoord.y) % 3 == 0) {};)",
+                                                          leaving));
+        return draw(pipeline, texture, sampler, {});
+    };
+    EXPECT_TRUE(drawn_with("discard") == drawn_with("color = vec4(0)"));
+    EXPECT_FALSE(drawn_with("discard") == drawn_with(""));
+}
+
+INSTANTIATE_TEST_SUITE_P(Bytes, LoopedLookups, testing::Values(Format::rgba8));
 INSTANTIATE_TEST_SUITE_P(Formats, Lookups,
                          testing::Values(Format::r8, Format::rg8, Format::rgba8, Format::rgba8_srgb, Format::r16f,
                                          Format::rgba16f, Format::rg11b10f, Format::r32f, Format::rg32f,
