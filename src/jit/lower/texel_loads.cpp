@@ -29,7 +29,8 @@ void TexelLoads::load(const Node& node) {
                          .indices = indices[i],
                          .staged = kept.value_or(writer_.staging(sizeof(Lanes))) + i * writer_.width * word_bytes,
                          .is_staged = kept.has_value(),
-                         .number = i},
+                         .number = i,
+                         .step_vectors = step_.count()},
                         node.channels);
         for (size_t word = 0; word < words.size(); ++word) loaded_[word][i] = words[word];
     }
@@ -37,7 +38,7 @@ void TexelLoads::load(const Node& node) {
 
 Group TexelLoads::load_vector(const TexelVector& vector, uint8_t channels) {
     TexelRows rows(vector, layout_);
-    if (!rows.may_serve()) return load_each_lane(vector);
+    if (rows.cases().empty()) return load_each_lane(vector);
 
     Group results(size_t(vector.load.rows) * vector.load.row_words());
     for (Register& result : results) result = writer_.make(Bank::vector);
@@ -45,9 +46,17 @@ Group TexelLoads::load_vector(const TexelVector& vector, uint8_t channels) {
         for (size_t word = 0; word < words.size(); ++word)
             if (channels >> word & 1) writer_.copy(results[word], words[word]);
     };
-    const Test misses = rows.misses_any_lane();
-    rows.prefetch();
-    writer_.unless(misses, [&] { keep(rows.load()); }, [&] { keep(load_each_lane(vector)); });
+    const Label done = writer_.label();
+    for (const TexelRows::Case which : std::span(rows.cases()).first(rows.cases().size() - 1)) {
+        const Label otherwise = writer_.label();
+        writer_.branch(rows.misses_any_lane(which), otherwise);
+        keep(rows.load(which));
+        writer_.jump(done);
+        writer_.bind(otherwise);
+    }
+    const TexelRows::Case last = rows.cases()[rows.cases().size() - 1];
+    writer_.unless(rows.misses_any_lane(last), [&] { keep(rows.load(last)); }, [&] { keep(load_each_lane(vector)); });
+    writer_.bind(done);
     return results;
 }
 

@@ -37,32 +37,35 @@ TexelRows::TexelRows(const TexelVector& vector, const LaneLayout& layout)
     : vector_(vector), writer_(vector.writer), layout_(layout) {
     if (!vector.load.has_adjacent_lanes() || layout_.row_lanes == 0) return;
 
-    if (vector.rows.unit == 2 * word_bytes) {
-        if (layout_.in_quads) case_ = Case::aligned;
-    } else if (vector.load.rows == 2) {
-        if (layout_.in_quads) case_ = Case::huddled;
-    } else if (vector.rows.unit == word_bytes || vector.rows.unit * layout_.row_lanes <= quad_bytes) {
-        case_ = Case::aligned;
-    }
-}
-
-/// The vectors of a step take turns at the two rows of their strip.
-void TexelRows::prefetch() {
-    if (!layout_.in_quads || vector_.load.neighbors != TexelLoad::Neighbors::streaming) return;
-    const auto ask_for = [&](uint32_t row) {
-        writer_.prefetch(vector_.rows.ahead[row], first_index_, vector_.rows.unit);
-    };
-    if (writer_.width == packet_lanes || vector_.number % 2 == 0) ask_for(0);
-    if (writer_.width == packet_lanes || vector_.number % 2 == 1) ask_for(1);
-}
-
-Test TexelRows::misses_any_lane() {
+    const uint32_t unit = vector.rows.unit;
+    if (!layout_.in_quads && (unit > word_bytes || vector.load.rows == 2)) return;
+    if (unit == word_bytes || unit == 2 * word_bytes || (unit < word_bytes && fits_a_quad()))
+        cases_.push_back(Case::aligned);
+    if (unit <= word_bytes && vector.load.rows == 2) cases_.push_back(Case::huddled);
+    if (cases_.empty()) return;
     first_index_ = writer_.convert(Opcode::first_lane, Bank::scalar, vector_.indices);
-    const Register served = case_ == Case::aligned ? aligned_lanes() : huddled_lanes();
+    if (layout_.in_quads && vector_.load.neighbors == TexelLoad::Neighbors::streaming) prefetch();
+}
+
+/// Whether all that aligned lanes want of one row does.
+bool TexelRows::fits_a_quad() const {
+    return (layout_.row_lanes - 1) * vector_.rows.unit + vector_.load.row_bytes <= quad_bytes;
+}
+
+/// Asks for the rows that the lanes further down the tile will want. Vectors that share a strip take one each.
+void TexelRows::prefetch() {
+    const bool shares_strip = writer_.width < packet_lanes && vector_.step_vectors > 1;
+    for (uint32_t row = 0; row < 2; ++row)
+        if (!shares_strip || vector_.number % 2 == row)
+            writer_.prefetch(vector_.rows.ahead[row], first_index_, vector_.rows.unit);
+}
+
+Test TexelRows::misses_any_lane(Case which) {
+    const Register served = which == Case::aligned ? aligned_lanes() : huddled_lanes();
     return {Condition::not_equal, writer_.pack({&served, 1}), writer_.word((1u << writer_.width) - 1)};
 }
 
-Group TexelRows::load() { return case_ == Case::aligned ? load_aligned() : load_huddled(); }
+Group TexelRows::load(Case which) { return which == Case::aligned ? load_aligned() : load_huddled(); }
 
 // Aligned.
 
@@ -75,30 +78,55 @@ Register TexelRows::load_row(Opcode op, uint32_t row, uint32_t bytes_on) {
     return writer_.load_indexed(op, Address{vector_.rows.first[row]} + bytes_on, first_index_, vector_.rows.unit);
 }
 
-/// A word for each lane of one row, and zero in the others. Its texels have at most four bytes.
-Register TexelRows::load_narrow_row(uint32_t row) {
-    const uint32_t unit = vector_.rows.unit;
-    const bool fits_a_quad = unit * layout_.row_lanes <= quad_bytes;
-    const auto first_column_at = [&](uint32_t lane) { return fits_a_quad ? 0 : layout_.column_of(lane / 4 * 4); };
+/// A word for each lane, from one row of texels of at most four bytes. `bytes_of(lane, place_of)` says which bytes,
+/// where `place_of(lane)` is that of a lane's first texel, in every byte.
+template <class BytesOf>
+Register TexelRows::load_narrow_row(uint32_t row, const BytesOf& bytes_of) {
+    const auto first_column_at = [&](uint32_t lane) { return fits_a_quad() ? 0 : layout_.column_of(lane / 4 * 4); };
     const Register texels =
-        fits_a_quad ? load_row(Opcode::load_quad, row)
-                    : writer_.apply(Opcode::permute,
-                                    writer_.lanes([&](uint32_t lane) { return first_column_at(lane) + lane % 4; }),
-                                    load_row(Opcode::load_row, row));
-    const Register order = writer_.lanes([&](uint32_t lane) {
-        const uint32_t first_byte = (layout_.column_of(lane) - first_column_at(lane)) * unit;
-        return layout_.row_of(lane) == row ? first_byte * every_byte + bytes_of_part(vector_.load, 0)
-                                           : cleared_byte * every_byte;
-    });
-    return writer_.apply(Opcode::shuffle_bytes, texels, order);
+        fits_a_quad() ? load_row(Opcode::load_quad, row)
+                      : writer_.apply(Opcode::permute,
+                                      writer_.lanes([&](uint32_t lane) { return first_column_at(lane) + lane % 4; }),
+                                      load_row(Opcode::load_row, row));
+    const auto place_of = [&](uint32_t lane) {
+        return (layout_.column_of(lane) - first_column_at(lane)) * vector_.rows.unit * every_byte;
+    };
+    return writer_.apply(Opcode::shuffle_bytes, texels,
+                         writer_.lanes([&](uint32_t lane) { return bytes_of(lane, place_of); }));
+}
+
+/// In each quad, a row is loaded as both parts of the left lanes' pair, and then both of the right lanes'.
+Group TexelRows::load_aligned_squares() {
+    const uint32_t words = vector_.load.row_words();
+    const auto load_pairs = [&](uint32_t row) {
+        return load_narrow_row(row, [&](uint32_t lane, const auto& place_of) {
+            return place_of(lane / 4 * 4 + lane / 2 % 2) + bytes_of_part(vector_.load, lane % words);
+        });
+    };
+    Group parts;
+    Register upper = load_pairs(0);
+    for (uint32_t row = 0; row < vector_.load.rows; ++row) {
+        const Register lower = load_pairs(row + 1);
+        const Group both = unzip(writer_, {upper, lower});
+        for (uint32_t word = 0; word < words; ++word) parts.push_back(both[word]);
+        upper = lower;
+    }
+    return parts;
 }
 
 Group TexelRows::load_aligned() {
+    const auto own_lanes_of = [&](uint32_t row) {
+        return load_narrow_row(row, [&](uint32_t lane, const auto& place_of) {
+            return layout_.row_of(lane) == row ? place_of(lane) + bytes_of_part(vector_.load, 0)
+                                               : cleared_byte * every_byte;
+        });
+    };
     if (layout_.row_lanes == writer_.width)
-        return {vector_.rows.unit == word_bytes ? load_row(Opcode::load_row, 0) : load_narrow_row(0)};
+        return {vector_.rows.unit == word_bytes ? load_row(Opcode::load_row, 0) : own_lanes_of(0)};
     if (vector_.rows.unit <= word_bytes) {
-        const Register top = load_narrow_row(0);
-        return {writer_.apply(Opcode::bit_or, top, load_narrow_row(1))};
+        if (vector_.load.rows == 2) return load_aligned_squares();
+        const Register top = own_lanes_of(0);
+        return {writer_.apply(Opcode::bit_or, top, own_lanes_of(1))};
     }
 
     // Two texels of a row fill a quad.

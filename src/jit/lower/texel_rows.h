@@ -39,9 +39,9 @@ struct TexelVector {
     TexelLoad load;
     const ImageRows& rows;
     Register indices;
-    Address staged;  ///< Room for the indices.
-    bool is_staged;  ///< They are there already.
-    uint32_t number; ///< In its step.
+    Address staged;                ///< Room for the indices.
+    bool is_staged;                ///< They are there already.
+    uint32_t number, step_vectors; ///< Its place in its step, and how many that has.
 
     void stage_indices() const {
         if (!is_staged) writer.store(staged, indices);
@@ -53,32 +53,35 @@ constexpr uint32_t bytes_of_part(const TexelLoad& load, uint32_t part) {
     return load.zips_halves ? 0x0504'0100 + part * 0x0202'0202 : 0x0302'0100 + part * 0x0404'0404;
 }
 
-/// Call its functions in their order.
+/// Where it has any case, making it writes a prefetch.
 class TexelRows {
 public:
+    enum class Case : uint8_t { aligned, huddled };
+
     TexelRows(const TexelVector& vector, const LaneLayout& layout);
 
-    bool may_serve() const { return case_ != Case::neither; }
-    Test misses_any_lane();
-    /// Asks for the rows that the lanes further down the tile will want.
-    void prefetch();
-    /// The parts.
-    Group load();
+    /// Those that are worth testing for, the cheapest first.
+    const ShortList<Case, 2>& cases() const { return cases_; }
+    Test misses_any_lane(Case which);
+    /// The parts, once that has found no lane.
+    Group load(Case which);
 
 private:
-    enum class Case : uint8_t { neither, aligned, huddled };
-
+    void prefetch();
+    bool fits_a_quad() const;
     Register aligned_lanes();
     Register huddled_lanes();
     Register load_row(Opcode op, uint32_t row, uint32_t bytes_on = 0);
-    Register load_narrow_row(uint32_t row);
+    template <class BytesOf>
+    Register load_narrow_row(uint32_t row, const BytesOf& bytes_of);
+    Group load_aligned_squares();
     Group load_aligned();
     Group load_huddled();
 
     const TexelVector& vector_;
     Writer& writer_;
     const LaneLayout& layout_;
-    Case case_ = Case::neither;
+    ShortList<Case, 2> cases_;
     Register first_index_ = no_register; ///< That of the first lane.
     // Of huddled lanes, from the first of their quad.
     Register columns_ = no_register, in_second_row_ = no_register;
