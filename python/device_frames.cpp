@@ -33,22 +33,20 @@ constexpr std::array<Output, 4> outputs{{
     {&scene::DrawnAtlas::normals, &Frame::normals, DataType::floating, 3},
 }};
 
-dlpack::Tensor copy_to_tensor(Device& device, std::span<const scene::DrawnAtlas> atlases, const Output& output,
+dlpack::Tensor copy_to_tensor(Studio& studio, std::span<const scene::DrawnAtlas> atlases, const Output& output,
                               Size size) {
     const FormatInfo& format = info_of((atlases.front().*output.texture).info.format);
     const uint32_t row = round_up(size.width * format.block_bytes, row_alignment);
     const uint64_t view_bytes = uint64_t(row) * size.height,
                    views = atlases.back().first_view + atlases.back().view_count;
-    const Buffer buffer =
-        device.create_buffer({.size = views * view_bytes, .usage = Usage::readback, .label = "batch"}).value();
+    const auto [buffer, memory] = studio.lent_buffers.lend(studio.device, views * view_bytes);
     for (const scene::DrawnAtlas& atlas : atlases)
-        device
+        studio.device
             .copy_texture_to_buffer(atlas.*output.texture,
                                     {.region = Region{0, 0, size.width, atlas.view_count * size.height}},
                                     {buffer, atlas.first_view * view_bytes}, row)
             .value();
 
-    const CudaMemory memory = cuda_memory_of(device, buffer).value();
     const uint32_t element = format.block_bytes / format.channels;
     dlpack::Tensor tensor{memory.pointer,
                           memory.card,
@@ -83,7 +81,8 @@ DeviceTensors draw_to_tensors(Studio& studio, const scene::Scene& scene, const s
     DeviceTensors tensors;
     for (size_t index = 0; index < outputs.size(); ++index)
         if (atlases.front().*outputs[index].texture)
-            tensors[index] = copy_to_tensor(studio.device, atlases, outputs[index], batch.views.front().size);
+            tensors[index] = copy_to_tensor(studio, atlases, outputs[index], batch.views.front().size);
+    studio.lent_buffers.trim();
     studio.device.flush();
     return tensors;
 }

@@ -3,6 +3,7 @@
 #include <verso/open/open_device.h>
 
 #include "binding.h"
+#include "lent_buffers.h"
 #include "platform/process.h"
 
 #include <mutex>
@@ -39,6 +40,7 @@ public:
 
     Device device;
     scene::Renderer renderer;
+    LentBuffers lent_buffers;
 
 private:
     std::mutex mutex_;

@@ -226,9 +226,9 @@ void run_rows(Harness& harness, Device& device) {
 }
 
 Backend backend_named(std::string_view name) {
-    for (const Backend backend : {Backend::automatic, Backend::soft, Backend::vulkan, Backend::gles, Backend::webgpu})
+    for (const Backend backend : selectable_backends)
         if (name_of(backend) == name) return backend;
-    fail("--backend takes auto, soft, vulkan, gles or webgpu");
+    fail("--backend takes auto, soft, vulkan, gles, webgpu or cuda");
 }
 
 } // namespace

@@ -2,23 +2,31 @@
 """Views a second on the CUDA back end, from Python, in batches that PyTorch takes on the card."""
 
 import argparse
+import json
+import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
 import torch
 import verso
+from turntable import orbit
 
-BATCHES = {(128, 128): 256, (512, 512): 64, (1920, 1080): 8}
+BATCHES = {(128, 128): 1024, (512, 512): 64, (1920, 1080): 8}
 
 
-def views_a_second(scene: verso.Scene, size: tuple[int, int], labels: bool, seconds: float) -> float:
-    """The camera orbits as in `run`."""
-    low, high = scene.bounds
-    angles = np.arange(BATCHES[size]) * 2.4
-    around = np.column_stack([np.sin(angles), np.full_like(angles, 0.32), np.cos(angles)])
-    center = (low + high) / 2
-    cameras = verso.Cameras.look_at(center + around * 1.45 * np.linalg.norm(high - low), center)
+def load_with_one_texture(renderer: verso.Renderer, model: Path) -> verso.Scene:
+    """Every part of a `.gltf` gets the first material's base color, and no other map or layer."""
+    document = json.loads(model.read_text())
+    texture = document["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]
+    surface = {"baseColorTexture": texture, "metallicFactor": 0}
+    document["materials"] = [{"pbrMetallicRoughness": surface, "doubleSided": True} for _ in document["materials"]]
+    with tempfile.TemporaryDirectory() as folder:
+        for file in model.parent.iterdir():
+            (Path(folder) / file.name).write_bytes(json.dumps(document).encode() if file == model else file.read_bytes())
+        return renderer.load(Path(folder) / model.name)
+
+
+def views_a_second(scene: verso.Scene, cameras: verso.Cameras, size: tuple[int, int], labels: bool, seconds: float) -> float:
     view = verso.View(size=size, color=not labels, depth=labels, ids=labels)
 
     def draw(batches: int) -> float:
@@ -30,7 +38,7 @@ def views_a_second(scene: verso.Scene, size: tuple[int, int], labels: bool, seco
         torch.cuda.synchronize()
         return (time.perf_counter() - start) / batches
 
-    draw(1)  # Compiles the pipelines.
+    draw(2)  # Compiles the pipelines, and fills the pools.
     return len(cameras) / draw(round(seconds / draw(2)) + 2)
 
 
@@ -38,17 +46,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="+", type=Path)
     parser.add_argument("--seconds", type=float, default=0.3, help="for each figure, at least")
+    parser.add_argument("--bin", type=Path, default=Path(__file__).parent / "../../build/release/bin")
     options = parser.parse_args()
 
     four, one = verso.Renderer("cuda", samples=4), verso.Renderer("cuda", samples=1)
-    print(f"| Views a second on {one.adapter} | Size | Batch | Four samples | One sample | Ids and depth |")
+    print(f"| Views a second on {one.adapter} | Size | Batch | Full | One texture | Ids and depth |")
     print("|---|---|--:|--:|--:|--:|")
     for model in options.models:
-        smooth, plain = four.load(model), one.load(model)
+        full, plain = four.load(model), load_with_one_texture(one, model)
         for size, batch in BATCHES.items():
-            cases = [(smooth, False), (plain, False), (plain, True)]
+            cameras = orbit(options.bin / "verso", model, plain, size, batch)
+            cases = [(full, False), (plain, False), (plain, True)]
             rates = " | ".join(
-                f"{views_a_second(scene, size, labels, options.seconds):,.0f}" for scene, labels in cases
+                f"{views_a_second(scene, cameras, size, labels, options.seconds):,.0f}" for scene, labels in cases
             )
             print(f"| {model.stem} | {size[0]}x{size[1]} | {batch} | {rates} |", flush=True)
 

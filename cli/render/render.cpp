@@ -1,6 +1,6 @@
 // `verso render`: one device and one renderer serve every model and frame.
 #include <verso/kit/environment_file.h>
-#include <verso/open/open_device.h>
+#include <verso/open/small_jobs.h>
 
 #include "base/fail.h"
 #include "base/thread_pool.h"
@@ -16,11 +16,23 @@
 namespace verso::cli {
 namespace {
 
+uint32_t usable_threads(const RenderFlags& flags) {
+    return flags.device.threads != 0 ? flags.device.threads : usable_cpu_count();
+}
+
 /// Frames on their way hold memory, so large ones get fewer threads to write them.
 uint32_t writer_threads(const RenderFlags& flags) {
     constexpr uint64_t most_pixels = 32 << 20;
     const uint64_t fitting = most_pixels / (uint64_t(flags.view.size.width) * flags.view.size.height);
-    return std::clamp<uint64_t>(fitting, 1, flags.device.threads != 0 ? flags.device.threads : usable_cpu_count());
+    return std::clamp<uint64_t>(fitting, 1, usable_threads(flags));
+}
+
+/// Whether the processors would be done in about the time that it takes to start CUDA and compile for it.
+bool is_small_job(const RenderFlags& flags) {
+    constexpr double pixels_for_a_thread = 8 << 20, least_pixels_of_a_frame = 512 * 512; // Triangles cost too.
+    const double frames = double(flags.models.size()) * (flags.end_frame() - flags.first_frame());
+    const double pixels = std::max(double(flags.view.size.width) * flags.view.size.height, least_pixels_of_a_frame);
+    return frames * pixels <= pixels_for_a_thread * usable_threads(flags);
 }
 
 class Job {
@@ -128,7 +140,8 @@ public:
                                      EnvironmentOptions{.sharp_sky = flags_.view.background == scene::Background::sky,
                                                         .threads = flags_.device.threads});
 
-        VERSO_TRY_ASSIGN(Device device, open_device(flags_.device));
+        VERSO_TRY_ASSIGN(Device device,
+                         is_small_job(flags_) ? open_device_for_small_job(flags_.device) : open_device(flags_.device));
         VERSO_TRY_ASSIGN(scene::Renderer renderer, scene::Renderer::create(device, {.samples = flags_.samples,
                                                                                     .threads = flags_.device.threads}));
         if (environment.valid()) {

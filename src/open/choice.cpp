@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <list>
+#include <span>
 
 namespace verso::opening {
 namespace {
@@ -26,12 +27,28 @@ bool matches(const AdapterInfo& adapter, const std::string& wanted) {
     return by_uuid || by_address || lower_case(adapter.name).find(text) != std::string::npos;
 }
 
-/// GPUs come first, then our rasterizer, then other drivers that run on the CPU.
-enum class Tier : uint8_t { gpu, soft, cpu_driver };
+/// NVIDIA's Hopper cards run graphics on a few of their multiprocessors. Only the name tells them from others without
+/// starting CUDA, after which a process cannot fork and go on.
+bool has_token_graphics(const AdapterInfo& adapter) {
+    return adapter.name.starts_with("NVIDIA H") || adapter.name.starts_with("NVIDIA GH");
+}
+
+/// From the best.
+enum class Tier : uint8_t { gpu, cuda, token_graphics, soft, cpu_driver };
 
 Tier tier_of(const AdapterInfo& adapter) {
-    if (adapter.type != AdapterType::cpu) return Tier::gpu;
+    if (adapter.backend == Backend::cuda) return Tier::cuda;
+    if (adapter.type != AdapterType::cpu) return has_token_graphics(adapter) ? Tier::token_graphics : Tier::gpu;
     return adapter.backend == Backend::soft ? Tier::soft : Tier::cpu_driver;
+}
+
+std::string why_prefer(const AdapterInfo& chosen, const AdapterInfo& other) {
+    const char* reason = tier_of(other) == Tier::token_graphics && tier_of(chosen) < Tier::token_graphics
+                             ? ", since this card has little graphics hardware"
+                         : tier_of(other) == Tier::cuda && tier_of(chosen) == Tier::gpu
+                             ? ", since it draws with graphics hardware"
+                             : "";
+    return fmt::format("{} on {} is preferred{}", chosen.name, name_of(chosen.backend), reason);
 }
 
 /// Why the options rule the adapter out, or nothing.
@@ -41,8 +58,6 @@ std::string objection_to(const AdapterInfo& adapter, const DeviceOptions& option
     if (!matches(adapter, options.adapter)) return fmt::format("it does not match \"{}\"", options.adapter);
     if (options.require_hardware && adapter.type == AdapterType::cpu)
         return "it runs on the CPU, and hardware was asked for";
-    if (adapter.backend == Backend::cuda && options.backend == Backend::automatic)
-        return "it takes seconds to compile new pipelines; choose this back end to use it";
     // A job must not quietly get other bytes because our rasterizer failed to start.
     if (tier_of(adapter) == Tier::cpu_driver && options.backend == Backend::automatic && options.adapter.empty() &&
         std::ranges::count(sources, Backend::soft, &Source::backend) != 0)
@@ -91,18 +106,28 @@ private:
 class Search {
 public:
     Search(Machine machine, const DeviceOptions& options) : sources_(std::move(machine.sources)), options_(options) {
-        // CUDA is not even started unless it is asked for, since a process that has started it cannot fork and go on.
-        std::erase_if(sources_, [&](const Source& source) {
-            return options.backend == Backend::automatic ? source.backend == Backend::cuda
-                                                         : source.backend != options.backend;
-        });
+        if (options.backend != Backend::automatic)
+            std::erase_if(sources_, [&](const Source& source) { return source.backend != options.backend; });
+        else if (machine.is_small_job && options.adapter.empty() && !options.require_hardware &&
+                 options.window.system == WindowSystem::none &&
+                 std::erase_if(sources_, [](const Source& source) { return source.backend == Backend::cuda; }) != 0)
+            rasterizer_ = Backend::soft;
         if (!machine.may_have_gpu)
             std::ranges::rotate(sources_, std::ranges::find(sources_, Backend::soft, &Source::backend));
     }
 
     std::optional<Candidate> next() {
         for (;;) {
-            const auto best = std::ranges::min_element(found_, {}, [](const auto& it) { return tier_of(it.adapter); });
+            const auto best = std::ranges::min_element(found_, {}, [&](const Candidate& it) {
+                return it.adapter.backend == rasterizer_ ? Tier::cuda : tier_of(it.adapter);
+            });
+            const auto unasked = std::span(sources_).subspan(asked_);
+            if (const auto faster = std::ranges::find(unasked, rasterizer_, &Source::backend);
+                faster != unasked.end() && best != found_.end() && tier_of(best->adapter) == Tier::token_graphics) {
+                std::rotate(unasked.begin(), faster, faster + 1);
+                ask(sources_[asked_++]);
+                continue;
+            }
             const bool all_asked = asked_ == sources_.size();
             if (best != found_.end() && (all_asked || tier_of(best->adapter) != Tier::cpu_driver)) {
                 Candidate candidate = std::move(*best);
@@ -153,6 +178,7 @@ private:
 
     std::vector<Source> sources_;
     const DeviceOptions& options_;
+    Backend rasterizer_ = Backend::cuda; ///< Which of ours comes before token graphics.
     size_t asked_ = 0;
     std::vector<Candidate> found_;
     std::string reasons_;
@@ -197,7 +223,7 @@ std::vector<AdapterReport> survey(const Machine& machine, const DeviceOptions& o
     for (AdapterReport& report : reports) {
         if (!report.passed_over.empty()) continue;
         if (chosen)
-            report.passed_over = fmt::format("{} on {} is preferred", chosen->name, name_of(chosen->backend));
+            report.passed_over = why_prefer(*chosen, report.adapter);
         else
             chosen = &report.adapter;
     }

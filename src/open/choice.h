@@ -13,8 +13,9 @@ struct Source {
 };
 
 struct Machine {
-    std::vector<Source> sources; ///< The GPU APIs in order of preference, then the software back end.
+    std::vector<Source> sources; ///< The GPU APIs in order of preference, then CUDA, then the software back end.
     bool may_have_gpu = true;    ///< Otherwise the software back end is tried before any API is loaded.
+    bool is_small_job = false;   ///< The software back end then takes CUDA's place.
 };
 
 /// Starts the best adapter that the options allow. It asks a source only when none before it had a GPU that starts.

@@ -5,6 +5,7 @@
 #include "platform/machine.h"
 
 #include <verso/backends/fake.h>
+#include <verso/open/small_jobs.h>
 
 #include <algorithm>
 
@@ -59,12 +60,7 @@ Task<Result<Device>> open_on(opening::Machine machine, DeviceOptions options) tr
     co_return fail(ErrorCode::out_of_memory, "The host has no memory to open a device; free some.");
 }
 
-} // namespace
-
-Task<Result<Device>> request_device(DeviceOptions options) { return open_on(this_machine(), std::move(options)); }
-
-Result<Device> open_device(const DeviceOptions& options) {
-    opening::Machine machine = this_machine();
+Result<Device> open_at_once(opening::Machine machine, const DeviceOptions& options) {
 #ifdef __EMSCRIPTEN__
     if (options.backend == Backend::automatic)
         std::erase_if(machine.sources, [](const opening::Source& source) { return source.backend == Backend::webgpu; });
@@ -72,6 +68,18 @@ Result<Device> open_device(const DeviceOptions& options) {
     Task<Result<Device>> task = open_on(std::move(machine), options);
     if (task.done()) return task.result();
     return fail(ErrorCode::unavailable, "This back end cannot start at once; use co_await request_device().");
+}
+
+} // namespace
+
+Task<Result<Device>> request_device(DeviceOptions options) { return open_on(this_machine(), std::move(options)); }
+
+Result<Device> open_device(const DeviceOptions& options) { return open_at_once(this_machine(), options); }
+
+Result<Device> open_device_for_small_job(const DeviceOptions& options) {
+    opening::Machine machine = this_machine();
+    machine.is_small_job = true;
+    return open_at_once(std::move(machine), options);
 }
 
 std::vector<AdapterReport> list_adapters(const DeviceOptions& options) {

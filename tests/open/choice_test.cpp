@@ -61,6 +61,14 @@ struct Choice : testing::Test {
         add(Backend::soft, {{.type = cpu, .name = "Verso"}});
     }
 
+    /// One card, as graphics and CUDA each see it.
+    void add_card(const std::string& for_graphics, const std::string& for_cuda) {
+        add(Backend::vulkan, {{.type = discrete_gpu, .name = for_graphics}});
+        add(Backend::gles, {{.type = discrete_gpu, .name = for_graphics}});
+        add(Backend::cuda, {{.type = discrete_gpu, .name = for_cuda}});
+        add(Backend::soft, {{.type = cpu, .name = "Verso"}});
+    }
+
     /// The adapter's back end and name, or the error's code and message.
     std::string chosen(const DeviceOptions& options = {}) const {
         const auto driver = choose(machine, options).result();
@@ -107,13 +115,43 @@ TEST_F(Choice, TheBestGpuThatStartsIsTakenFromTheFirstApi) {
     EXPECT_EQ(asked, Names{"vulkan"});
 }
 
-TEST_F(Choice, CudaIsStartedOnlyIfItIsAskedFor) {
-    add(Backend::cuda, {{.type = discrete_gpu, .name = "Card"}});
-    add_only_cpus();
+TEST_F(Choice, CudaIsNotStartedOnACardThatIsMadeForGraphics) {
+    add_card("NVIDIA GeForce RTX 4090", "NVIDIA GeForce RTX 4090");
+    EXPECT_EQ(chosen(), "vulkan NVIDIA GeForce RTX 4090");
+    EXPECT_EQ(asked, Names{"vulkan"});
+    EXPECT_TRUE(survey(machine, {})[2].passed_over.ends_with("since it draws with graphics hardware"));
+    machine.is_small_job = true;
+    EXPECT_EQ(chosen(), "vulkan NVIDIA GeForce RTX 4090");
+}
+
+TEST_F(Choice, CudaIsTakenWhereGraphicsCannotStart) {
+    add_card("Broken", "NVIDIA L4");
+    EXPECT_EQ(chosen(), "cuda NVIDIA L4");
+}
+
+TEST_F(Choice, CudaIsTakenWhereGraphicsIsTheSlower) {
+    add_card("NVIDIA H200", "NVIDIA H200");
+    EXPECT_EQ(chosen(), "cuda NVIDIA H200");
+    EXPECT_EQ(asked, (Names{"vulkan", "cuda"}));
+    EXPECT_EQ(chosen({.backend = Backend::gles}), "gles NVIDIA H200");
+    const std::vector<AdapterReport> reports = survey(machine, {});
+    EXPECT_EQ(reports[0].passed_over, "");
+    EXPECT_EQ(reports[1].passed_over, "NVIDIA H200 on cuda is preferred, since this card has little graphics hardware");
+}
+
+TEST_F(Choice, SlowGraphicsIsTakenWhereCudaCannotStart) {
+    add_card("NVIDIA H200", "Broken");
+    EXPECT_EQ(chosen(), "vulkan NVIDIA H200");
+}
+
+TEST_F(Choice, ASmallJobIsDrawnInSoftwareInCudasPlace) {
+    add_card("NVIDIA H200", "NVIDIA H200");
+    machine.is_small_job = true;
     EXPECT_EQ(chosen(), "soft Verso");
-    EXPECT_EQ(asked, (Names{"vulkan", "gles", "soft"}));
-    EXPECT_EQ(chosen({.backend = Backend::cuda}), "cuda Card");
-    EXPECT_NE(survey(machine, {}).front().passed_over.find("choose this back end"), std::string::npos);
+    EXPECT_EQ(asked, (Names{"vulkan", "soft"}));
+    EXPECT_EQ(chosen({.backend = Backend::cuda}), "cuda NVIDIA H200");
+    EXPECT_EQ(chosen({.adapter = "H200"}), "cuda NVIDIA H200");
+    EXPECT_EQ(chosen({.require_hardware = true}), "cuda NVIDIA H200");
 }
 
 TEST_F(Choice, AUuidOrAnAddressPicksOneCardOnEveryApi) {

@@ -84,6 +84,14 @@ def test_a_tensor_outlasts_later_batches_and_its_renderer(consumer):
     assert np.array_equal(consumer.read(capsule), draw(square_on("soft")).color)
 
 
+def test_memory_that_comes_back_serves_a_later_batch_and_spoils_none_that_is_held(consumer):
+    scene, software = square_on("cuda"), square_on("soft")
+    held = consumer.take(draw(scene).color)
+    for eyes in [EYES[::-1], EYES[1:] + EYES[:1], EYES[::-1]]:
+        assert np.array_equal(consumer.read(consumer.take(draw(scene, eyes).color)), draw(software, eyes).color)
+    assert np.array_equal(consumer.read(held), draw(software).color)
+
+
 def test_a_copy_is_refused():
     with pytest.raises(BufferError, match="as it is"):
         draw(square_on("cuda")).color.__dlpack__(dl_device=(1, 0))

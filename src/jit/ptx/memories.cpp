@@ -12,6 +12,8 @@ namespace {
 using Kind = Memory::Kind;
 
 constexpr uint32_t word_bytes = 4, vector_bytes = 16;
+/// In bytes, from the start of an element. See `load`.
+constexpr uint32_t last_field = 1024;
 /// The driver sets this much aside for each of the quarter of a million threads that a card can hold.
 constexpr uint64_t max_local_bytes = 32 << 10;
 
@@ -51,7 +53,9 @@ uint32_t Memories::alignment_of(const Node& node) const {
 }
 
 std::string Memories::declare() {
-    std::string tables;
+    std::string tables =
+        fmt::format(".global .align 16 .b8 {}_zeros[{}];\n", surroundings_.prefix, last_field + vector_bytes);
+    text_.line(".reg .b64 %zeros;\nmov.u64 %zeros, {}_zeros;", surroundings_.prefix);
     bool has_shared = false;
     for (MemoryId id = 0; id < program_.memories.size(); ++id) {
         const Memory& memory = program_.memories[id];
@@ -141,19 +145,41 @@ bool Memories::is_one_vector(const Node& access) const {
            (access.channels == 0b1111 || !memory.writable);
 }
 
-void Memories::load(NodeId id, const Operands& operands) {
+bool Memories::misses_into_zeros(const Memory& memory) const {
+    return memory.kind == Kind::buffer && !memory.writable && memory.unit == 1 && memory.word_distance == word_bytes;
+}
+
+uint32_t Memories::field_of(const Node& load) const {
+    const Node& offset = program_.nodes[load.arguments[1]];
+    if (!misses_into_zeros(program_.memories[load.subject]) || offset.op != Op::add) return 0;
+    const Node& field = program_.last_argument(offset);
+    const bool fits = field.op == Op::constant && field.immediate % word_bytes == 0 && field.immediate <= last_field;
+    return fits ? field.immediate : 0;
+}
+
+/// A load that is out of range is skipped, or is pointed at zeros. The second lets the fields of an array's element
+/// share one address.
+void Memories::load(NodeId id, const std::string& enabled, const std::string& start) {
     const Node& node = program_.nodes[id];
     const Memory& memory = program_.memories[node.subject];
     const std::array parts{part_of(id, 0), part_of(id, 1), part_of(id, 2), part_of(id, 3)};
-    point_at(node, operands[1]);
+    const uint32_t field = field_of(node);
+    std::string guard;
+    if (misses_into_zeros(memory)) {
+        const std::string base = base_of(node.subject);
+        text_.line("mad.wide.s32 %address, {}, 1, {};\nselp.b64 %address, %address, %zeros, {};", start, base, enabled);
+    } else {
+        point_at(node, start);
+        guard = "@" + enabled;
+    }
     for (const std::string& part : parts) text_.line("mov.b32 {}, 0;", part);
     if (is_one_vector(node))
-        return text_.line("@{} ld.{}.v4.b32 {{{}}}, [%address];", operands[0], space_of(memory),
-                          fmt::join(parts, ", "));
+        return text_.line("{} ld.{}.v4.b32 {{{}}}, [%address+{}];", guard, space_of(memory), fmt::join(parts, ", "),
+                          field);
     for (uint32_t channel = 0; channel < 4; ++channel)
         if ((node.channels >> channel & 1) != 0)
-            text_.line("@{} ld.{}.b32 {}, [%address+{}];", operands[0], space_of(memory), parts[channel],
-                       channel * memory.word_distance);
+            text_.line("{} ld.{}.b32 {}, [%address+{}];", guard, space_of(memory), parts[channel],
+                       field + channel * memory.word_distance);
 }
 
 void Memories::load_texels(NodeId id, const Operands& operands) {

@@ -25,7 +25,10 @@ public:
     std::string fixed_word(const Node& load);
     std::string bytes_in(MemoryId memory);
 
-    void load(NodeId id, const Operands& operands);
+    /// The constant that a load's offset adds to its first argument, where the instruction can add it. Else 0.
+    uint32_t field_of(const Node& load) const;
+    /// `start` is the offset without that constant.
+    void load(NodeId id, const std::string& enabled, const std::string& start);
     void load_texels(NodeId id, const Operands& operands);
     void look_up(const Node& entry, const std::string& result, const std::string& index);
     void store(const Node& node, const Operands& operands);
@@ -36,6 +39,7 @@ private:
     void zero(MemoryId memory, const char* first_word, uint32_t threads);
     std::string base_of(MemoryId memory);
     std::string in_binding(MemoryId memory, uint32_t offset, const char* separator) const;
+    bool misses_into_zeros(const Memory& memory) const;
     void load_row(NodeId id, uint32_t row);
     void point_at(const Node& access, const std::string& offset);
     const char* space_of(const Memory& memory) const;

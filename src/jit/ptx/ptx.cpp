@@ -162,7 +162,10 @@ private:
                                   : text_.line("mov.pred {}, {};", result, operands[0]);
         case Op::table_entry: return memories_.look_up(node, result, operands[0]);
         case Op::texels: return memories_.load_texels(id, operands);
-        case Op::load: return memories_.load(id, operands);
+        case Op::load:
+            return memories_.load(
+                id, operands[0],
+                memories_.field_of(node) == 0 ? operands[1] : operand(program_.nodes[node.arguments[1]].arguments[0]));
         case Op::store: return memories_.store(node, operands);
         case Op::atomic: return memories_.atomic(node, result, operands);
         case Op::fence: return memories_.fence();

@@ -119,4 +119,16 @@ cu::Function Card::find(const Owned<cu::Module>& module, const char* name) const
     return function;
 }
 
+uint32_t Card::most_threads(cu::Function kernel) const {
+    int threads = 0;
+    call(api_.cuFuncGetAttribute, &threads, cu::FunctionAttribute::max_threads, kernel);
+    return uint32_t(threads);
+}
+
+uint32_t Card::blocks_at_once(cu::Function kernel, uint32_t threads) const {
+    int blocks = 0;
+    call(api_.cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, kernel, int(threads), 0);
+    return uint32_t(blocks) * multiprocessors_;
+}
+
 } // namespace verso::raster::gpu

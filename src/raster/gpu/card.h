@@ -29,7 +29,6 @@ public:
     /// In the child of a fork this throws, as every other call does there, and nothing is given back.
     void check_process() const;
     int ordinal() const { return device_; }
-    uint32_t multiprocessors() const { return multiprocessors_; }
     cu::Stream stream() const { return stream_.get(); }
 
     /// Filled with `byte`, and padded to a multiple of 16. Work that was launched before it is dropped may still use
@@ -43,6 +42,10 @@ public:
     /// The driver compiles the PTX, unless its cache on disk has it. Throws `bad_shader` with the driver's complaint.
     Owned<cu::Module> load(const std::string& ptx) const;
     cu::Function find(const Owned<cu::Module>& module, const char* name) const;
+    /// In one block.
+    uint32_t most_threads(cu::Function kernel) const;
+    /// How many the whole card can run at once.
+    uint32_t blocks_at_once(cu::Function kernel, uint32_t threads) const;
 
     template <class Job>
     void launch(cu::Function kernel, Grid grid, Job job) const {

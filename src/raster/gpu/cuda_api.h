@@ -11,6 +11,7 @@ namespace verso::raster::gpu::cu {
 
 enum class Status : int { success = 0, out_of_memory = 2, not_initialized = 3, no_device = 100, not_ready = 600 };
 enum class Attribute : int { multiprocessors = 16, integrated = 18, major_capability = 75, memory_pools = 115 };
+enum class FunctionAttribute : int { max_threads = 0 };
 enum class JitOption : int { error_log = 5, error_log_bytes = 6 };
 enum class InputType : int { ptx = 1 };
 enum class PoolAttribute : int { release_threshold = 4 };
@@ -75,6 +76,8 @@ struct PoolProperties {
     X(cuModuleLoadData, Module* module, const void* image)                                                             \
     X(cuModuleUnload, Module module)                                                                                   \
     X(cuModuleGetFunction, Function* function, Module module, const char* name)                                        \
+    X(cuFuncGetAttribute, int* value, FunctionAttribute attribute, Function function)                                  \
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor, int* blocks, Function function, int threads, size_t shared_bytes)   \
     X(cuLaunchKernel, Function function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,          \
       unsigned block_y, unsigned block_z, unsigned shared_bytes, Stream stream, void** parameters, void** extra)
 

@@ -116,7 +116,8 @@ std::string module_of(const ModuleParts& parts) {
         const Library::Function& kernel = library().kernels.at(name);
         const std::string body = with_pastes(kernel.body, parts.pastes);
         add_callees(body, added, module);
-        module += fmt::format("{}{}{{\n{}{}}}\n", kernel.head, parts.directives, parts.prologue, body);
+        const bool has_bounds = kernel.head.find(".maxntid") != std::string::npos;
+        module += fmt::format("{}{}{{\n{}{}}}\n", kernel.head, has_bounds ? "" : parts.bounds, parts.prologue, body);
     }
     return module;
 }

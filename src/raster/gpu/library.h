@@ -18,9 +18,9 @@ const std::string& routine(std::string_view name);
 
 struct ModuleParts {
     std::span<const char* const> kernels;
-    std::string globals;    ///< Before the kernels.
-    std::string directives; ///< Between each one's parameters and its body.
-    std::string prologue;   ///< At the start of each body.
+    std::string globals;  ///< Before the kernels.
+    std::string bounds;   ///< The directives that size the blocks of each that has none of its own.
+    std::string prologue; ///< At the start of each body.
     Pastes pastes;
 };
 

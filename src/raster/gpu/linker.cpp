@@ -2,6 +2,7 @@
 
 #include "raster/gpu/binding.h"
 #include "raster/gpu/settings.h"
+#include "raster/gpu/tables.h"
 #include "raster/sampling/bound_kinds.h"
 
 #include <fmt/format.h>
@@ -12,6 +13,11 @@ namespace verso::raster::gpu {
 namespace {
 
 constexpr jit::ComponentMask all_outputs = ~jit::ComponentMask(0);
+
+/// On each multiprocessor, which leaves each 80 registers.
+constexpr uint32_t shading_threads = 768;
+/// A longer one overflows the card's cache of instructions, unless all of a multiprocessor's warps run it in step.
+constexpr ptrdiff_t least_lines_of_a_long_shader = 4500;
 
 std::string in_bank(Bank bank, size_t word) { return fmt::format("%bank{}_{}", int(bank), word); }
 std::string in_batch(size_t offset, size_t index = 0) {
@@ -81,8 +87,9 @@ std::string fetch_attributes(const PipelineState& pipeline) {
     for (const AttributeFetch& attribute : pipeline.attributes) {
         text += assign(value(0), in_batch(attribute.per_instance ? offsetof(Batch, instance_index)
                                                                  : offsetof(Batch, vertex_index)));
-        text += routine_with("fetch_attribute", AttributeDetail{attribute.buffer, attribute.offset, attribute.stride,
-                                                                attribute.format, attribute.integer_input});
+        text += routine_with("fetch_attribute",
+                             AttributeDetail{uint32_t(&attribute - pipeline.attributes.data()), attribute.stride,
+                                             attribute.format, attribute.integer_input});
         for (size_t k = 0; k < attribute.components; ++k) text += assign(input(attribute.first_input + k), result(k));
     }
     return text;
@@ -131,7 +138,8 @@ PipelineSettings settings_of(const PipelineState& pipeline) {
             .tests_with_query = plan_for(true),
             .shades_fragments = pipeline.shades_fragments,
             .shader_writes_depth = pipeline.shader_writes_depth,
-            .has_centroid = pipeline.has_centroid};
+            .has_centroid = pipeline.has_centroid,
+            .has_varyings = !pipeline.varyings.empty()};
 }
 
 } // namespace
@@ -151,22 +159,26 @@ std::string link(std::span<const char* const> kernels, const PipelineState& pipe
         return assign(value(0), output(slot)) + routine_with("interpolate_varying", detail) +
                assign(input(slot), result(0));
     };
-    return module_of({.kernels = kernels,
-                      .globals = position.globals + vertex.globals + fragment.globals,
-                      .prologue = declare_registers() + assign_constants(Bank::setting, settings_of(pipeline)),
-                      .pastes = {{"position_shader", attributes + position.statements},
-                                 {"vertex_shader", for_each_varying(pipeline, zero) + attributes + vertex.statements},
-                                 {"clip_varyings", for_each_varying(pipeline, clip)},
-                                 {"interpolate_varyings", for_each_varying(pipeline, interpolate)},
-                                 {"fragment_shader", zero_outputs(pipeline) + fragment.statements},
-                                 {"write_targets", write_targets(pipeline)}}});
+    const bool is_long = std::ranges::count(fragment.statements, '\n') > least_lines_of_a_long_shader;
+    const uint32_t threads = is_long ? shading_threads : block_threads;
+    return module_of(
+        {.kernels = kernels,
+         .globals = position.globals + vertex.globals + fragment.globals,
+         .bounds = fmt::format(".maxntid {}, 1, 1\n.minnctapersm {}\n", threads, shading_threads / threads),
+         .prologue = declare_registers() + assign_constants(Bank::setting, settings_of(pipeline)),
+         .pastes = {{"position_shader", attributes + position.statements},
+                    {"vertex_shader", for_each_varying(pipeline, zero) + attributes + vertex.statements},
+                    {"clip_varyings", for_each_varying(pipeline, clip)},
+                    {"interpolate_varyings", for_each_varying(pipeline, interpolate)},
+                    {"fragment_shader", zero_outputs(pipeline) + fragment.statements},
+                    {"write_targets", write_targets(pipeline)}}});
 }
 
 std::string link(const char* kernel, const BoundShader& shader) {
     const jit::ptx::Block compute = compile(shader, 0, "compute");
     return module_of({.kernels = {&kernel, 1},
                       .globals = compute.globals,
-                      .directives = fmt::format(".reqntid {}, 1, 1\n", shader.inspection.invocations),
+                      .bounds = fmt::format(".reqntid {}, 1, 1\n", shader.inspection.invocations),
                       .prologue = declare_registers(),
                       .pastes = {{"compute_shader", compute.statements}}});
 }

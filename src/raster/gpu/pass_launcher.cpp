@@ -5,8 +5,8 @@
 namespace verso::raster::gpu {
 namespace {
 
-/// For a kernel that learns on the card how much work it has: enough to fill a multiprocessor twice.
-constexpr uint32_t warps_for_multiprocessor = 48;
+/// A step of one packet that reaches fewer is not worth a launch for its tree.
+constexpr uint32_t least_patches_for_a_tree = 1024;
 /// Bounds the list of visible quads, to 192 MiB. Larger steps are shaded in bands.
 constexpr uint32_t max_listed_samples = 1 << 24;
 
@@ -27,6 +27,13 @@ Region patches_in(Region pixels) {
     const uint32_t left = pixels.x / patch_width, top = pixels.y / patch_height;
     return {left, top, divide_up(pixels.x + pixels.width, patch_width) - left,
             divide_up(pixels.y + pixels.height, patch_height) - top};
+}
+
+/// Depth needs no memory if it is cleared, decides one opaque step, and is dropped.
+const Attachment* fleeting_depth(const Pass& pass, std::span<const Step> steps) {
+    if (steps.size() != 1 || steps[0].method == Method::in_order) return nullptr;
+    const Attachment& depth = pass.attachments[pass.attachments.size() - (info_of(pass.depth_format).stencil ? 2 : 1)];
+    return depth.clear && !depth.keep ? &depth : nullptr;
 }
 
 /// Moves the job on to the next batch of its step.
@@ -53,14 +60,19 @@ void PassLauncher::launch(Pass& pass, std::span<const Step> steps) {
     give_memory_to_transients(pass);
     for (const Step& step : steps)
         for (const Step::Batch& batch : step.batches) batch.module->load(card_);
-    const DrawJob pass_job = job_for(pass);
+    DrawJob pass_job = job_for(pass);
+    const Attachment* fleeting = fleeting_depth(pass, steps);
+    if (fleeting != nullptr) {
+        pass_job.depth = {};
+        pass_job.visibility.cleared_depth = std::bit_cast<float>(fleeting->clear->front());
+    }
     TableWriter writer(card_, outbox_);
     std::vector<const Draw*> draws;
     draws.reserve(steps.size());
     for (const Step& step : steps) draws.push_back(writer.draws(pass, step));
     outbox_.send();
 
-    clear(pass);
+    clear(pass, fleeting);
     for (size_t index = 0; index < steps.size(); ++index) {
         const Step& step = steps[index];
         DrawJob job = pass_job;
@@ -86,10 +98,10 @@ DrawJob PassLauncher::job_for(const Pass& pass) {
     return job;
 }
 
-void PassLauncher::clear(const Pass& pass) const {
+void PassLauncher::clear(const Pass& pass, const Attachment* spared) const {
     const uint32_t texels = pass.size.width * pass.size.height * pass.samples;
     for (const Attachment& attachment : pass.attachments)
-        if (attachment.clear)
+        if (attachment.clear && &attachment != spared)
             card_.launch(kernels_.clear_surface,
                          grid_of_warps(divide_up(texels, SurfaceJob::cleared_by_thread * warp_threads)),
                          surface_job(pass, attachment));
@@ -119,10 +131,12 @@ void PassLauncher::list_packets(DrawTable& table, const Step& step) {
 void PassLauncher::draw_in_order(DrawJob job, const Step::Batch& batch) {
     const Module& module = *batch.module;
     advance(job, batch);
-    if (const uint32_t packets = job.table.packet_count; packets > 1) {
+    if (const uint32_t packets = job.table.packet_count;
+        packets > 1 || job.patches.width * job.patches.height >= least_patches_for_a_tree) {
+        job.kept = reserve<KeptBytes>(kept_, std::bit_ceil<size_t>(packets) * packet_primitives);
         auto& [boxes, counts] = job.tree;
         counts[0] = packets * packet_primitives;
-        boxes[0] = reserve<Box>(boxes_, std::bit_ceil<size_t>(packets) * (packet_primitives + BoxTree::levels));
+        boxes[0] = reserve<PackedBox>(boxes_, std::bit_ceil<size_t>(packets) * (packet_primitives + BoxTree::levels));
         for (uint32_t level = 1; level < BoxTree::levels; ++level) {
             counts[level] = divide_up(counts[level - 1], warp_threads);
             boxes[level] = boxes[level - 1] + counts[level - 1];
@@ -141,17 +155,20 @@ void PassLauncher::draw_opaque(DrawJob job, const Pass& pass, const Step& step) 
     const size_t patches = size_t(all.width) * all.height;
     const uint32_t row_samples = all.width * patch_pixels * pass.samples;
     const uint32_t band_rows = std::min(max_listed_samples / row_samples, all.height);
+    const uint32_t quads_in_list =
+        divide_up(band_rows * all.width, Visibility::quad_lists) * patch_pixels * pass.samples;
     job.visibility = {.keys = reserve<uint64_t>(keys_, size_t(all.height) * row_samples),
                       .touched = reserve<uint8_t>(touched_, patches * Visibility::max_batches),
                       .patch_columns = all.width,
                       .deferred = reserve<DeferredSquare>(deferred_, Visibility::max_deferred),
-                      .quads = reserve<VisibleQuad>(quads_, size_t(band_rows) * row_samples)};
+                      .quads = reserve<VisibleQuad>(quads_, size_t(quads_in_list) * Visibility::quad_lists),
+                      .quads_in_list = quads_in_list,
+                      .cleared_depth = job.visibility.cleared_depth};
     // Each list that is made has a count of its own, so that one fill clears them all.
-    const size_t lists = step.batches.size() * (1 + divide_up(all.height, band_rows));
-    auto* next_count = reserve<uint64_t>(counts_, lists);
-    card_.fill(counts_.memory.get(), lists * sizeof(uint64_t), 0);
+    const size_t lists = step.batches.size() * (1 + divide_up(all.height, band_rows) * Visibility::quad_lists);
+    auto* next_count = reserve<ListCount>(counts_, lists);
+    card_.fill(counts_.memory.get(), lists * sizeof(ListCount), 0);
 
-    const Grid whole_card = grid_of_warps(card_.multiprocessors() * warps_for_multiprocessor);
     const auto for_each_batch = [&](const auto& launch) {
         DrawJob own = job;
         for (const Step::Batch& batch : step.batches) {
@@ -161,20 +178,22 @@ void PassLauncher::draw_opaque(DrawJob job, const Pass& pass, const Step& step) 
         }
     };
     for_each_batch([&](const Step::Batch& batch, DrawJob own) {
-        own.visibility.count = next_count++;
+        own.visibility.counts = next_count++;
         card_.launch((*batch.module)[Pipeline::geometry], grid_of_warps(own.end_slot - own.first_slot), own);
         own.takes_deferred = true;
-        card_.launch((*batch.module)[Pipeline::geometry], whole_card, own);
+        card_.launch((*batch.module)[Pipeline::geometry], batch.module->whole_card(Pipeline::geometry), own);
     });
     for_each_batch([&](const Step::Batch& batch, DrawJob own) {
         Region& band = own.patches;
         for (const uint32_t end = band.y + band.height; band.y < end; band.y += band_rows) {
             band.height = std::min(band_rows, end - band.y);
-            own.visibility.count = next_count++;
+            own.visibility.counts = std::exchange(next_count, next_count + Visibility::quad_lists);
             Grid grid = grid_of_warps(band.width, band.height);
             grid.shared_bytes = block_warps * patch_pixels * pass.samples * uint32_t(sizeof(CoveredQuad));
             card_.launch((*batch.module)[Pipeline::listing], grid, own);
-            if (batch.pipeline->shades_fragments) card_.launch((*batch.module)[Pipeline::fragments], whole_card, own);
+            if (batch.pipeline->shades_fragments)
+                card_.launch((*batch.module)[Pipeline::fragments],
+                             batch.module->whole_card(Pipeline::fragments, Visibility::quad_lists), own);
         }
     });
 }

@@ -24,7 +24,7 @@ private:
     T* reserve(Scratch& scratch, size_t count);
 
     DrawJob job_for(const Pass& pass);
-    void clear(const Pass& pass) const;
+    void clear(const Pass& pass, const Attachment* spared) const;
     void resolve(const Pass& pass) const;
     void list_packets(DrawTable& table, const Step& step);
     void draw_in_order(DrawJob job, const Step::Batch& batch);
@@ -34,7 +34,7 @@ private:
     const FixedKernels& kernels_;
     Outbox& outbox_;
     Watch* watch_;
-    Scratch lists_, boxes_, keys_{.byte = 0xff}, touched_, deferred_, quads_, counts_;
+    Scratch lists_, boxes_, kept_, keys_{.byte = 0xff}, touched_, deferred_, quads_, counts_;
 };
 
 } // namespace verso::raster::gpu

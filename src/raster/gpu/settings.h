@@ -40,12 +40,12 @@ struct PipelineSettings {
 
     TestPlan tests, tests_with_query;
     bool shades_fragments, shader_writes_depth, has_centroid;
-    bool unused = false;
+    bool has_varyings;
 };
 static_assert(sizeof(PipelineSettings) == 36);
 
 struct AttributeDetail {
-    uint32_t stream, offset, stride;
+    uint32_t stream, stride;
     VertexFormatInfo format;
     bool integer_input;
 };

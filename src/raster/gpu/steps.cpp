@@ -6,8 +6,8 @@
 namespace verso::raster::gpu {
 namespace {
 
-/// These bound a step's lists and boxes, to 16 and 33 MiB, and keep a triangle's id within 31 bits.
-constexpr uint32_t max_packets(Method method) { return method == Method::in_order ? 1 << 17 : 1 << 21; }
+/// These bound a step's lists and kept triangles, to 16 and 170 MiB, and keep a triangle's id within 31 bits.
+constexpr uint32_t max_packets(Method method) { return method == Method::in_order ? 1 << 15 : 1 << 21; }
 /// Each view is compared with the earlier ones of its sheet.
 constexpr size_t max_views_in_sheet = 1024;
 
@@ -18,6 +18,11 @@ Region united(Region a, Region b) {
     return {left, top, std::max(a.x + a.width, b.x + b.width) - left, std::max(a.y + a.height, b.y + b.height) - top};
 }
 
+uint32_t primitives_of(Topology topology, uint32_t vertices) {
+    const uint32_t corners = corners_of(topology);
+    return is_strip(topology) ? vertices - (corners - 1) : corners == 3 ? vertices / 3 : vertices >> (corners - 1);
+}
+
 /// A *view* is consecutive draws whose bounds meet, and a *sheet* is consecutive views that do not. The draws of a view
 /// move forward through the steps, and each view of a sheet starts again from the sheet's first.
 class Planner {
@@ -26,21 +31,22 @@ public:
 
     void add(uint32_t draw) {
         const DrawState& state = pass_.state_of(draw);
-        enter(state.bounds);
+        if (&state != state_) enter(state.bounds);
         const auto& pipeline = static_cast<const Pipeline&>(*state.pipeline);
         if (state_ == nullptr || state_->pipeline != state.pipeline || state_->sets != state.sets ||
             (state_->query == nullptr) != (state.query == nullptr))
             module_ = &pipeline.module(pipeline.method(state.query != nullptr), state.sets);
         state_ = &state;
         const uint32_t most = max_packets(pipeline.method(state.query != nullptr)) * packet_primitives;
-        const uint32_t each = primitives_in_instance(pass_, draw), instances = pass_.draws[draw].instances;
-        if (uint64_t(each) * instances <= most) return place({draw, 0, 0, each * instances}, pipeline, state);
+        const uint32_t each = primitives_of(pipeline.fixed.topology, pass_.draws[draw].count),
+                       instances = pass_.draws[draw].instances;
+        if (uint64_t(each) * instances <= most) return place({draw, 0, 0, each * instances, each}, pipeline, state);
         const uint32_t instances_at_once = std::max(most / each, 1u);
         for (uint64_t instance = 0; instance < instances; instance += instances_at_once)
             for (uint64_t skipped = 0; skipped < each; skipped += most) {
                 const uint64_t primitives = std::min<uint64_t>(each - skipped, most) *
                                             std::min<uint64_t>(instances - instance, instances_at_once);
-                place({draw, uint32_t(instance), uint32_t(skipped), uint32_t(primitives)}, pipeline, state);
+                place({draw, uint32_t(instance), uint32_t(skipped), uint32_t(primitives), each}, pipeline, state);
             }
     }
 
@@ -96,12 +102,6 @@ private:
 };
 
 } // namespace
-
-uint32_t primitives_in_instance(const Pass& pass, uint32_t draw) {
-    const Topology topology = pass.state_of(draw).pipeline->fixed.topology;
-    const uint32_t corners = corners_of(topology), count = pass.draws[draw].count;
-    return is_strip(topology) ? count - (corners - 1) : count / corners;
-}
 
 std::vector<Step> steps_of(const Pass& pass) {
     Planner planner(pass);

@@ -15,6 +15,7 @@ struct Step {
     struct Piece {
         uint32_t draw;
         uint32_t skipped_instances, skipped_primitives, primitives;
+        uint32_t primitives_in_instance;
         uint32_t first_packet;
     };
     struct Batch {
@@ -35,7 +36,5 @@ struct Step {
 };
 
 std::vector<Step> steps_of(const Pass& pass);
-
-uint32_t primitives_in_instance(const Pass& pass, uint32_t draw);
 
 } // namespace verso::raster::gpu

@@ -28,11 +28,15 @@ ShaderArguments TableWriter::arguments(const DescriptorSets& sets, const std::by
 }
 
 const VertexStream* TableWriter::streams(const DrawState& state) {
-    uint32_t count = 0;
-    for (const AttributeFetch& attribute : state.pipeline->attributes) count = std::max(count, attribute.buffer + 1);
-    const Outbox::Space space = outbox_.reserve(count * sizeof(VertexStream));
-    std::ranges::transform(std::span(state.vertex_buffers).first(count), reinterpret_cast<VertexStream*>(space.on_host),
-                           [](BufferRange range) { return VertexStream{range.data, range.size}; });
+    const auto stream_of = [&](const AttributeFetch& attribute) {
+        const BufferRange range = state.vertex_buffers[attribute.buffer];
+        const uint64_t end = attribute.offset + attribute.format.bytes();
+        if (range.size < end) return VertexStream{};
+        return VertexStream{range.data + attribute.offset, uint32_t((range.size - end) / attribute.stride + 1)};
+    };
+    const std::vector<AttributeFetch>& attributes = state.pipeline->attributes;
+    const Outbox::Space space = outbox_.reserve(attributes.size() * sizeof(VertexStream));
+    std::ranges::transform(attributes, reinterpret_cast<VertexStream*>(space.on_host), stream_of);
     return reinterpret_cast<const VertexStream*>(space.on_card);
 }
 
@@ -54,7 +58,8 @@ void TableWriter::set_piece(Draw& draw, const Pass& pass, const Step::Piece& pie
     draw.arguments.constants = constants(call.constants, pipeline.argument_use);
     draw.first_packet = piece.first_packet;
     draw.primitives = piece.primitives;
-    draw.primitives_in_instance = primitives_in_instance(pass, piece.draw);
+    draw.primitives_in_instance = piece.primitives_in_instance;
+    draw.per_primitives_in_instance = call.instances == 1 ? 0 : UINT32_MAX / draw.primitives_in_instance;
     draw.skipped_primitives = piece.skipped_primitives;
     draw.first_instance = call.first_instance + piece.skipped_instances;
     draw.first = call.first;

@@ -39,16 +39,15 @@ struct ComputeJob {
 
 // Draws.
 
+/// One attribute's elements.
 struct alignas(16) VertexStream {
-    const std::byte* data;
-    uint64_t size;
+    const std::byte* first;
+    uint32_t count; ///< Of those that lie wholly within the buffer.
 };
 
-/// Pixels, with both ends included.
-struct alignas(8) Box {
-    uint16_t left = UINT16_MAX, top = UINT16_MAX, right = 0, bottom = 0;
-
-    constexpr bool is_empty() const { return left > right || top > bottom; }
+/// The first and last pixel of a rectangle, each with its row above its column.
+struct alignas(8) PackedBox {
+    uint32_t first, last;
 };
 
 /// Some primitives of one instance of a draw, or all those of several instances.
@@ -60,6 +59,7 @@ struct Draw {
     uint32_t first_packet; ///< In its step, in the order of drawing.
     uint32_t first_slot;   ///< The same, with the packets of each batch side by side.
     uint32_t primitives, primitives_in_instance, skipped_primitives;
+    uint32_t per_primitives_in_instance; ///< UINT32_MAX divided by them, if it has more than one instance.
     uint32_t first_instance, first;
     int32_t base_vertex;
     const VertexStream* streams;
@@ -88,7 +88,8 @@ struct DrawTable {
 /// One quad that one triangle covers.
 struct alignas(8) CoveredQuad {
     uint32_t triangle; ///< Its primitive's number, above three bits for its part.
-    uint16_t quad;     ///< In the patch.
+    uint8_t quad;      ///< In the patch.
+    bool is_kept;      ///< See KeptBytes.
     uint16_t coverage; ///< Four bits for each pixel, one for each sample.
 };
 
@@ -99,34 +100,44 @@ struct VisibleQuad {
     uint32_t coverage;
 };
 
-/// The share of a triangle that lies in one square of the attachments, put off for another warp.
+/// The share of a triangle that lies in one square of its box, put off for another warp.
 struct alignas(8) DeferredSquare {
-    static constexpr uint32_t side = 32;
-
     uint32_t triangle;
-    uint16_t column, row;
+    uint32_t square; ///< Row by row.
+};
+
+/// How much of a list is taken. The card adds to one line of memory only so often, so each has a line to itself.
+struct alignas(128) ListCount {
+    uint64_t taken;
 };
 
 /// What is known of an opaque step between finding its nearest triangles and shading them.
 struct Visibility {
     static constexpr uint32_t max_batches = 32, max_deferred = 1 << 20;
+    /// Patches take turns with the lists of quads. A prime gives each list a like share of any picture.
+    static constexpr uint32_t quad_lists = 31;
 
     uint64_t* keys;   ///< One for each sample, patch by patch. They are all ones between steps.
     uint8_t* touched; ///< By patch and batch. They are zero between steps.
     uint32_t patch_columns;
     uint32_t batch;
     DeferredSquare* deferred;
-    VisibleQuad* quads; ///< There is room for one at each sample of the job's patches.
-    uint64_t* count;    ///< Of whichever of those two lists is in hand. It may pass `max_deferred`.
+    VisibleQuad* quads;
+    uint32_t quads_in_list; ///< There is room for one at each sample of a list's patches.
+    float cleared_depth;    ///< Where the job has no memory for depth.
+    ListCount* counts;      ///< Of whichever lists are in hand. That of the deferred may pass `max_deferred`.
 };
 
-/// The bounds of an ordered step's primitives, of its packets, and so on up, 32 to one. A single packet has none.
+/// The bounds of an ordered step's primitives, of its packets, and so on up, 32 to one. The smallest steps have none.
 struct BoxTree {
     static constexpr uint32_t levels = 4;
 
-    std::array<Box*, levels> boxes;
+    std::array<PackedBox*, levels> boxes;
     std::array<uint32_t, levels> counts;
 };
+
+/// Room for a primitive of such a tree to be kept as it was set up.
+struct alignas(16) KeptBytes : std::array<std::byte, 144> {};
 
 /// One batch, as every kernel of its pipeline takes it.
 struct DrawJob {
@@ -138,6 +149,7 @@ struct DrawJob {
     Watch* watch;
     Visibility visibility;
     BoxTree tree;
+    KeptBytes* kept;
     uint32_t has_queries;
     uint32_t takes_deferred; ///< For `find_nearest`, which runs a second time on what it put off.
 };
@@ -145,8 +157,8 @@ struct DrawJob {
 // Work that needs no pipeline.
 
 struct MergeJob {
-    const Box* from;
-    Box* to;
+    const PackedBox* from;
+    PackedBox* to;
     uint32_t count;
 };
 

@@ -31,6 +31,9 @@ public:
     Size backdrop_size{}; ///< Of one shot's.
     uint32_t backdrop_levels = 1;
 
+    /// A card has no cache for a sheet to stay in, and needs much work at once to fill it.
+    bool is_on_cuda() const { return device.adapter().backend == Backend::cuda; }
+
     Result<void> set_environment(const EnvironmentMaps& maps);
     /// Comes before the shots are drawn.
     Result<void> upload(std::span<Shot> shots);

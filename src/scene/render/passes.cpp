@@ -48,14 +48,13 @@ uint32_t Passes::most_slots(const SceneState& scene, const View& view) const {
     const uint64_t width = view.size.width, side = painter_.device.adapter().limits.texture_side;
     if (std::max(view.size.width, view.size.height) > tile_side_) return 1;
     const uint64_t rows = view.outputs.color ? Backdrop::slot_height_for(scene, view.size) : slot_height(view.size);
-    // A card has no cache for a sheet to stay in, and needs much work at once to fill it.
-    const bool is_on_cuda = painter_.device.adapter().backend == Backend::cuda;
-    const uint64_t pixels = std::min((is_on_cuda ? 4 : 1) * most_sheet_pixels, uint64_t(tile_side_) * tile_side_);
+    const uint64_t pixels =
+        std::min((painter_.is_on_cuda() ? 4 : 1) * most_sheet_pixels, uint64_t(tile_side_) * tile_side_);
     uint64_t slots = std::min(side / rows, pixels / (width * rows));
-    if (view.outputs.color && scene.has_translucent_parts) {
+    if (view.outputs.color && scene.has_translucent_parts && !painter_.is_on_cuda()) {
         // Patches may cover each view, and must all fit together.
         const uint64_t scale = translucency_.scale(), patch_rows = scale * slot_height(view.size);
-        slots = std::min({slots, side / patch_rows, Translucency::most_samples / (scale * width * patch_rows)});
+        slots = std::min({slots, side / patch_rows, translucency_.most_samples() / (scale * width * patch_rows)});
     }
     return uint32_t(std::max<uint64_t>(slots, 1));
 }

@@ -8,10 +8,10 @@ namespace {
 /// With fewer, a bound is seldom too high.
 constexpr uint32_t least_tallied_layers = 3;
 
-/// The shaders that tally have no form that writes its own depth.
+/// The shaders that tally have no form that writes its own depth. On CUDA the host would wait for each tally.
 bool can_tally(const Device& device) {
     return device.has(Feature::indirect_draws) && device.has(Feature::fragment_storage) &&
-           device.adapter().precise_depth;
+           device.adapter().precise_depth && device.adapter().backend != Backend::cuda;
 }
 
 } // namespace

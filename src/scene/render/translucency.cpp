@@ -33,6 +33,7 @@ bool Translucency::draws_all_of(const Shot& shot) const {
 Result<void> Translucency::draw(const Sheet& sheet, const TextureHandle& picture, const GroupHandle& backdrop) {
     patches_.clear();
     extent_ = {};
+    has_flushed_ = false;
     for (const Canvas& canvas : sheet.canvases) {
         const bool is_unmarked = draws_all_of(canvas.shot);
         const Sightings parts = canvas.select(is_translucent);
@@ -48,7 +49,7 @@ Result<void> Translucency::draw(const Sheet& sheet, const TextureHandle& picture
             const auto grown = [&] {
                 return Size{std::max(extent_.width, size.width), extent_.height + slot_height(size)};
             };
-            if (area_of(grown()) > most_samples || grown().height > painter_.device.adapter().limits.texture_side)
+            if (area_of(grown()) > most_samples() || grown().height > painter_.device.adapter().limits.texture_side)
                 VERSO_TRY(flush(picture, backdrop));
             patches_.push_back({{.shot = canvas.shot,
                                  .part = *area,
@@ -81,7 +82,9 @@ Result<void> Translucency::flush(const TextureHandle& picture, const GroupHandle
 Result<void> Translucency::make_room() {
     const Size had = color_.size(), wanted{round_up(extent_.width, 64), round_up(extent_.height, 64)};
     const Size both{std::max(had.width, wanted.width), std::max(had.height, wanted.height)};
-    const Size room = area_of(both) <= std::max<uint64_t>(2 * area_of(wanted), 256 * 256) ? both : wanted;
+    // A sheet's later patches may be a small remainder, after which the next sheet would need all the room again.
+    const uint64_t most = std::exchange(has_flushed_, true) ? most_samples() : 256 * 256;
+    const Size room = area_of(both) <= std::max(2 * area_of(wanted), most) ? both : wanted;
     VERSO_TRY(painter_.renew(color_, room, light_format, "patch"));
     VERSO_TRY(painter_.renew(depth_, room, depth_format, "patch depth"));
     return painter_.renew(marks_, room, mark_format, "patch marks");

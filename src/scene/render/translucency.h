@@ -10,11 +10,10 @@ namespace verso::scene {
 
 class Translucency {
 public:
-    /// The samples of the patches that share their passes. It bounds the memory of the layers.
-    static constexpr uint64_t most_samples = 4 << 20;
-
     Translucency(Painter& painter, uint32_t samples, uint32_t tile_side);
 
+    /// The samples of the patches that share their passes. It bounds the memory of the layers.
+    uint64_t most_samples() const { return painter_.is_on_cuda() ? 16 << 20 : 4 << 20; }
     /// Samples along a pixel's side.
     uint32_t scale() const { return scale_; }
     /// Whether the shot is drawn in patches alone, since drawing its triangles twice would cost more than shading each
@@ -45,7 +44,8 @@ private:
     uint32_t patch_side_;
     Layers layers_;
     std::vector<Patch> patches_;
-    Size extent_; ///< Of those patches together.
+    Size extent_;              ///< Of those patches together.
+    bool has_flushed_ = false; ///< Some of this sheet's patches.
     Texture marks_, color_, depth_, behind_;
 };
 

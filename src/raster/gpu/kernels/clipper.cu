@@ -2,14 +2,17 @@
 // takes over a module, and leaves the kernels their registers.
 #include "raster/gpu/kernels/clipper.h"
 
+#include "raster/rules/vertices.h"
+
 VERSO_BEGIN_KERNELS
 
 bool clip(Clipped& clipped, uint32_t corners, uint32_t part, const ViewportTransform& viewport) {
-    const ScreenCorners screen = clipped.screen;
+    ScreenCorners screen;
     clipping::Polygon polygon;
     clipped.triangles = 0;
     for (uint32_t corner = 0; corner < corners; ++corner) {
         const auto& [x, y, z, w] = clipped.positions[corner];
+        screen[corner] = project(clipped.positions[corner], viewport);
         const uint32_t vertex = screen[corner][3].raw < 0 ? clipping::made_by_clipping : corner;
         if (!polygon.add_corner(x.raw, y.raw, z.raw, w.raw, vertex)) return false;
     }
@@ -27,6 +30,7 @@ bool clip(Clipped& clipped, uint32_t corners, uint32_t part, const ViewportTrans
                                      ? std::bit_cast<Int4>(clipping::project(point, viewport))
                                      : screen[point.vertex];
     }
+    if (corners == 2) clipped.screen[2] = clipped.screen[1];
     return true;
 }
 

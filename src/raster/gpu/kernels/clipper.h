@@ -10,7 +10,7 @@ using ScreenCorners = std::array<Int4, 3>;
 
 /// One part of a primitive that crosses a plane, and where its corners come from.
 struct Clipped {
-    std::array<Float4, 3> positions; ///< The caller gives the primitive's own here, and in `screen`.
+    std::array<Float4, 3> positions; ///< The caller gives the primitive's own.
     ScreenCorners screen;
     std::array<ClipContext, 3> origins;
     uint32_t triangles;

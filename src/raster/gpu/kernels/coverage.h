@@ -2,6 +2,7 @@
 #pragma once
 
 #include "raster/gpu/kernels/primitives.h"
+#include "raster/rules/depth_stencil.h"
 
 VERSO_BEGIN_KERNELS
 
@@ -15,103 +16,136 @@ VERSO_INLINE void for_each_sample(const Visit& visit) {
         if (sample < settings().samples) visit(sample);
 }
 
-struct Pixel {
-    uint32_t x, y;
+/// Calls `visit(pixel, sample)` likewise, for all of a quad.
+template <class Visit>
+VERSO_INLINE void for_each_sample_of_quad(const Visit& visit) {
+    for_each_sample([&](uint32_t sample) {
+        VERSO_UNROLL
+        for (uint32_t pixel = 0; pixel < 4; ++pixel) visit(pixel, sample);
+    });
+}
 
-    /// The pixels of a quad are its top left, top right, bottom left and bottom right.
-    VERSO_INLINE Pixel in_quad(uint32_t index) const { return {x + index % 2, y + index / 2}; }
-    VERSO_INLINE Pixel quad_in_patch(uint32_t quad) const {
-        return {x + quad % (patch_width / 2) * 2, y + quad / (patch_width / 2) * 2};
+/// In a quad's coverage.
+VERSO_INLINE uint32_t coverage_bit(uint32_t pixel, uint32_t sample) { return 1u << (max_samples * pixel + sample); }
+
+VERSO_INLINE Point center_of(Pixel pixel) { return {splat(float(pixel.x)), splat(float(pixel.y))}; }
+
+/// In subpixels from the center of `origin`.
+VERSO_INLINE Point seen_from(Pixel origin, Point place) {
+    const auto along = [](uint32_t pixel) { return splat(float(pixel * subpixels + subpixels / 2)); };
+    return {place.x - along(origin.x), place.y - along(origin.y)};
+}
+
+/// Moving their origin is exact, so these serve for every tile.
+VERSO_INLINE TrianglePlanes planes_of(const Triangle& triangle) {
+    const PipelineSettings pipeline = settings();
+    std::array<Corner, 3> corners = triangle.corners;
+    VERSO_UNROLL
+    for (Corner& corner : corners) {
+        const auto [x, y] = seen_from({0, 0}, {corner.x, corner.y});
+        corner.x = x, corner.y = y;
     }
-    VERSO_INLINE Point in_tile() const { return {splat(float(x % tile_side)), splat(float(y % tile_side))}; }
+    return planes_through(
+        corners, {.format = pipeline.depth_format, .bias = pipeline.depth_bias, .slope_bias = pipeline.slope_bias},
+        pipeline.topology);
+}
+
+VERSO_INLINE Float rounded_depth(Float depth) {
+    if (settings().depth_format != Format::depth16) return stored_depth(depth, false);
+    asm volatile(""); // Keeps this a branch. The driver drops a branch that a setting rules out, but not a division.
+    return stored_depth(depth, true);
+}
+
+/// All that it takes to find a triangle's samples and their depths.
+struct alignas(16) Outline {
+    static VERSO_INLINE Outline of(const Triangle& triangle, const TrianglePlanes& planes, uint32_t id) {
+        const auto& [a, b, c] = triangle.corners;
+        return {planes.origin,        planes.depth_slope,
+                planes.depth,         id,
+                packed(triangle.box), {{{a.x, a.y}, {b.x, b.y}, {c.x, c.y}}}};
+    }
+
+    VERSO_INLINE Float depth_at(Point center, uint32_t sample) const {
+        return TrianglePlanes{.origin = origin, .depth = depth, .depth_slope = depth_slope}.depth_at(
+            at_sample(center, sample, settings().samples));
+    }
+
+    /// The samples of a quad that lie within the box, which a scissor may have cut.
+    VERSO_INLINE uint32_t box_coverage(Pixel quad) const {
+        const uint32_t first = packed(box_of(quad, 1, 1)).first, last = first + 0x0001'0001;
+        const uint32_t has_first = axes_that_meet(box, {first, first}), has_last = axes_that_meet(box, {last, last});
+        const auto only_if = [](uint32_t bit, uint32_t samples) { return bit != 0 ? samples : 0; };
+        return (only_if(has_first & 0xffff, 0x0f0f) | only_if(has_last & 0xffff, 0xf0f0)) &
+               (only_if(has_first >> 16, 0x00ff) | only_if(has_last >> 16, 0xff00));
+    }
+
+    Point origin, depth_slope;
+    Float depth;
+    uint32_t id;
+    PackedBox box;
+    std::array<Point, 3> corners;
 };
 
-VERSO_INLINE Box box_of(Pixel first, uint32_t width, uint32_t height) {
-    return {uint16_t(first.x), uint16_t(first.y), uint16_t(first.x + width - 1), uint16_t(first.y + height - 1)};
-}
-VERSO_INLINE Box overlap(Box a, Box b) {
-    return {std::max(a.left, b.left), std::max(a.top, b.top), std::min(a.right, b.right), std::min(a.bottom, b.bottom)};
-}
-VERSO_INLINE bool meet(Box a, Box b) { return !overlap(a, b).is_empty(); }
-VERSO_INLINE Box united(Box a, Box b) {
-    return {std::min(a.left, b.left), std::min(a.top, b.top), std::max(a.right, b.right), std::max(a.bottom, b.bottom)};
-}
-VERSO_INLINE bool holds(Box box, Pixel pixel) {
-    return pixel.x >= box.left && pixel.x <= box.right && pixel.y >= box.top && pixel.y <= box.bottom;
-}
-VERSO_INLINE Box united_over_warp(Box box) {
-#pragma unroll
-    for (uint32_t distance = 1; distance < warp_threads; distance *= 2)
-        box = united(box, from_lane(lane() ^ distance, box));
-    return box;
-}
-
-/// The first pixel of the patch that is this warp's, in a grid over `job.patches`. False if it has none.
-VERSO_INLINE bool find_own_patch(const DrawJob& job, Pixel& first) {
-    first = {(job.patches.x + warp_index()) * patch_width, (job.patches.y + grid_row()) * patch_height};
-    return warp_index() < job.patches.width;
-}
-
-struct TileEdges {
-    struct Edge {
-        VERSO_INLINE Int at(Pixel pixel, uint32_t sample) const {
-            return values[sample] + (dx * splat(pixel.x % tile_side) + dy * splat(pixel.y % tile_side));
+/// A triangle's edges, set up for pixels within a tile's side of some origin. Those are counted from there.
+class Edges {
+public:
+    Edges() = default;
+    VERSO_INLINE Edges(const Outline& outline, Pixel origin) : values_{} {
+        VERSO_UNROLL
+        for (uint32_t k = 0; k < 3; ++k) {
+            const Point from = seen_from(origin, outline.corners[k]),
+                        to = seen_from(origin, outline.corners[(k + 1) % 3]);
+            const EdgeFunction function(to_int(from.x), to_int(from.y), to_int(to.x), to_int(to.y));
+            dx_[k] = function.dx(), dy_[k] = function.dy();
+            for_each_sample(
+                [&](uint32_t sample) { values_[sample][k] = function.at_first_pixel(sample, settings().samples); });
         }
-
-        Int dx, dy;
-        std::array<Int, max_samples> values; ///< At the tile's first pixel.
-    };
-
-    VERSO_INLINE bool covers(Pixel pixel, uint32_t sample) const {
-        return (all[0].at(pixel, sample) | all[1].at(pixel, sample) | all[2].at(pixel, sample)).raw >= 0;
     }
 
-    /// False if one edge leaves out every sample of a box in the tile.
-    VERSO_INLINE bool may_cover(Box box) const {
+    /// False if one edge leaves out every sample of these pixels.
+    VERSO_INLINE bool may_cover(Box pixels) const {
         Int left_out = splat(0);
         VERSO_UNROLL
-        for (const Edge& edge : all) {
-            const Pixel innermost{edge.dx.raw > 0 ? box.right : box.left, edge.dy.raw > 0 ? box.bottom : box.top};
+        for (uint32_t k = 0; k < 3; ++k) {
+            const Int innermost =
+                step_to(k, {dx_[k].raw > 0 ? pixels.right : pixels.left, dy_[k].raw > 0 ? pixels.bottom : pixels.top});
             Int every_sample = splat(-1);
-            for_each_sample([&](uint32_t sample) { every_sample = every_sample & edge.at(innermost, sample); });
+            for_each_sample([&](uint32_t sample) { every_sample = every_sample & (values_[sample][k] + innermost); });
             left_out |= every_sample;
         }
         return left_out.raw >= 0;
     }
 
-    std::array<Edge, 3> all;
+    VERSO_INLINE uint32_t coverage_of(Pixel quad) const {
+        uint32_t coverage = 0;
+        const std::array first{step_to(0, quad), step_to(1, quad), step_to(2, quad)};
+        for_each_sample_of_quad([&](uint32_t pixel, uint32_t sample) {
+            const auto value = [&](uint32_t k) {
+                return values_[sample][k] + (first[k] + step_to(k, Pixel{}.in_quad(pixel)));
+            };
+            if ((value(0) | value(1) | value(2)).raw >= 0) coverage |= coverage_bit(pixel, sample);
+        });
+        return coverage;
+    }
+
+private:
+    VERSO_INLINE Int step_to(uint32_t edge, Pixel pixel) const {
+        return dx_[edge] * splat(pixel.x) + dy_[edge] * splat(pixel.y);
+    }
+
+    std::array<Int, 3> dx_, dy_;
+    std::array<std::array<Int, 3>, max_samples> values_; ///< At the origin.
 };
 
-VERSO_INLINE Float depth_of(const TrianglePlanes& planes, Pixel pixel, uint32_t sample) {
-    return planes.depth_at(at_sample(pixel.in_tile(), sample, settings().samples));
-}
-
-/// A triangle as it is set up for the tile that holds some pixel, which is how the rules round. The compiler drops the
-/// edges or the planes if they are not used.
-struct TileTriangle {
-    VERSO_INLINE TileTriangle(std::array<Corner, 3> corners, Pixel inside) {
-        const PipelineSettings pipeline = settings();
-        const auto center_of = [](uint32_t pixel) {
-            return splat(float(pixel / tile_side * tile_side * subpixels + subpixels / 2));
-        };
-        VERSO_UNROLL
-        for (Corner& corner : corners)
-            corner.x = corner.x - center_of(inside.x), corner.y = corner.y - center_of(inside.y);
-        planes = planes_through(
-            corners, {.format = pipeline.depth_format, .bias = pipeline.depth_bias, .slope_bias = pipeline.slope_bias},
-            pipeline.topology);
-        VERSO_UNROLL
-        for (uint32_t k = 0; k < 3; ++k) {
-            const Corner &from = corners[k], &to = corners[(k + 1) % 3];
-            const EdgeFunction function(to_int(from.x), to_int(from.y), to_int(to.x), to_int(to.y));
-            TileEdges::Edge& edge = edges.all[k] = {function.dx(), function.dy()};
-            for_each_sample(
-                [&](uint32_t sample) { edge.values[sample] = function.at_first_pixel(sample, pipeline.samples); });
-        }
+/// What shading needs of a triangle, besides its varyings.
+struct alignas(16) Facet {
+    static VERSO_INLINE Facet of(const Triangle& triangle) {
+        return {planes_of(triangle), triangle.sources, triangle.faces_back};
     }
 
     TrianglePlanes planes;
-    TileEdges edges;
+    std::array<uint32_t, 3> sources;
+    uint32_t faces_back;
 };
 
 VERSO_END_KERNELS

@@ -4,17 +4,11 @@
 #include "raster/gpu/kernels/coverage.h"
 #include "raster/gpu/kernels/texels.h"
 #include "raster/rules/blending.h"
-#include "raster/rules/depth_stencil.h"
 
 VERSO_BEGIN_KERNELS
 
 constexpr uint32_t quads_at_once = warp_threads / 4;
 
-VERSO_INLINE uint32_t coverage_bit(uint32_t pixel, uint32_t sample) { return 1u << (max_samples * pixel + sample); }
-
-VERSO_INLINE Float rounded_depth(Float depth) {
-    return stored_depth(depth, settings().depth_format == Format::depth16);
-}
 VERSO_INLINE Float& depth_at(const DrawJob& job, Pixel pixel, uint32_t sample) {
     return reinterpret_cast<Float*>(job.depth.texels)[texel_at(job.depth, pixel.x, pixel.y, sample)];
 }
@@ -55,18 +49,21 @@ VERSO_INLINE VisibleQuad visible_at(Pixel patch, CoveredQuad quad) {
 /// One thread's pixel of a covered quad, once its shader has run. The outputs stay in the shader's registers.
 class Fragment {
 public:
-    /// The whole warp calls this together. A quad that has nothing to do repeats another, with no coverage.
-    VERSO_INLINE Fragment(const DrawJob& job, VisibleQuad quad)
+    /// The whole warp calls this together. A quad that has nothing to do repeats another, with no coverage. `kept` is
+    /// null for all of the warp, or for none of it.
+    VERSO_INLINE Fragment(const DrawJob& job, VisibleQuad quad, const Facet* kept = nullptr)
         : draw_(&draw_of(job.table, primitive_of(quad.triangle))),
           pixel_(Pixel{quad.x, quad.y}.in_quad(lane_in_quad())),
           coverage_(quad.coverage >> max_samples * lane_in_quad() & 0xf) {
         bind(draw_->arguments, job.watch);
-        const Triangle triangle = shade_triangle(*draw_, quad.triangle);
-        const TileTriangle in_tile(triangle.corners, pixel_);
-        faces_back_ = triangle.faces_back;
-        for_each_sample([&](uint32_t sample) { depths_[sample] = depth_of(in_tile.planes, pixel_, sample); });
+        if (kept == nullptr || settings().has_varyings) shade_corners(*draw_, quad.triangle);
+        const Facet facet = kept != nullptr ? *in_global(kept) : Facet::of(join_corners(*draw_, quad.triangle));
+        faces_back_ = facet.faces_back;
+        for_each_sample([&](uint32_t sample) {
+            depths_[sample] = facet.planes.depth_at(at_sample(center_of(pixel_), sample, settings().samples));
+        });
 
-        interpolate(in_tile.planes, triangle.sources);
+        interpolate(facet.planes, facet.sources);
         set_live(coverage_ != 0);
         VERSO_PASTE(fragment_shader);
         if (!is_live()) coverage_ = 0;
@@ -97,7 +94,7 @@ private:
         const auto weights_of = [&](Point at) {
             return weights_at(planes, at, splat(1.0f) / inverse_w_at(planes, at));
         };
-        const Point center = pixel_.in_tile();
+        const Point center = center_of(pixel_);
         VaryingContext context{weights_of(center), weights_of(center), sources};
         if (settings().has_centroid)
             context.centroid = weights_of(centroid_of(center, everywhere(coverage_ != 0xf), [&](uint32_t sample) {
@@ -106,7 +103,7 @@ private:
         give<Bank::context>(context);
         VERSO_PASTE(interpolate_varyings);
 
-        Position::set({splat(float(pixel_.x) + 0.5f), splat(float(pixel_.y) + 0.5f), saturate(planes.depth_at(center)),
+        Position::set({center.x + splat(0.5f), center.y + splat(0.5f), saturate(planes.depth_at(center)),
                        inverse_w_at(planes, center)});
         BatchRegisters<offsetof(Batch, front_facing)>::set({as_float(splat(faces_back_ ? 0 : -1))});
     }

@@ -11,45 +11,65 @@ VERSO_INLINE TestPlan tests_of(const DrawJob& job) {
 }
 
 /// The samples of this thread's quad that the triangle covers, and that pass the early tests.
-VERSO_INLINE uint32_t cover_quad(const DrawJob& job, const PlacedTriangle triangle, Pixel quad) {
-    const Draw& draw = draw_of(job.table, primitive_of(triangle.id));
+VERSO_INLINE uint32_t cover_quad(const DrawJob& job, const PlacedTriangle& triangle, Pixel patch) {
+    const Pixel quad = patch.quad_in_patch(lane());
+    const Outline& outline = triangle.outline;
     const TestPlan tests = tests_of(job);
-    uint32_t coverage = 0;
+    uint32_t coverage = triangle.edges.coverage_of(Pixel{}.quad_in_patch(lane())) & outline.box_coverage(quad);
+    if (tests.early && (settings().tests_depth || settings().tests_stencil)) {
+        const Draw& draw = draw_of(job.table, primitive_of(outline.id));
 #pragma nounroll
-    for (uint32_t index = 0; index < 4; ++index) {
-        const Pixel pixel = quad.in_quad(index);
-        if (!holds(triangle.box, pixel)) continue;
-        for_each_sample([&](uint32_t sample) {
-            if (!triangle.edges.covers(pixel, sample)) return;
-            const Float depth = triangle.depth_at(pixel, sample);
-            if (!tests.early || (tests.late ? passes_depth(job, pixel, sample, depth)
-                                            : test_sample(job, draw, triangle.faces_back, pixel, sample, depth)))
-                coverage |= coverage_bit(index, sample);
-        });
+        for (uint32_t untested = coverage; untested != 0;) {
+            const uint32_t index = lowest(untested) / max_samples;
+            const Pixel pixel = quad.in_quad(index);
+            untested &= ~(0xf * coverage_bit(index, 0));
+            for_each_sample([&](uint32_t sample) {
+                if ((coverage & coverage_bit(index, sample)) == 0) return;
+                const Float depth = outline.depth_at(center_of(pixel), sample);
+                if (tests.late ? !passes_depth(job, pixel, sample, depth)
+                               : !test_sample(job, draw, triangle.faces_back, pixel, sample, depth))
+                    coverage &= ~coverage_bit(index, sample);
+            });
+        }
     }
-    if (coverage != 0 && !tests.late) mark_query_visible(job, draw);
+    if (job.has_queries && coverage != 0 && !tests.late)
+        mark_query_visible(job, draw_of(job.table, primitive_of(outline.id)));
     return coverage;
 }
 
 /// Shades up to eight quads at once. Those at one place then take turns to test and write, in their order.
 VERSO_INLINE void draw_quads(const DrawJob& job, Pixel patch, CoveredQuad quad, bool exists) {
     if (!exists) quad.coverage = 0;
-    Fragment fragment(job, visible_at(patch, quad));
-    const uint32_t rivals = lanes_with_same(exists ? quad.quad : warp_threads + lane());
-    const uint32_t own_turn = count_of(rivals & lanes_before(lane() & ~3u)) / 4;
+    const bool all_are_kept = ballot(!quad.is_kept) == 0;
+    Fragment fragment(job, visible_at(patch, quad),
+                      all_are_kept ? &KeptTriangle::of(job, primitive_of(quad.triangle)).facet : nullptr);
+    uint32_t own_turn = 0;
+    if (ballot(quad.triangle != from_lane(0, quad.triangle)) != 0)
+        own_turn =
+            count_of(lanes_with_same(exists ? quad.quad : warp_threads + lane()) & lanes_before(lane() & ~3u)) / 4;
+    uint32_t turn = 0;
 #pragma nounroll
-    for (uint32_t turn = 0; ballot(own_turn >= turn) != 0; ++turn) {
+    do {
         if (exists && own_turn == turn) {
             if (tests_of(job).late) fragment.test_late(job);
             fragment.write(job);
         }
         sync_warp();
-    }
+    } while (ballot(own_turn >= ++turn) != 0);
+}
+
+VERSO_INLINE void keep(const DrawJob& job, const Triangle& triangle, uint32_t id) {
+    KeptTriangle& kept = KeptTriangle::of(job, primitive_of(id));
+    kept.is_all = triangle.parts == 1 && !triangle.is_clipped;
+    if (triangle.parts != 1 || triangle.is_clipped) return;
+    const Facet facet = Facet::of(triangle);
+    kept.outline = Outline::of(triangle, facet.planes, id);
+    kept.facet = facet;
 }
 
 } // namespace
 
-/// Fills the two lowest levels of the tree. A warp takes a packet.
+/// Fills the two lowest levels of the tree, and keeps the triangles. A warp takes a packet.
 VERSO_WARP_KERNEL(6) void bound_primitives(const DrawJob job) {
     if (warp_index() >= job.table.packet_count) return;
     const Draw& draw = draw_of(job.table, thread_index());
@@ -59,34 +79,34 @@ VERSO_WARP_KERNEL(6) void bound_primitives(const DrawJob job) {
         const Triangle triangle = place_triangle(job, draw, triangle_id(thread_index(), part));
         box = united(box, triangle.box);
         parts = triangle.parts;
+        if (!triangle.box.is_empty()) keep(job, triangle, triangle_id(thread_index(), part));
     }
-    job.tree.boxes[0][thread_index()] = box;
-    box = united_over_warp(box);
-    if (lane() == 0) job.tree.boxes[1][warp_index()] = box;
+    job.tree.boxes[0][thread_index()] = packed(box);
+    const PackedBox all = united_over_warp(box);
+    if (lane() == 0) job.tree.boxes[1][warp_index()] = all;
 }
 
-VERSO_WARP_KERNEL(4) void draw_in_order(const DrawJob job) {
+VERSO_WARP_KERNEL(6) void draw_in_order(const DrawJob job) {
     constexpr uint32_t ring_size = 2 * warp_threads;
     struct Workspace {
         TriangleFeed::Workspace for_feed;
         std::array<CoveredQuad, ring_size> ring; ///< Quads wait here until there are enough to fill the warp.
     };
-    alignas(16) static VERSO_SHARED std::byte workspaces[block_warps][sizeof(Workspace)];
-    auto& [for_feed, ring] = *reinterpret_cast<Workspace*>(workspaces[warp_in_block()]);
+    auto& [for_feed, ring] = shared_by_warp<Workspace>();
 
     Pixel patch;
     if (!find_own_patch(job, patch)) return;
     TriangleFeed feed(job, box_of(patch, patch_width, patch_height), for_feed);
     for (uint32_t first = 0, end = 0;;) {
         while (end - first < quads_at_once) {
-            const PlacedTriangle* triangle = feed.next();
-            if (triangle == nullptr) break;
-            const uint32_t coverage = cover_quad(job, *triangle, patch.quad_in_patch(lane()));
+            PlacedTriangle triangle;
+            if (!feed.next(triangle)) break;
+            const uint32_t coverage = cover_quad(job, triangle, patch);
             if (!settings().shades_fragments) continue;
             const uint32_t covered = ballot(coverage != 0);
             if (coverage != 0)
-                ring[(end + count_of(covered & lanes_before(lane()))) % ring_size] = {triangle->id, uint16_t(lane()),
-                                                                                      uint16_t(coverage)};
+                ring[(end + count_of(covered & lanes_before(lane()))) % ring_size] = {
+                    triangle.outline.id, uint8_t(lane()), bool(triangle.is_kept), uint16_t(coverage)};
             end += count_of(covered);
         }
         if (first == end) return;

@@ -86,7 +86,7 @@ VERSO_WARP_KERNEL(8) void find_odd_triangles(const DrawTable table) {
 /// From one level of a BoxTree to the next.
 VERSO_WARP_KERNEL(8) void merge_boxes(const MergeJob job) {
     if (warp_index() * warp_threads >= job.count) return;
-    const Box box = united_over_warp(thread_index() < job.count ? job.from[thread_index()] : Box{});
+    const PackedBox box = united_over_warp(thread_index() < job.count ? unpacked(job.from[thread_index()]) : Box{});
     if (lane() == 0) job.to[warp_index()] = box;
 }
 

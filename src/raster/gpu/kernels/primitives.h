@@ -1,7 +1,8 @@
-// From a primitive's number to its triangles on the screen. Nothing of this is stored: whoever needs a triangle shades
-// its vertices again. A card has arithmetic to spare, and so no buffer has to hold what the host cannot bound.
+// From a primitive's number to its triangles on the screen. No vertex is stored: whoever needs a triangle shades its
+// vertices again. A card has arithmetic to spare, and so no buffer has to hold what the host cannot bound.
 #pragma once
 
+#include "raster/gpu/kernels/boxes.h"
 #include "raster/gpu/kernels/clipper.h"
 #include "raster/rules/setup.h"
 #include "raster/rules/vertices.h"
@@ -34,9 +35,11 @@ struct Primitive {
           local(number - draw.first_packet * packet_primitives),
           exists(local < draw.primitives) {
         local += draw.skipped_primitives;
-        if (local < draw.primitives_in_instance) return;
-        instance += local / draw.primitives_in_instance;
-        local %= draw.primitives_in_instance;
+        // The product falls short of the quotient by one at most.
+        uint32_t instances = __nvvm_mulhi_ui(local, draw.per_primitives_in_instance);
+        instances += local - instances * draw.primitives_in_instance >= draw.primitives_in_instance;
+        instance += instances;
+        local -= instances * draw.primitives_in_instance;
     }
 
     /// The index that its corner has in the draw, before any base vertex.
@@ -65,12 +68,13 @@ struct Triangle {
     std::array<Corner, 3> corners{}; ///< Clockwise, in subpixels from the attachment's corner.
     Box box;                         ///< Empty if it is not drawn.
     uint32_t faces_back = 0;
-    uint32_t parts = 0;                       ///< Of its primitive.
+    uint32_t parts = 0; ///< Of its primitive.
+    bool is_clipped = false;
     std::array<uint32_t, 3> sources{0, 1, 2}; ///< The corner of the clipped primitive whose varyings each has.
-    uint32_t unused = 0;
 };
 
-VERSO_INLINE Corner corner_at(const Int4& screen, float dx = 0, float dy = 0) {
+VERSO_INLINE Corner corner_at(const Int4& screen) { return std::bit_cast<Corner>(screen); }
+VERSO_INLINE Corner corner_at(const Int4& screen, float dx, float dy) {
     return {as_float(screen[0]) + splat(dx), as_float(screen[1]) + splat(dy), as_float(screen[2]), as_float(screen[3])};
 }
 
@@ -78,7 +82,7 @@ VERSO_INLINE Corner corner_at(const Int4& screen, float dx = 0, float dy = 0) {
 VERSO_INLINE void widen(Triangle& triangle, const ScreenCorners& screen, uint32_t part) {
     const Int4 &from = screen[0], &to = screen[1];
     auto& corners = triangle.corners;
-    triangle.parts = 2;
+    triangle.parts *= 2;
     if (settings().topology == Topology::points) {
         constexpr float half = clipping::half_pixel;
         corners = {corner_at(from, -half, -half), corner_at(from, half, part == 0 ? -half : half),
@@ -108,16 +112,20 @@ VERSO_INLINE Triangle triangle_from(const ScreenCorners& screen, uint32_t part, 
     const float area = signed_area(a.x, a.y, b.x, b.y, c.x, c.y).raw;
     const bool clockwise = area > 0;
     if (!clockwise) std::swap(b, c), std::swap(triangle.sources[1], triangle.sources[2]);
+    bool is_culled = parts == 0 || area == 0;
     if (corners_of(pipeline.topology) == 3) {
         triangle.faces_back = clockwise != (pipeline.front == Winding::clockwise);
-        if (pipeline.cull == (triangle.faces_back ? Cull::back : Cull::front)) return triangle;
+        is_culled |= pipeline.cull == (triangle.faces_back ? Cull::back : Cull::front);
     }
     const PixelSpan across =
         pixel_span(to_int(a.x), to_int(b.x), to_int(c.x), pipeline.samples, bounds.x, bounds.width);
     const PixelSpan down = pixel_span(to_int(a.y), to_int(b.y), to_int(c.y), pipeline.samples, bounds.y, bounds.height);
-    if (area != 0 && none((across.first > across.last) | (down.first > down.last)))
-        triangle.box = {uint16_t(across.first.raw), uint16_t(down.first.raw), uint16_t(across.last.raw),
-                        uint16_t(down.last.raw)};
+    const Mask is_empty = everywhere(is_culled) | (across.first > across.last) | (down.first > down.last);
+    const auto unless_empty = [&](Int value, uint32_t otherwise) {
+        return as_word(pick(is_empty, splat(otherwise), value));
+    };
+    triangle.box = {unless_empty(across.first, Box{}.left), unless_empty(down.first, Box{}.top),
+                    unless_empty(across.last, Box{}.right), unless_empty(down.last, Box{}.bottom)};
     return triangle;
 }
 
@@ -132,52 +140,77 @@ VERSO_INLINE bool is_beyond_one_side(const ScreenCorners& screen) {
     return shared_outcode < 0 && (shared_outcode & Outcode::sides) != 0;
 }
 
-/// For one thread by itself, which needs no varyings.
-VERSO_INLINE Triangle place_triangle(const DrawJob& job, const Draw& draw, uint32_t id) {
-    const Primitive primitive(draw, primitive_of(id));
-    if (!primitive.exists) return {};
+/// False if it is past the end of its draw, or holds a strip's restart.
+VERSO_INLINE bool shade_positions(const DrawJob& job, const Draw& draw, uint32_t number,
+                                  std::array<Float4, 3>& positions) {
+    const Primitive primitive(draw, number);
+    if (!primitive.exists) return false;
     const uint32_t corners = corners_of(settings().topology);
     std::array<uint32_t, 3> indices{};
     VERSO_UNROLL
     for (uint32_t corner = 0; corner < 3; ++corner) {
         if (corner >= corners) continue;
         indices[corner] = primitive.index_of(draw, corner);
-        if (is_strip(settings().topology) && draw.index_bytes != 0 && indices[corner] == restart_index(draw)) return {};
+        if (is_strip(settings().topology) && draw.index_bytes != 0 && indices[corner] == restart_index(draw))
+            return false;
     }
 
-    bind(draw.arguments, job.watch);
-    std::array<Float4, 3> positions{};
-    ScreenCorners screen{};
+    // With nothing between them, the three runs share their loads of uniforms.
+    const Draw copy = draw;
+    bind(copy.arguments, job.watch);
     VERSO_UNROLL
     for (uint32_t corner = 0; corner < 3; ++corner) {
         if (corner != 0 && corner >= corners) {
-            screen[corner] = screen[corner - 1];
+            positions[corner] = positions[corner - 1];
             continue;
         }
-        begin_vertex(draw, indices[corner], primitive.instance);
+        begin_vertex(copy, indices[corner], primitive.instance);
         VERSO_PASTE(position_shader);
         positions[corner] = Position::get();
-        screen[corner] = project(positions[corner], draw.viewport);
     }
-
-    uint32_t parts = 1;
-    if (must_be_clipped(screen)) [[unlikely]] {
-        if (corners == 1 || is_beyond_one_side(screen)) return {};
-        Clipped clipped;
-        clipped.positions = positions, clipped.screen = screen;
-        if (!clip(clipped, corners, part_of(id), draw.viewport)) return {};
-        screen = clipped.screen, parts = clipped.triangles;
-    }
-    return triangle_from(screen, part_of(id), parts, draw.bounds);
+    return true;
 }
 
-/// For a whole warp, whose quads each have a triangle that covers something. Each thread shades one corner, and is left
-/// holding its varyings.
-VERSO_INLINE Triangle shade_triangle(const Draw& draw, uint32_t id) {
+/// For one thread by itself, which needs no varyings.
+VERSO_INLINE Triangle place_triangle(const DrawJob& job, const Draw& draw, uint32_t id, bool is_wanted = true) {
+    const uint32_t corners = corners_of(settings().topology);
+    std::array<Float4, 3> positions;
+    ScreenCorners screen{};
+    uint32_t parts = 0;
+    bool is_clipped = false;
+    if (is_wanted && shade_positions(job, draw, primitive_of(id), positions)) {
+        const ViewportTransform viewport = draw.viewport;
+        screen = {project(positions[0], viewport), project(positions[1], viewport), project(positions[2], viewport)};
+        parts = 1;
+        is_clipped = must_be_clipped(screen);
+        if (is_clipped) [[unlikely]] {
+            Clipped clipped;
+            clipped.positions = positions;
+            const bool is_left =
+                corners > 1 && !is_beyond_one_side(screen) && clip(clipped, corners, part_of(id), draw.viewport);
+            screen = is_left ? clipped.screen : ScreenCorners{};
+            parts = !is_left ? 0 : corners == 3 ? clipped.triangles : 1;
+        }
+    }
+    Triangle triangle = triangle_from(screen, part_of(id), parts, draw.bounds);
+    triangle.is_clipped = is_clipped;
+    return triangle;
+}
+
+// These two are for a whole warp, whose quads each have a triangle that covers something.
+
+VERSO_INLINE uint32_t own_corner() { return std::min(lane_in_quad(), corners_of(settings().topology) - 1); }
+
+/// Each thread shades one corner, and is left holding its varyings.
+VERSO_INLINE void shade_corners(const Draw& draw, uint32_t id) {
     const Primitive primitive(draw, primitive_of(id));
-    const uint32_t corners = corners_of(settings().topology), corner = std::min(lane_in_quad(), corners - 1);
-    begin_vertex(draw, primitive.index_of(draw, corner), primitive.instance);
+    begin_vertex(draw, primitive.index_of(draw, own_corner()), primitive.instance);
     VERSO_PASTE(vertex_shader);
+}
+
+/// Then this joins the corners. If it must clip them, it clips their varyings too.
+VERSO_INLINE Triangle join_corners(const Draw& draw, uint32_t id) {
+    const uint32_t corners = corners_of(settings().topology);
     const Float4 position = Position::get();
     const auto of_corners = [](const auto& own) {
         return std::array{from_quad(0, own), from_quad(1, own), from_quad(2, own)};
@@ -186,10 +219,10 @@ VERSO_INLINE Triangle shade_triangle(const Draw& draw, uint32_t id) {
 
     if (corners > 1 && ballot(must_be_clipped(screen)) != 0) [[unlikely]] {
         Clipped clipped;
-        clipped.positions = of_corners(position), clipped.screen = screen;
-        ClipContext origin{.vertex = corner};
+        clipped.positions = of_corners(position);
+        ClipContext origin{.vertex = own_corner()};
         if (must_be_clipped(screen) && clip(clipped, corners, part_of(id), draw.viewport))
-            screen = clipped.screen, origin = clipped.origins[corner];
+            screen = clipped.screen, origin = clipped.origins[own_corner()];
         give<Bank::context>(origin);
         VERSO_PASTE(clip_varyings);
     }

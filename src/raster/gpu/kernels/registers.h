@@ -31,7 +31,7 @@ VERSO_INLINE void give_word(uint32_t word) {
 template <Bank B, class T>
 VERSO_INLINE T given() {
     static_assert(sizeof(T) <= 4 * bank_words);
-    return []<size_t... Index>(std::index_sequence<Index...>) {
+    return []<size_t... Index>(std::index_sequence<Index...>) __attribute__((always_inline)) {
         return std::bit_cast<T>(Words<T>{given_word<B, Index>()...});
     }(std::make_index_sequence<sizeof(T) / 4>());
 }

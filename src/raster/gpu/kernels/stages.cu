@@ -45,14 +45,13 @@ VERSO_INLINE Float4 for_blending(const TexelLayout& layout, Float4 color) {
 VERSO_ROUTINE fetch_attribute() {
     const auto attribute = given<Bank::detail, AttributeDetail>();
     const VertexStream stream = in_global(given<Bank::context, VertexContext>().streams)[attribute.stream];
-    const uint64_t start = uint64_t(given<Bank::value, uint32_t>()) * attribute.stride + attribute.offset;
+    const auto element = given<Bank::value, uint32_t>();
+    const auto* words = reinterpret_cast<const int32_t*>(stream.first + uint64_t(element) * attribute.stride);
     const VertexFormatInfo format = attribute.format;
-    const bool exists = start + format.bytes() <= stream.size;
     Int4 stored{};
     VERSO_UNROLL
     for (uint32_t word = 0; word < 4; ++word)
-        if (exists && 4 * word < format.bytes())
-            stored[word] = splat(__nvvm_ldg_i(reinterpret_cast<const int32_t*>(stream.data + start) + word));
+        if (element < stream.count && 4 * word < format.bytes()) stored[word] = splat(__nvvm_ldg_i(words + word));
 
     Float4 values = format.component_bytes == 4 ? unpack<Packing::bits32>(stored) : decode_narrow(format, stored);
     const Float one = attribute.integer_input ? as_float(splat(1)) : splat(1.0f);

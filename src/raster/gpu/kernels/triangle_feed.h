@@ -8,14 +8,14 @@ VERSO_BEGIN_KERNELS
 
 /// The boxes from `first` that meet the patch, as a bit for each of 32.
 template <uint32_t Level>
-VERSO_INLINE uint32_t boxes_meeting(const BoxTree& tree, uint32_t first, Box patch) {
+VERSO_INLINE uint32_t boxes_meeting(const BoxTree& tree, uint32_t first, PackedBox patch) {
     const uint32_t own = first + lane();
-    return ballot(own < tree.counts[Level] && meet(tree.boxes[Level][own], patch));
+    return ballot(own < tree.counts[Level] && meet(in_global(tree.boxes[Level])[own], patch));
 }
 
 /// The first box from `from` on that meets the patch, or else the count of its level.
 template <uint32_t Level>
-VERSO_INLINE uint32_t next_box(const BoxTree& tree, uint32_t from, Box patch) {
+VERSO_INLINE uint32_t next_box(const BoxTree& tree, uint32_t from, PackedBox patch) {
     while (from < tree.counts[Level]) {
         const uint32_t first = from / warp_threads * warp_threads;
         if (const uint32_t met = boxes_meeting<Level>(tree, first, patch) & ~lanes_before(from - first))
@@ -27,17 +27,23 @@ VERSO_INLINE uint32_t next_box(const BoxTree& tree, uint32_t from, Box patch) {
     return tree.counts[Level];
 }
 
-/// A triangle that is set up for one patch.
-struct alignas(16) PlacedTriangle {
-    VERSO_INLINE Float depth_at(Pixel pixel, uint32_t sample) const {
-        return depth_of({.origin = origin, .depth = depth, .depth_slope = depth_slope}, pixel, sample);
+/// A primitive's first triangle, as it was set up when it was bounded.
+struct KeptTriangle {
+    static VERSO_INLINE KeptTriangle& of(const DrawJob& job, uint32_t primitive) {
+        static_assert(sizeof(KeptTriangle) == sizeof(KeptBytes));
+        return *in_global(reinterpret_cast<KeptTriangle*>(job.kept + primitive));
     }
 
-    TileEdges edges;
-    Box box;
-    Point origin, depth_slope;
-    Float depth;
-    uint32_t id, faces_back, has_next_part;
+    Outline outline;
+    Facet facet;
+    uint32_t is_all; ///< Of its primitive, and not clipped. Any other is set up again wherever it is needed.
+};
+
+/// A triangle that waits for its turn at one patch.
+struct PlacedTriangle {
+    Outline outline;
+    Edges edges;
+    uint32_t faces_back, is_kept, reaches_patch, has_next_part;
 };
 
 /// Triangles whose boxes meet the patch wait as *candidates* until there is one for each thread to place.
@@ -52,27 +58,29 @@ public:
     };
 
     VERSO_INLINE TriangleFeed(const DrawJob& job, Box patch, Workspace& workspace)
-        : job_(job), patch_(patch), workspace_(workspace) {}
+        : job_(job), patch_(packed(patch)), workspace_(workspace) {}
 
-    /// Null after the last. It lasts until the next call.
-    VERSO_INLINE const PlacedTriangle* next() {
+    /// False after the last.
+    VERSO_INLINE bool next(PlacedTriangle& triangle) {
         for (;;) {
-            if (waiting_ == 0 && !take_candidates()) return nullptr;
+            if (waiting_ == 0 && !take_candidates()) return false;
             if (unplaced_ != 0) place();
             if (waiting_ == 0) continue;
             const uint32_t source = lowest(waiting_);
-            const PlacedTriangle& triangle = workspace_.placed[source];
+            triangle = workspace_.placed[source];
             if (triangle.has_next_part)
                 unplaced_ = 1u << source, own_id_ += lane() == source;
             else
                 waiting_ &= waiting_ - 1;
-            if (!triangle.box.is_empty()) return &triangle;
+            if (triangle.reaches_patch) return true;
         }
     }
 
 private:
     /// A line or a point always has two parts, so each gets a thread.
     static VERSO_INLINE uint32_t threads_for_primitive() { return corners_of(settings().topology) == 3 ? 1 : 2; }
+
+    VERSO_INLINE bool has_tree() const { return job_.kept != nullptr; }
 
     VERSO_INLINE bool take_candidates() {
         const uint32_t wanted = warp_threads / threads_for_primitive();
@@ -92,7 +100,7 @@ private:
         while (packets_ == 0) {
             if (tree.counts[1] > warp_threads) end_group_ = next_box<2>(tree, end_group_, patch_);
             if (end_group_ * warp_threads >= job_.table.packet_count) return false;
-            packets_ = job_.table.packet_count == 1 ? 1 : boxes_meeting<1>(tree, end_group_ * warp_threads, patch_);
+            packets_ = has_tree() ? boxes_meeting<1>(tree, end_group_ * warp_threads, patch_) : 1;
             ++end_group_;
         }
         return true;
@@ -101,44 +109,54 @@ private:
     /// From a few packets, so that their loads overlap.
     VERSO_INLINE void add_candidates() {
         std::array<uint32_t, packets_at_once> primitives;
-        std::array<Box, packets_at_once> boxes;
+        std::array<PackedBox, packets_at_once> boxes;
         VERSO_UNROLL
         for (uint32_t k = 0; k < packets_at_once; ++k, packets_ &= packets_ - 1) {
             primitives[k] =
                 ((end_group_ - 1) * warp_threads + lowest(packets_ | 1u << 31)) * packet_primitives + lane();
-            if (packets_ != 0) boxes[k] = job_.table.packet_count == 1 ? patch_ : job_.tree.boxes[0][primitives[k]];
+            boxes[k] = packed(Box{});
+            if (packets_ != 0) boxes[k] = has_tree() ? *in_global(job_.tree.boxes[0] + primitives[k]) : patch_;
         }
         VERSO_UNROLL
         for (uint32_t k = 0; k < packets_at_once; ++k) {
             const bool meets = meet(boxes[k], patch_);
             const uint32_t met = ballot(meets);
+            if (met == 0) continue;
             if (meets) workspace_.candidates[(end_ + count_of(met & lanes_before(lane()))) % ring_size] = primitives[k];
             end_ += count_of(met);
         }
     }
 
+    /// Returns whether there is any more to do for it.
+    VERSO_INLINE bool place_own() {
+        const KeptTriangle* kept = has_tree() ? &KeptTriangle::of(job_, primitive_of(own_id_)) : nullptr;
+        const bool is_kept = kept != nullptr && kept->is_all;
+        Outline outline;
+        bool faces_back = false, has_next_part = false;
+        if (is_kept) {
+            outline = kept->outline, faces_back = kept->facet.faces_back;
+        } else {
+            const Triangle triangle = place_triangle(job_, draw_of(job_.table, primitive_of(own_id_)), own_id_);
+            outline = Outline::of(triangle, planes_of(triangle), own_id_), faces_back = triangle.faces_back;
+            has_next_part = threads_for_primitive() == 1 && part_of(own_id_) + 1 < triangle.parts;
+        }
+        const Box patch = unpacked(patch_), box = overlap(unpacked(outline.box), patch);
+        const Edges edges(outline, {patch.left, patch.top});
+        const bool reaches = !box.is_empty() && edges.may_cover(relative(box, {patch.left, patch.top}));
+        workspace_.placed[lane()] = {outline, edges, faces_back, is_kept, reaches, has_next_part};
+        return reaches || has_next_part;
+    }
+
     VERSO_INLINE void place() {
         sync_warp();
-        bool is_over = false;
-        if ((unplaced_ >> lane() & 1) != 0) {
-            const Triangle triangle = place_triangle(job_, draw_of(job_.table, primitive_of(own_id_)), own_id_);
-            const TileTriangle in_tile(triangle.corners, {patch_.left, patch_.top});
-            const Box box = overlap(triangle.box, patch_);
-            const bool reaches = !box.is_empty() && in_tile.edges.may_cover(box);
-            const bool has_next_part = threads_for_primitive() == 1 && part_of(own_id_) + 1 < triangle.parts;
-            is_over = !reaches && !has_next_part;
-            const TrianglePlanes& planes = in_tile.planes;
-            workspace_.placed[lane()] = {in_tile.edges,       reaches ? box : Box{}, planes.origin,
-                                         planes.depth_slope,  planes.depth,          own_id_,
-                                         triangle.faces_back, has_next_part};
-        }
+        const bool is_over = (unplaced_ >> lane() & 1) != 0 && !place_own();
         waiting_ &= ~ballot(is_over);
         unplaced_ = 0;
         sync_warp();
     }
 
     const DrawJob& job_;
-    Box patch_;
+    PackedBox patch_;
     Workspace& workspace_;
     uint32_t end_group_ = 0, packets_ = 0; ///< A bit for each packet that is left of the group of 32 before that.
     uint32_t first_ = 0, end_ = 0;         ///< Of the candidates.

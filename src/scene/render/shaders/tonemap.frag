@@ -39,6 +39,11 @@ vec3 encode(vec3 c) {
 
 void main() {
     vec4 drawn = texelFetch(light, ivec2(gl_FragCoord.xy), 0);
+    // Much of the rectangle around a model is empty.
+    if (drawn == vec4(0) && settings.background.a == 0.0) {
+        color = vec4(0);
+        return;
+    }
     if (curve == 3) {
         color = vec4(min(drawn.rgb * settings.exposure, 65504.0), drawn.a) + settings.background * (1.0 - drawn.a);
         return;

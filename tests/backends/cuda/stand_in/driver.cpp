@@ -285,6 +285,14 @@ Status cuModuleGetFunction(Function* function, Module module, const char* name) 
     });
 }
 
+Status cuFuncGetAttribute(int* value, FunctionAttribute, Function function) {
+    return *value = int(function->kernel.most_threads), Status::success;
+}
+
+Status cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Function, int, size_t) {
+    return *blocks = 1, Status::success;
+}
+
 Status cuLaunchKernel(Function function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
                       unsigned block_y, unsigned block_z, unsigned shared_bytes, Stream stream, void** parameters,
                       void**) {

@@ -277,6 +277,8 @@ private:
             {"mul.wide.u32", OF_2(u32, u32, u64(a) * b)},
             {"mul.wide.s32", OF_2(int32_t, int32_t, int64_t(a) * b)},
             {"mad.wide.u32", OF_3(u32, u32, u64, u64(a) * b + c)},
+            {"mad.wide.s32", OF_3(int32_t, int32_t, u64, u64(int64_t(a) * b) + c)},
+            {"bfe.s32", OF_3(u32, u32, u32, u32(int32_t(a << (32 - b - c)) >> (32 - c)))},
             {"popc.b32", OF_1(u32, std::popcount(a))},
             {"clz.b32", OF_1(u32, std::countl_zero(a))},
             {"dp2a.lo.s32.u32", OF_3(u32, u32, u32, c + int16_t(a) * u8(b) + int16_t(a >> 16) * u8(b >> 8))},

@@ -15,7 +15,14 @@ constexpr uint32_t warp_size = 32;
 struct alignas(64) Plane : std::array<uint32_t, warp_size> {};
 
 /// The first planes of every warp.
-enum Special : uint32_t { thread_id, lane_id, block_id, block_count = block_id + 3, special_planes = block_count + 3 };
+enum Special : uint32_t {
+    thread_id,
+    lane_id,
+    thread_count,
+    block_id,
+    block_count = block_id + 3,
+    special_planes = block_count + 3
+};
 
 struct Operand {
     uint32_t plane : 31 = 0;

@@ -66,9 +66,9 @@ class Parser {
 public:
     explicit Parser(Module& module) : module_(module), words_(module.text) {
         auto& registers = scopes_.emplace_back().registers;
-        registers = {{"%tid.x", {thread_id}},          {"%laneid", {lane_id}},          {"%ctaid.x", {block_id}},
-                     {"%ctaid.y", {block_id + 1}},     {"%ctaid.z", {block_id + 2}},    {"%nctaid.x", {block_count}},
-                     {"%nctaid.y", {block_count + 1}}, {"%nctaid.z", {block_count + 2}}};
+        registers = {{"%tid.x", {thread_id}},          {"%laneid", {lane_id}},           {"%ctaid.x", {block_id}},
+                     {"%ctaid.y", {block_id + 1}},     {"%ctaid.z", {block_id + 2}},     {"%nctaid.x", {block_count}},
+                     {"%nctaid.y", {block_count + 1}}, {"%nctaid.z", {block_count + 2}}, {"%ntid.x", {thread_count}}};
     }
 
     void run() try {

@@ -45,6 +45,7 @@ void Warp::prepare(Launch& launch, std::span<std::byte> shared) {
         planes_[operand.plane].fill(uint32_t(value));
         planes_[operand.plane + 1].fill(uint32_t(value >> 32));
     }
+    planes_[thread_count].fill(launch.threads);
     for (uint32_t axis = 0; axis < 3; ++axis) planes_[block_count + axis].fill(launch.blocks[axis]);
 }
 
