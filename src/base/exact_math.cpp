@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <numbers>
 
@@ -100,5 +102,15 @@ double log2(double value) {
 }
 
 double pow(double base, double exponent) { return exponent == 0 || base == 1 ? 1 : exp2(log2(base) * exponent); }
+
+/// A product of floats is exact as a double. If the sum is rounded to odd, rounding it again to a float gives what
+/// rounding once would (Boldo and Melquiond, "Emulation of FMA and correctly rounded sums", 2008).
+float fma(float a, float b, float c) {
+    const double product = double(a) * b, sum = product + c;
+    const double added = sum - product, lost = (product - (sum - added)) + (c - added);
+    if (!(std::abs(lost) > 0)) return float(sum);
+    const uint64_t toward_zero = std::bit_cast<uint64_t>(sum) - ((lost < 0) != (sum < 0));
+    return float(std::bit_cast<double>(toward_zero | 1));
+}
 
 } // namespace verso::exact

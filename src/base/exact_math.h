@@ -19,4 +19,7 @@ double log2(double value);
 /// For a `base` that is not negative.
 double pow(double base, double exponent);
 
+/// a * b + c, rounded once, as the instruction does. MinGW's `std::fma` rounds several times.
+float fma(float a, float b, float c);
+
 } // namespace verso::exact

@@ -16,10 +16,17 @@ public:
     DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
 
 #ifdef __MINGW64__ // Its `fesetenv` resets only the x87 unit.
-    DefaultFloatMode() { _mm_setcsr(_MM_MASK_MASK); }
-    ~DefaultFloatMode() { _mm_setcsr(callers_); }
+    DefaultFloatMode() {
+        std::fesetround(FE_TONEAREST); // Its `nearbyint` runs on that unit.
+        _mm_setcsr(_MM_MASK_MASK);
+    }
+    ~DefaultFloatMode() {
+        std::fesetround(callers_rounding_);
+        _mm_setcsr(callers_);
+    }
 
 private:
+    int callers_rounding_ = std::fegetround();
     unsigned callers_ = _mm_getcsr();
 #else
     DefaultFloatMode() {

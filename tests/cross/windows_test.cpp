@@ -125,6 +125,19 @@ TEST(Arithmetic, IgnoresTheCallersFlushingAndRounding) {
     EXPECT_EQ(after | flags, callers | flags);
 }
 
+TEST(Arithmetic, RoundsToEvenWhateverTheCallerAskedOfTheCLibrary) {
+    volatile float half = 0.5f, inside = 1;
+    std::fesetround(FE_UPWARD);
+    {
+        const DefaultFloatMode mode;
+        inside = std::nearbyint(half);
+    }
+    const int after = std::fegetround();
+    std::fesetround(FE_TONEAREST);
+    EXPECT_EQ(float(inside), 0);
+    EXPECT_EQ(after, FE_UPWARD);
+}
+
 class Present : public testing::TestWithParam<Backend> {
 protected:
     ~Present() override { DestroyWindow(window); }

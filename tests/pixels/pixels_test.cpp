@@ -49,6 +49,27 @@ TEST(ExactMath, AgreesWithTheCLibrary) {
     }
 }
 
+TEST(ExactMath, AMultiplyAddRoundsOnce) {
+    const auto expect_once = [](float a, float b, float c) {
+        const float ours = exact::fma(a, b, c), right = std::fma(a, b, c);
+        if (std::isnan(ours) && std::isnan(right)) return;
+        EXPECT_EQ(std::bit_cast<uint32_t>(ours), std::bit_cast<uint32_t>(right)) << a << " * " << b << " + " << c;
+    };
+    // The product lies halfway between two floats, and the addend is too small for a double to keep.
+    for (const float b : {1 + 0x1p-12f, -1 - 0x1p-12f, 1 + 0x3p-12f})
+        for (const float c : {0x1p-80f, -0x1p-80f, 0.0f}) expect_once(1 + 0x1p-12f, b, c);
+    const std::array ends{0.0f, -0.0f, 0x1p-149f, 0.5f, -1.0f, 0x1.fffffep127f, INFINITY, -INFINITY, NAN};
+    for (const float a : ends)
+        for (const float b : ends)
+            for (const float c : ends) expect_once(a, b, c);
+    std::mt19937 random(1);
+    const auto any = [&] { return std::bit_cast<float>(uint32_t(random())); };
+    for (int i = 0; i < 20000 && !HasFailure(); ++i) {
+        const float a = any(), b = any();
+        for (const float c : {any(), -a * b}) expect_once(a, b, c);
+    }
+}
+
 TEST(ExactMath, HandlesTheEnds) {
     EXPECT_EQ(exact::exp2(10), 1024);
     EXPECT_EQ(exact::log2(0.125), -3);

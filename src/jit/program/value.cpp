@@ -1,6 +1,7 @@
 // The type and the value of each arithmetic operation, and the identities that save one.
 #include "jit/program/value.h"
 
+#include "base/exact_math.h"
 #include "jit/program/builder.h"
 #include "spirv/refuse.h"
 
@@ -65,7 +66,7 @@ Value fold_floats(Op op, float a, float b, float c) {
     case Op::subtract: return number(a - b);
     case Op::multiply: return number(a * b);
     case Op::divide: return number(a / b);
-    case Op::multiply_add: return number(std::fma(a, b, c));
+    case Op::multiply_add: return number(exact::fma(a, b, c));
     case Op::negate: return number(-a);
     case Op::absolute: return number(std::abs(a));
     case Op::square_root: return number(std::sqrt(a));

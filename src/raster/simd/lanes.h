@@ -4,6 +4,8 @@
 // `shuffles.h`.
 #pragma once
 
+#include "base/exact_math.h"
+
 #include <hwy/highway.h>
 
 #include <algorithm>
@@ -162,7 +164,7 @@ HWY_INLINE Float fused(Float a, Float b, Float c) {
 #else
     std::array<float, lanes> x, y, z;
     hn::StoreU(a, floats, x.data()), hn::StoreU(b, floats, y.data()), hn::StoreU(c, floats, z.data());
-    for (uint32_t lane = 0; lane < lanes; ++lane) z[lane] = std::fma(x[lane], y[lane], z[lane]);
+    for (uint32_t lane = 0; lane < lanes; ++lane) z[lane] = exact::fma(x[lane], y[lane], z[lane]);
     return hn::LoadU(floats, z.data());
 #endif
 }
