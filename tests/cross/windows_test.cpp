@@ -5,6 +5,7 @@
 #include <verso/verso.h>
 
 #include "base/float_mode.h"
+#include "open/coded_picture.h"
 #include "platform/paths.h"
 #include "platform/process.h"
 
@@ -151,18 +152,6 @@ protected:
                 same = GetPixel(screen, corner + int(x), corner + int(y)) == RGB(x * 7, y * 9, blue);
         ReleaseDC(nullptr, screen);
         return same;
-    }
-
-    /// Red and green code each pixel's place.
-    static Texture make_picture(Device& device, Size size, Format format, uint8_t blue) {
-        std::vector<std::array<uint8_t, 4>> pixels;
-        for (uint32_t y = 0; y < size.height; ++y) {
-            for (uint32_t x = 0; x < size.width; ++x) {
-                pixels.push_back({uint8_t(x * 7), uint8_t(y * 9), blue, 255});
-                if (info_of(format).blue_first) std::swap(pixels.back()[0], pixels.back()[2]);
-            }
-        }
-        return device.create_texture_from_pixels({.size = size, .format = format, .pixels = bytes_of(pixels)}).value();
     }
 
     static constexpr int corner = 40;

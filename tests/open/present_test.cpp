@@ -1,5 +1,7 @@
 #include <verso/verso.h>
 
+#include "open/coded_picture.h"
+
 #include <gtest/gtest.h>
 
 #include <thread>
@@ -33,18 +35,6 @@ protected:
                             .driver_validation = true,
                             .on_driver_message = [](std::string_view message) { ADD_FAILURE() << message; }})
             .value();
-    }
-
-    /// Red and green code each pixel's place.
-    static Texture make_picture(Device& device, Size size, Format format, uint8_t blue) {
-        std::vector<std::array<uint8_t, 4>> pixels;
-        for (uint32_t y = 0; y < size.height; ++y) {
-            for (uint32_t x = 0; x < size.width; ++x) {
-                pixels.push_back({uint8_t(x * 7), uint8_t(y * 9), blue, 255});
-                if (info_of(format).blue_first) std::swap(pixels.back()[0], pixels.back()[2]);
-            }
-        }
-        return device.create_texture_from_pixels({.size = size, .format = format, .pixels = bytes_of(pixels)}).value();
     }
 
     bool shows_now(Size size, uint8_t blue) const {
