@@ -21,14 +21,13 @@ struct Times {
     Times operator-(Times other) const { return {wall - other.wall, cpu - other.cpu}; }
 };
 
-Times now() {
-    auto read = [](clockid_t clock) {
-        timespec time{};
-        clock_gettime(clock, &time);
-        return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
-    };
-    return {read(CLOCK_MONOTONIC), read(CLOCK_PROCESS_CPUTIME_ID)};
+double milliseconds_on(clockid_t clock) {
+    timespec time{};
+    clock_gettime(clock, &time);
+    return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
 }
+
+Times now() { return {milliseconds_on(CLOCK_MONOTONIC), milliseconds_on(CLOCK_PROCESS_CPUTIME_ID)}; }
 
 struct Options {
     std::vector<std::string> scenes;
@@ -127,7 +126,9 @@ void time_frames(const std::string& name, Renderer& renderer, const Options& opt
     std::vector<Times> frames;
     const Times start = now();
     do {
-        const Times before = now();
+        // Reading the CPU time takes a system call, which must stay outside the frame's wall time.
+        const double cpu = milliseconds_on(CLOCK_PROCESS_CPUTIME_ID);
+        const Times before{milliseconds_on(CLOCK_MONOTONIC), cpu};
         renderer.frame(options.read_back || options.once);
         frames.push_back(now() - before);
     } while (!options.once && (frames.size() < 3 || (now() - start).wall < options.seconds * 1e3));
