@@ -1,5 +1,5 @@
 # The only room that knows the operating system, and the lowest: it uses the standard library alone. Each header is one
-# topic, and its calls are the same on every system. A port adds a folder of sources; posix/ has no call of Linux's own.
+# topic, and its calls are the same on every system. A port adds a folder of sources; Linux and macOS share posix/.
 if(EMSCRIPTEN)
     verso_add_library(platform browser/light_mutex.cpp browser/machine.cpp)
     return()
@@ -12,6 +12,10 @@ if(WIN32)
         windows/paths.cpp windows/process.cpp windows/threads.cpp windows/waiting.cpp windows/window.cpp
         PRIVATE Threads::Threads dwmapi gdi32 synchronization user32)
     target_compile_definitions(verso_platform PRIVATE _WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOMINMAX=1)
+elseif(APPLE)
+    verso_add_library(platform ${posix} no_memory_hints.cpp
+        macos/descriptors.cpp macos/light_mutex.cpp macos/machine.cpp macos/window.cpp
+        PRIVATE Threads::Threads)
 else()
     verso_add_library(platform ${posix} linux/descriptors.cpp linux/light_mutex.cpp linux/machine.cpp linux/memory.cpp
         PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -9,7 +9,7 @@ FENCED = re.compile(r"^ *```(.*?)\n(.*?)^ *```", re.S | re.M)
 
 # A command is of the first kind that it matches.
 KINDS = {
-    "suite": r"\./dev (lint|test|test [a-z]+)$",  # Runs itself; test_pages.py checks its name.
+    "suite": r"\./dev (lint|test|test [a-z]+( all)?)$",  # Runs itself; test_pages.py checks its name.
     "viewer": r"\./dev run view ",  # tests/python/test_viewer.py
     "program": r"(verso|\./dev run) ",  # test_program.py
     "install": r"cmake |.* cpack\b",  # tests/package/conftest.py

@@ -2,7 +2,8 @@
 # usage: libraries.sh TOOLCHAIN_FILE FOLDER SOURCE_PACKAGE...
 #
 # Fills FOLDER with static libraries for another system, built in the order given from Debian's source packages, and
-# with the headers that are the same everywhere. Their notices go in FOLDER/notices. What is there already is kept.
+# with the headers that are the same everywhere. Their notices go in FOLDER/notices. Each is built again only if its
+# options change.
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 toolchain=$(realpath "$1")
@@ -30,6 +31,13 @@ declare -A options=(
     [spirv-cross]="SPIRV_CROSS_CLI=OFF $(printf 'SPIRV_CROSS_ENABLE_%s=OFF ' TESTS HLSL MSL CPP REFLECT C_API UTIL)"
     [spirv-tools]="SPIRV-Headers_SOURCE_DIR=$prefix SPIRV_SKIP_EXECUTABLES=ON SPIRV_SKIP_TESTS=ON SPIRV_WERROR=OFF"
     [zlib]="PACKAGE=zlib LIBRARY=z FILES=*.c HEADERS=zlib.h;zconf.h"
+)
+
+declare -A flags=(
+    # OpenEXR enables its AVX code only where `long` has 64 bits, and its other code unpacks DWA to other values.
+    [openexr]=-DIMF_HAVE_GCC_INLINEASM_X86_64=
+    # These take most of the build's time, and run for milliseconds.
+    [glslang]=-O1 [spirv-cross]=-O1 [spirv-tools]=-O1
 )
 
 copy_headers() {
@@ -63,24 +71,30 @@ build() {
     case $1 in
     libdeflate | libspng | zlib) settings+=("SOURCE=$source") && source=$here/plain ;;
     libzstd) source+=/build/cmake ;;
+    spirv-tools) # It has no option to leave these out, and precompiles its header only for MSVC.
+        sed -Ei '/^add_subdirectory\((reduce|fuzz|link|lint|diff)\)/d' "$source/source/CMakeLists.txt"
+        echo 'target_precompile_headers(SPIRV-Tools-opt PRIVATE pass.h)' >>"$source/source/opt/CMakeLists.txt"
+        ;;
     esac
     cmake -S "$source" -B "$work/$1/build" -G Ninja --toolchain "$toolchain" "-DCMAKE_FIND_ROOT_PATH=$prefix" \
         "-DCMAKE_INSTALL_PREFIX=$prefix" -DCMAKE_INSTALL_LIBDIR:PATH=lib -DCMAKE_BUILD_TYPE=Release \
-        -DCMAKE_{C,CXX}_FLAGS_RELEASE="-O2 -DNDEBUG" -DCMAKE_{C,CXX}_COMPILER_LAUNCHER=ccache \
+        -DCMAKE_{C,CXX}_FLAGS_RELEASE="-O2 -DNDEBUG ${flags[$1]:-}" -DCMAKE_{C,CXX}_COMPILER_LAUNCHER=ccache \
         -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF "${settings[@]/#/-D}" &&
         cmake --build "$work/$1/build" --target install
 }
 
 rm -rf "$work"
-mkdir -p "$work" "$prefix/notices"
+mkdir -p "$work" "$prefix"/{notices,recipes}
 copy_headers
 for package in "${@:3}"; do
-    [[ ! -f $prefix/notices/$package ]] || continue
+    recipe="$package ${options[$package]:-} ${flags[$package]:-}"
+    ! grep -qsxF "$recipe" "$prefix/recipes/$package" || continue
     echo "building $package into $prefix" >&2
     if ! { fetch "$package" && build "$package"; } >"$work/log" 2>&1; then
         tail -n 40 "$work/log" >&2
         exit 1
     fi
     cp "$work/$package/source/debian/copyright" "$prefix/notices/$package"
+    echo "$recipe" >"$prefix/recipes/$package"
 done
 rm -rf "$work"
