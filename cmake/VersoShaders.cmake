@@ -2,8 +2,9 @@
 #                    [DEFINES defines...] [INCLUDE_DIRECTORIES folders...])
 #
 # Compiles the shaders when TARGET is built, and embeds them in it. TARGET's sources include "name.h", which declares
-# `const verso::ShaderBundle& ns::name()`, or for C `verso_bytes name(void)`. A cross build runs the host's verso-bake,
-# found on the PATH or named by VERSO_HOST_BAKE.
+# `const verso::ShaderBundle& ns::name()`, or for C `verso_bytes name(void)`. In C++, "name_types.h" has the shaders'
+# blocks as structs and their slots and locations as constants, in the namespace ns::name_types. A cross build runs the
+# host's verso-bake, found on the PATH or named by VERSO_HOST_BAKE.
 function(verso_bake_shaders target)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;NAMESPACE;LANGUAGE" "FILES;DEFINES;INCLUDE_DIRECTORIES")
     if(NOT arg_NAME OR NOT arg_FILES OR arg_UNPARSED_ARGUMENTS OR NOT "${arg_LANGUAGE}" MATCHES "^(C|CXX|)$"
@@ -45,6 +46,12 @@ function(verso_bake_shaders target)
     file(CONFIGURE OUTPUT ${folder}/${arg_NAME}.h
          CONTENT "// Written by verso_bake_shaders.\n#pragma once\n\n#include <${included}>\n\n${declaration}\n")
 
+    set(types "")
+    set(types_arguments "")
+    if(language STREQUAL "CXX")
+        set(types ${folder}/${arg_NAME}_types.h)
+        set(types_arguments --types ${types} --types-namespace ${function}_types)
+    endif()
     set(for_browser "")
     if(EMSCRIPTEN)
         set(for_browser --for-browser)
@@ -53,7 +60,8 @@ function(verso_bake_shaders target)
     list(TRANSFORM arg_INCLUDE_DIRECTORIES PREPEND -I)
     add_custom_command(
         OUTPUT ${source}
-        COMMAND ${bake} ${arg_FILES} ${arg_DEFINES} ${arg_INCLUDE_DIRECTORIES} ${for_browser}
+        BYPRODUCTS ${types}
+        COMMAND ${bake} ${arg_FILES} ${arg_DEFINES} ${arg_INCLUDE_DIRECTORIES} ${for_browser} ${types_arguments}
                 ${embed} ${function} --depfile ${source}.d -o ${source}
         DEPENDS ${bake} ${arg_FILES}
         DEPFILE ${source}.d

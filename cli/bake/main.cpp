@@ -1,13 +1,16 @@
 // verso-bake: compiles shaders into a bundle, or into C or C++ source that holds one.
 #include "base/fail.h"
+#include "base/input_file.h"
 #include "platform/paths.h"
 #include "platform/process.h"
+#include "types_header.h"
 
 #include <verso/base/output_file.h>
 #include <verso/compiler/compile.h>
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 
@@ -19,7 +22,7 @@ using platform::text_of;
 
 struct Arguments {
     std::vector<std::string> files;
-    std::string output, depfile, function, c_function;
+    std::string output, depfile, function, c_function, types, types_namespace = "shaders";
     bool for_browser = false;
     CompileOptions options;
 };
@@ -79,20 +82,27 @@ std::string make_rule(const std::string& target, const std::set<std::string>& pr
     return rule + '\n';
 }
 
+/// A header that would not change is left alone, so that editing a shader's code recompiles none of its users.
+Result<void> update_file(const std::string& path, Bytes bytes) {
+    const Result<std::vector<std::byte>> old = read_whole_file(path, bytes.size());
+    return old && std::ranges::equal(*old, bytes) ? Result<void>() : write_file(path, bytes);
+}
+
 Result<void> bake(Arguments arguments) {
     std::set<std::string> sources(arguments.files.begin(), arguments.files.end()), names;
     arguments.options.on_include = [&](const std::string& path) { sources.insert(path); };
 
     std::vector<Shader> shaders;
     for (const std::string& file : arguments.files) {
-        VERSO_TRY_ASSIGN(Shader shader, compile_file(file, arguments.options));
+        VERSO_TRY_ASSIGN(const std::vector<Shader> found, compile_entry_points(file, arguments.options));
+        shaders.insert(shaders.end(), found.begin(), found.end());
+    }
+    for (const Shader& shader : shaders)
         if (!names.emplace(shader.name()).second)
             return fail(ErrorCode::invalid_argument, "Two shaders are named {}. Rename one, or bake them apart.",
                         shader.name());
-        shaders.push_back(std::move(shader));
-    }
     for (const std::string& source : sources)
-        for (const std::string& output : {arguments.output, arguments.depfile})
+        for (const std::string& output : {arguments.output, arguments.depfile, arguments.types})
             if (std::error_code absent; std::filesystem::equivalent(path_of(source), path_of(output), absent))
                 return fail(ErrorCode::invalid_argument, "{} is a shader's source. Name another output.", source);
 
@@ -100,6 +110,8 @@ Result<void> bake(Arguments arguments) {
         arguments.for_browser ? save_for_browsers(shaders) : ShaderBundle(shaders).save();
     if (!arguments.depfile.empty())
         VERSO_TRY(write_file(arguments.depfile, bytes_of(make_rule(arguments.output, sources))));
+    if (!arguments.types.empty())
+        VERSO_TRY(update_file(arguments.types, bytes_of(types_header(arguments.types_namespace, shaders))));
     if (!arguments.c_function.empty())
         return write_file(arguments.output, bytes_of(c_source_for(arguments.c_function, bytes)));
     if (arguments.function.empty()) return write_file(arguments.output, bytes);
@@ -125,6 +137,12 @@ int main(int argc, char** argv) {
     app.add_option("--embed-c", arguments.c_function, "Write C source, in which this function gives its bytes")
         ->type_name("FUNCTION")
         ->excludes("--embed");
+    app.add_option("--types", arguments.types, "Also write a C++ header of the shaders' blocks, slots and locations")
+        ->type_name("HEADER");
+    app.add_option("--types-namespace", arguments.types_namespace, "The namespace of that header")
+        ->type_name("NAME")
+        ->capture_default_str()
+        ->needs("--types");
     app.add_flag("--for-browser", arguments.for_browser, "Leave out SPIR-V, which browsers do not use");
     app.add_option("--depfile", arguments.depfile, "Also write a Make rule that lists the files read")
         ->type_name("FILE");

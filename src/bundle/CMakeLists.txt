@@ -1,1 +1,1 @@
-verso_add_library(bundle bundle.cpp PUBLIC verso::base)
+verso_add_library(bundle bundle.cpp reflection.cpp PUBLIC verso::base)

@@ -1,6 +1,7 @@
 // The bundle format: a header, then each shader's fields in the order that `transfer` names them. Integers are
 // little-endian, enums and flags are a byte, and a string or list follows its 32-bit length. One `transfer` for each
-// type serves both directions, so the reader and the writer cannot disagree.
+// type serves both directions, so the reader and the writer cannot disagree. A version only adds fields, which
+// follow those of the one before.
 #include "base/fail.h"
 #include "bundle/limits.h"
 #include "bundle/shader_code.h"
@@ -16,7 +17,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr uint32_t format_version = 1;
+constexpr uint32_t format_version = 2;
 constexpr uint64_t max_bundle_bytes = 1 << 30;
 constexpr std::array<char, 8> signature{'V', 'E', 'R', 'S', 'O', '\r', '\n', '\x1a'};
 
@@ -42,6 +43,7 @@ static_assert(count_from_zero(ScalarType::floating, ScalarType::signed_integer, 
                               ScalarType::boolean));
 static_assert(count_from_zero(BindingKind::uniform_buffer, BindingKind::storage_buffer, BindingKind::combined_sampler,
                               BindingKind::texture, BindingKind::sampler, BindingKind::storage_image));
+static_assert(count_from_zero(SizedArray::Home::invocation, SizedArray::Home::workgroup, SizedArray::Home::buffer));
 
 /// Eight bytes a step, since loading is on the way to the first frame. Each step can be undone, so damage within one
 /// word always shows. After one product, a change to the top bit would still be one bit, for the next word to cancel.
@@ -65,6 +67,8 @@ class Writer {
 public:
     explicit Writer(std::vector<std::byte>& output) : output_(output) {}
 
+    static constexpr uint32_t version = format_version;
+
     void raw(MutableBytes bytes) { output_.insert(output_.end(), bytes.begin(), bytes.end()); }
     void require(bool /*condition*/) {}
     bool may_hold(size_t /*count*/, size_t /*bytes_each*/) { return true; }
@@ -76,7 +80,9 @@ private:
 /// After the first fault, it reads nothing more.
 class Reader {
 public:
-    explicit Reader(Bytes input) : input_(input) {}
+    Reader(Bytes input, uint32_t version) : version(version), input_(input) {}
+
+    const uint32_t version;
 
     void raw(MutableBytes bytes) {
         if (!may_hold(bytes.size(), 1)) return;
@@ -158,16 +164,93 @@ void transfer(auto& archive, SamplerPair& pair) {
     transfer(archive, pair.sampler_slot, slot_count - 1);
 }
 
-void transfer(auto& archive, SpecializationConstant& constant) {
+void transfer(auto& archive, ShaderConstant& constant) {
     transfer(archive, constant.id);
     transfer(archive, constant.type, ScalarType::boolean);
 }
 
-void transfer_list(auto& archive, auto& list) {
+void transfer_list(auto& archive, auto& list, const auto& transfer_item) {
     auto length = uint32_t(list.size());
     transfer(archive, length);
     for (size_t i = 0; i < length && archive.may_hold(1, 1); ++i)
-        transfer(archive, i < list.size() ? list[i] : list.emplace_back());
+        transfer_item(i < list.size() ? list[i] : list.emplace_back(), i);
+}
+
+void transfer_list(auto& archive, auto& list) {
+    transfer_list(archive, list, [&](auto& item, size_t /*place*/) { transfer(archive, item); });
+}
+
+/// A place in a list of `count` things, stored as one more than it is, so that 0 is none.
+void transfer_place(auto& archive, std::optional<uint32_t>& place, size_t count) {
+    uint32_t stored = place ? *place + 1 : 0;
+    transfer(archive, stored, uint32_t(count));
+    if (stored != 0) place = stored - 1;
+}
+
+void transfer_member(auto& archive, ShaderMember& member, size_t earlier_structs) {
+    transfer_run(archive, member.name);
+    transfer(archive, member.offset);
+    transfer(archive, member.type, ScalarType::unsigned_integer);
+    transfer(archive, member.components, 4);
+    transfer(archive, member.columns, 4);
+    transfer(archive, member.matrix_stride);
+    transfer_flags(archive, member.row_major);
+    transfer_place(archive, member.struct_index, earlier_structs);
+    transfer_list(archive, member.arrays, [&](ShaderArray& array, size_t /*place*/) {
+        transfer(archive, array.length);
+        transfer(archive, array.stride);
+    });
+}
+
+void transfer_step(auto& archive, SizeStep& step, size_t earlier_steps) {
+    auto op = uint32_t(step.op);
+    transfer(archive, op);
+    step.op = IntegerOp(op);
+    const bool takes_steps = step.op != IntegerOp::literal && step.op != IntegerOp::constant;
+    archive.require(!takes_steps || evaluate(step.op, 0));
+    for (uint32_t& operand : step.operands) {
+        transfer(archive, operand);
+        archive.require(!takes_steps || operand < earlier_steps);
+    }
+}
+
+void transfer(auto& archive, Sizing& sizing) {
+    transfer_list(archive, sizing.steps, [&](SizeStep& step, size_t place) { transfer_step(archive, step, place); });
+    const auto transfer_places = [&](std::vector<uint32_t>& places) {
+        transfer_run(archive, places);
+        for (const uint32_t place : places) archive.require(place < sizing.steps.size());
+    };
+    transfer_places(sizing.sizes);
+    transfer_list(archive, sizing.arrays, [&](SizedArray& array, size_t /*place*/) {
+        transfer_run(archive, array.name);
+        transfer(archive, array.home, SizedArray::Home::buffer);
+        for (uint32_t* number : {&array.set, &array.slot, &array.offset, &array.stride}) transfer(archive, *number);
+        transfer_places(array.lengths);
+    });
+    transfer_places(sizing.workgroup);
+    archive.require(sizing.workgroup.size() <= 3);
+}
+
+void transfer_version_2(auto& archive, Reflection& reflection) {
+    transfer_list(archive, reflection.structs, [&](ShaderStruct& layout, size_t earlier) {
+        transfer_run(archive, layout.name);
+        transfer_list(archive, layout.members,
+                      [&](ShaderMember& member, size_t /*place*/) { transfer_member(archive, member, earlier); });
+    });
+    for (NamedBinding& binding : reflection.bindings) {
+        transfer_place(archive, binding.struct_index, reflection.structs.size());
+        transfer_flags(archive, binding.lends_sampler);
+    }
+    for (ShaderConstant& constant : reflection.specialization) {
+        transfer_run(archive, constant.name);
+        transfer(archive, constant.bits);
+    }
+    transfer(archive, reflection.sizing);
+    transfer_place(archive, reflection.constants_struct_index, reflection.structs.size());
+    transfer(archive, reflection.own_constants_bytes, reflection.constants_bytes);
+    transfer_flags(archive, reflection.reads_base_vertex, reflection.reads_base_instance);
+    const bool reads_bases = reflection.reads_base_vertex || reflection.reads_base_instance;
+    archive.require(reflection.constants_bytes == (reads_bases ? constants_capacity : reflection.own_constants_bytes));
 }
 
 void transfer(auto& archive, Reflection& reflection) {
@@ -182,6 +265,10 @@ void transfer(auto& archive, Reflection& reflection) {
     transfer_flags(archive, reflection.reads_frag_coord, reflection.reads_front_facing, reflection.takes_derivatives,
                    reflection.discards, reflection.writes_depth, reflection.early_fragment_tests,
                    reflection.writes_storage);
+    if (archive.version >= 2)
+        transfer_version_2(archive, reflection);
+    else
+        reflection.own_constants_bytes = reflection.constants_bytes;
 }
 
 void transfer(auto& archive, ShaderCode& code) {
@@ -235,7 +322,7 @@ std::span<const Shader> ShaderBundle::shaders() const { return shaders_; }
 
 Result<ShaderBundle> ShaderBundle::load(Bytes bytes) {
     VERSO_TRY_ASSIGN(const bundle::Header header, bundle::read_header(bytes));
-    bundle::Reader reader(bytes.subspan(sizeof header));
+    bundle::Reader reader(bytes.subspan(sizeof header), header.version);
     std::vector<Shader> shaders;
     while (shaders.size() < header.shader_count && reader.may_hold(1, 1)) {
         auto code = std::make_shared<bundle::ShaderCode>();

@@ -10,4 +10,11 @@ constexpr uint32_t location_count = 16, color_output_count = 4;
 constexpr uint32_t varying_count = 15; // WebGL2's guarantee.
 constexpr uint32_t constants_capacity = 128;
 
+/// WebGPU has no built-in for a draw's base vertex and first instance. So for a shader that reads them, core puts both
+/// at the end of the constants, on every back end.
+constexpr uint32_t base_vertex_offset = 120, base_instance_offset = 124;
+
+/// WebGPU counts each shared variable in steps of 16 bytes.
+constexpr uint64_t shared_bytes_for(uint64_t variable_bytes) { return (variable_bytes + 15) / 16 * 16; }
+
 } // namespace verso::bundle

@@ -1,27 +1,20 @@
 // A compiled shader and its reflection: all that core and the back ends know of shaders.
 #pragma once
 
-#include <verso/bundle/shader.h>
-#include <verso/pixels/format.h>
+#include "bundle/sizing.h"
 
-#include <array>
-#include <string>
+#include <verso/bundle/shader.h>
 
 namespace verso::bundle {
 
-enum class ScalarType : uint8_t { floating, signed_integer, unsigned_integer, boolean };
+using verso::BindingKind;
+using verso::ScalarType;
+
 enum class Interpolation : uint8_t { smooth, centroid, flat };
 
-/// One location of a stage's input or output. A matrix, array or struct has one for each location that it takes.
-struct Variable {
-    std::string name;
-    uint32_t location = 0;
-    uint32_t components = 4;
-    ScalarType type = ScalarType::floating;
+struct Variable : ShaderVariable {
     Interpolation interpolation = Interpolation::smooth;
 };
-
-enum class BindingKind : uint8_t { uniform_buffer, storage_buffer, combined_sampler, texture, sampler, storage_image };
 
 /// What a shader needs at one slot of one set.
 struct BindingUse {
@@ -33,6 +26,7 @@ struct BindingUse {
     bool shadow = false;  ///< Textures and samplers: used with a depth comparison.
     bool sampled = false; ///< Textures: read through a sampler, not only fetched or measured.
     bool read = false, written = false;
+    bool lends_sampler = false; ///< Combined samplers: its sampler also samples the texture of another slot.
     Format storage_format = Format::none;
 
     bool operator==(const BindingUse&) const = default;
@@ -44,6 +38,7 @@ inline bool is_storage(const BindingUse& use) {
 
 struct NamedBinding : BindingUse {
     std::string name;
+    std::optional<uint32_t> struct_index;
 };
 
 /// A separate texture and a separate sampler that the shader uses together.
@@ -51,17 +46,18 @@ struct SamplerPair {
     uint32_t texture_set = 0, texture_slot = 0, sampler_set = 0, sampler_slot = 0;
 };
 
-struct SpecializationConstant {
-    uint32_t id = 0;
-    ScalarType type = ScalarType::floating;
-};
-
 struct Reflection {
     std::vector<Variable> inputs, outputs; ///< By location. Inputs that are never read are left out.
     std::vector<NamedBinding> bindings;    ///< By set, then slot. Those never used are left out.
     std::vector<SamplerPair> sampler_pairs;
-    std::vector<SpecializationConstant> specialization;
-    uint32_t constants_bytes = 0; ///< The push-constant block's size, if it is used.
+    std::vector<ShaderConstant> specialization;
+    Sizing sizing;
+    std::vector<ShaderStruct> structs;
+
+    uint32_t own_constants_bytes = 0; ///< The push-constant block's size, if it is used.
+    uint32_t constants_bytes = 0;     ///< What the code reads: that block, and any bases after it.
+    std::optional<uint32_t> constants_struct_index;
+    bool reads_base_vertex = false, reads_base_instance = false;
 
     std::array<uint32_t, 3> workgroup_size{};
     uint32_t shared_memory_bytes = 0;

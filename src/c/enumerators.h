@@ -276,6 +276,24 @@ inline constexpr auto pairs<Stage> = std::to_array<Pair<Stage>>({
 });
 
 template <>
+inline constexpr auto pairs<ScalarType> = std::to_array<Pair<ScalarType>>({
+    {VERSO_SCALAR_TYPE_FLOATING, ScalarType::floating},
+    {VERSO_SCALAR_TYPE_SIGNED_INTEGER, ScalarType::signed_integer},
+    {VERSO_SCALAR_TYPE_UNSIGNED_INTEGER, ScalarType::unsigned_integer},
+    {VERSO_SCALAR_TYPE_BOOLEAN, ScalarType::boolean},
+});
+
+template <>
+inline constexpr auto pairs<BindingKind> = std::to_array<Pair<BindingKind>>({
+    {VERSO_BINDING_KIND_UNIFORM_BUFFER, BindingKind::uniform_buffer},
+    {VERSO_BINDING_KIND_STORAGE_BUFFER, BindingKind::storage_buffer},
+    {VERSO_BINDING_KIND_COMBINED_SAMPLER, BindingKind::combined_sampler},
+    {VERSO_BINDING_KIND_TEXTURE, BindingKind::texture},
+    {VERSO_BINDING_KIND_SAMPLER, BindingKind::sampler},
+    {VERSO_BINDING_KIND_STORAGE_IMAGE, BindingKind::storage_image},
+});
+
+template <>
 inline constexpr auto pairs<VertexFormat> = std::to_array<Pair<VertexFormat>>({
     {VERSO_VERTEX_FORMAT_FLOAT32, VertexFormat::float32},     {VERSO_VERTEX_FORMAT_FLOAT32X2, VertexFormat::float32x2},
     {VERSO_VERTEX_FORMAT_FLOAT32X3, VertexFormat::float32x3}, {VERSO_VERTEX_FORMAT_FLOAT32X4, VertexFormat::float32x4},

@@ -1,6 +1,7 @@
 // Shader bundles, and the pipelines that are made from them.
 #include "base/input_file.h"
 #include "c/objects.h"
+#include "c/reflection.h"
 
 #include <verso/image/file.h>
 
@@ -14,15 +15,19 @@ namespace {
 struct Bundle {
     ShaderBundle shaders;
     std::vector<std::string> names; ///< C++ promises no 0 after a name, so these are copies.
+    std::vector<HeldReflection> reflections;
 };
 
 constexpr ObjectTable<Bundle> bundles{"shader bundle"};
 
 Result<Bundle> load_bundle(Bytes bytes) {
     VERSO_TRY_ASSIGN(ShaderBundle shaders, ShaderBundle::load(bytes));
-    std::vector<std::string> names;
-    for (const Shader& shader : shaders.shaders()) names.emplace_back(shader.name());
-    return Bundle{std::move(shaders), std::move(names)};
+    Bundle bundle{std::move(shaders)};
+    for (const Shader& shader : bundle.shaders.shaders()) {
+        bundle.names.emplace_back(shader.name());
+        bundle.reflections.emplace_back(shader);
+    }
+    return bundle;
 }
 
 const Shader& find_shader(const verso_shader& shader) {
@@ -176,6 +181,12 @@ verso_status verso_shader_name(verso_shader shader, const char** name) {
 
 verso_status verso_shader_stage(verso_shader shader, verso_stage* stage) {
     return give(__func__, stage, [&] { return find_shader(shader).stage(); });
+}
+
+verso_status verso_shader_reflect(verso_shader shader, verso_shader_reflection* reflection) {
+    return give(__func__, reflection, [&] {
+        return element(bundles[shader.bundle.id].reflections, shader.index, "shaders in the bundle").get();
+    });
 }
 
 // Pipelines.

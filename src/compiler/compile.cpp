@@ -1,14 +1,18 @@
-// The way from source to Shader: SPIR-V is measured, validated, checked for portability, reflected, normalized,
-// optimized, and then translated to the languages of the other back ends.
+// The way from source to Shader: SPIR-V is measured, validated, brought down to version 1.3, checked for portability,
+// reflected, normalized, optimized, and then translated to the languages of the other back ends.
 #include "base/fail.h"
 #include "compiler/deep_stack.h"
+#include "compiler/downgrade.h"
 #include "compiler/essl/essl.h"
+#include "compiler/flatten.h"
 #include "compiler/glsl.h"
+#include "compiler/intake.h"
 #include "compiler/interface.h"
 #include "compiler/optimize.h"
 #include "compiler/portability.h"
 #include "compiler/reflect.h"
 #include "compiler/size.h"
+#include "compiler/sizing.h"
 #include "compiler/wgsl/writer.h"
 #include "platform/paths.h"
 
@@ -34,31 +38,65 @@ void translate(bundle::ShaderCode& code) {
         code.wgsl_refusal = wgsl.error().message;
 }
 
-Result<Shader> compile_words(std::span<const uint32_t> words, std::string_view path) {
-    Module module(words);
-    VERSO_TRY(check_size(module, path));
-    VERSO_TRY(validate(words, path));
+/// The one entry point, as valid SPIR-V of the version that it came in.
+Result<Words> accept(std::span<const uint32_t> given, std::string_view path, std::string_view entry_point) {
+    VERSO_TRY_ASSIGN(Words words, take_in(given, path));
+    VERSO_TRY(check_size(Module(words), path));
+    VERSO_TRY(validate(words, Layouts::any, path));
+    return keep_entry_point(std::move(words), entry_point, path);
+}
+
+/// Brings the module down to what every back end has, or refuses it.
+Result<bundle::Sizing> make_portable(Module& module, bool is_newer, std::string_view path) {
+    VERSO_TRY_ASSIGN(bundle::Sizing sizing, take_out_sizes(module, path));
+    if (!sizing.steps.empty()) VERSO_TRY(check_size(module, path));
+    const Words dropped = downgrade(module);
     VERSO_TRY(check_portability(module, path));
+    if (is_newer || !dropped.empty()) VERSO_TRY(check_without(dropped, module, path));
+    return sizing;
+}
 
-    auto code = std::make_shared<bundle::ShaderCode>();
-    code->name = platform::text_of(platform::path_of(path).filename());
-    code->stage = stage_of(module);
-    code->reflection = reflect_interface(module);
-
-    normalize_interface(module);
-    VERSO_TRY_ASSIGN(code->spirv, optimize(module, path));
-    VERSO_TRY(validate(code->spirv, path));
-    Module optimized(code->spirv);
+/// Fills in the code's SPIR-V, and what its reflection can learn only from that.
+Result<void> settle_spirv(const Module& module, bundle::ShaderCode& code, std::string_view path) {
+    VERSO_TRY_ASSIGN(code.spirv, optimize(module, path));
+    Module optimized(code.spirv);
     if (std::ranges::count(optimized.code, spv::OpFunction, &Instruction::op) != 1)
         return fail(ErrorCode::bad_shader,
                     "{}: a function that discards is called from a loop's increment or closing condition, which cannot "
                     "run on every back end. Call it from the loop's body.",
                     path);
-    reflect_uses(optimized, code->reflection);
+    VERSO_TRY(reflect_uses(optimized, code.reflection, path));
+    if (validate(code.spirv, Layouts::standard, path)) return {};
 
+    // A block has a layout that Vulkan 1.1 forbids, or the draw's bases have made a second one of push constants.
+    VERSO_TRY(flatten_blocks(optimized, Language::spirv, path));
+    VERSO_TRY_ASSIGN(code.spirv, optimize(optimized, path));
+    return validate(code.spirv, Layouts::standard, path);
+}
+
+Result<Shader> compile_words(std::span<const uint32_t> given, std::string_view path, std::string_view entry_point) {
+    VERSO_TRY_ASSIGN(const Words words, accept(given, path, entry_point));
+    Module module(words);
+    VERSO_TRY_ASSIGN(bundle::Sizing sizing, make_portable(module, environment_for(words) != SPV_ENV_VULKAN_1_1, path));
+
+    auto code = std::make_shared<bundle::ShaderCode>();
+    code->name = platform::text_of(platform::path_of(path).filename());
+    if (entry_point_names(given).size() > 1) code->name.append(":").append(entry_point);
+    code->stage = stage_of(module);
+    code->reflection = reflect_interface(module, std::move(sizing));
+
+    normalize_interface(module);
+    VERSO_TRY(settle_spirv(module, *code, path));
     translate(*code);
-    if (mark_unwritten_storage(optimized, code->reflection)) code->spirv = optimized.words();
+    if (Module settled(code->spirv); mark_unwritten_storage(settled, code->reflection)) code->spirv = settled.words();
     return Shader(std::move(code));
+}
+
+Result<void> check_spirv_header(std::span<const uint32_t> words, std::string_view path) {
+    constexpr size_t header_words = 5;
+    VERSO_TRY(check_bytes(words.size_bytes(), max_spirv_bytes, path));
+    if (words.size() >= header_words && words[0] == spv::MagicNumber) return {};
+    return fail(ErrorCode::bad_shader, "{} is not little-endian SPIR-V. Give GLSL to compile_glsl.", path);
 }
 
 std::optional<Stage> stage_named_by(std::string path) {
@@ -70,22 +108,48 @@ std::optional<Stage> stage_named_by(std::string path) {
     return {};
 }
 
+/// GLSL and its stage, or else SPIR-V.
+struct ShaderFile {
+    std::optional<Stage> stage;
+    std::string text;
+    Words words;
+};
+
+Result<ShaderFile> read_shader_file(const std::string& path) {
+    Result<std::string> read = read_source(path, max_spirv_bytes);
+    if (!read) return read.error();
+    std::string& bytes = *read;
+    if (bytes.starts_with("\x03\x02\x23\x07")) {
+        if (bytes.size() % sizeof(uint32_t) != 0)
+            return fail(ErrorCode::bad_shader, "{} is SPIR-V that ends partway through a word. Compile it again.",
+                        path);
+        Words words(bytes.size() / sizeof(uint32_t));
+        std::memcpy(words.data(), bytes.data(), bytes.size());
+        VERSO_TRY(check_spirv_header(words, path));
+        return ShaderFile{.words = std::move(words)};
+    }
+    if (const auto stage = stage_named_by(path)) return ShaderFile{stage, std::move(bytes)};
+    return fail(ErrorCode::bad_shader,
+                "{} is not SPIR-V, and its name does not tell its stage. End it in .vert, .frag or .comp.", path);
+}
+
+Result<Shader> compile_contents(const ShaderFile& file, const std::string& path, const CompileOptions& options) {
+    return file.stage ? compile_glsl(file.text, *file.stage, path, options) : compile_spirv(file.words, path, options);
+}
+
 } // namespace
 } // namespace compiler
 
-Result<Shader> compile_spirv(std::span<const uint32_t> words, std::string_view path) {
-    constexpr size_t header_words = 5;
-    VERSO_TRY(compiler::check_bytes(words.size_bytes(), max_spirv_bytes, path));
-    if (words.size() < header_words || words[0] != spv::MagicNumber)
-        return fail(ErrorCode::bad_shader, "{} is not little-endian SPIR-V. Give GLSL to compile_glsl.", path);
-    return compiler::on_deep_stack(path, [&] { return compiler::compile_words(words, path); });
+Result<Shader> compile_spirv(std::span<const uint32_t> words, std::string_view path, const CompileOptions& options) {
+    VERSO_TRY(compiler::check_spirv_header(words, path));
+    return compiler::on_deep_stack(path, [&] { return compiler::compile_words(words, path, options.entry_point); });
 }
 
 Result<Shader> compile_glsl(std::string_view source, Stage stage, std::string_view path,
                             const CompileOptions& options) {
     return compiler::on_deep_stack(path, [&]() -> Result<Shader> {
         VERSO_TRY_ASSIGN(const auto words, compiler::glsl_to_spirv(source, stage, std::string(path), options));
-        return compiler::compile_words(words, path);
+        return compiler::compile_words(words, path, options.entry_point);
     });
 }
 
@@ -101,20 +165,21 @@ std::vector<std::byte> save_for_browsers(std::span<const Shader> shaders) {
 }
 
 Result<Shader> compile_file(const std::string& path, const CompileOptions& options) {
-    const Result<std::string> file = compiler::read_source(path, max_spirv_bytes);
-    if (!file) return file.error();
-    const std::string_view bytes = *file;
-    if (bytes.starts_with("\x03\x02\x23\x07")) {
-        if (bytes.size() % sizeof(uint32_t) != 0)
-            return fail(ErrorCode::bad_shader, "{} is SPIR-V that ends partway through a word. Compile it again.",
-                        path);
-        std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
-        std::memcpy(words.data(), bytes.data(), bytes.size());
-        return compile_spirv(words, path);
+    VERSO_TRY_ASSIGN(const compiler::ShaderFile file, compiler::read_shader_file(path));
+    return compiler::compile_contents(file, path, options);
+}
+
+Result<std::vector<Shader>> compile_entry_points(const std::string& path, CompileOptions options) {
+    VERSO_TRY_ASSIGN(const compiler::ShaderFile file, compiler::read_shader_file(path));
+    std::vector<std::string> names;
+    if (!file.stage) names = compiler::entry_point_names(file.words);
+    if (names.empty()) names.emplace_back();
+    std::vector<Shader> shaders;
+    for (std::string& name : names) {
+        options.entry_point = std::move(name);
+        VERSO_TRY_ASSIGN(shaders.emplace_back(), compiler::compile_contents(file, path, options));
     }
-    if (const auto stage = compiler::stage_named_by(path)) return compile_glsl(bytes, *stage, path, options);
-    return fail(ErrorCode::bad_shader,
-                "{} is not SPIR-V, and its name does not tell its stage. End it in .vert, .frag or .comp.", path);
+    return shaders;
 }
 
 } // namespace verso

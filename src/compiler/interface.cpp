@@ -117,6 +117,40 @@ void set_point_size(Module& module) {
     module.store(size, module.declare(spv::OpConstant, real, {std::bit_cast<uint32_t>(1.0f)}));
 }
 
+/// Where a built-in variable's value is in the push constants. A draw is never one of many, so its index has no place.
+struct DrawParameter {
+    Id variable;
+    std::optional<uint32_t> offset;
+};
+
+std::vector<DrawParameter> retire_draw_parameters(Module& module, std::vector<Id>& retired) {
+    std::vector<DrawParameter> parameters;
+    for (const Id variable : variables_in(module, spv::StorageClassInput)) {
+        switch (module.decoration(variable, spv::DecorationBuiltIn).value_or(spv::BuiltInMax)) {
+        case spv::BuiltInBaseVertex: parameters.push_back({variable, bundle::base_vertex_offset}); break;
+        case spv::BuiltInBaseInstance: parameters.push_back({variable, bundle::base_instance_offset}); break;
+        case spv::BuiltInDrawIndex: parameters.push_back({variable}); break;
+        default: continue;
+        }
+        module.move_variable(variable, spv::StorageClassPrivate);
+        retired.push_back(variable);
+    }
+    module.preamble.remove_if([](const Instruction& instruction) {
+        return instruction.op == spv::OpCapability && instruction[0] == spv::CapabilityDrawParameters;
+    });
+    return parameters;
+}
+
+/// From a block of its own, which `flatten_blocks` later joins to any other.
+Id load_draw_parameter(Module& module, const DrawParameter& parameter) {
+    const Id type = module.pointee(parameter.variable);
+    if (!parameter.offset) return module.declare(spv::OpConstant, type, {0});
+    const Id block = module.add_global(spv::OpTypeStruct, 0, {type});
+    module.decorate(block, spv::DecorationBlock);
+    module.decorate({block, 0}, spv::DecorationOffset, {*parameter.offset});
+    return module.load(module.access(module.add_variable(spv::StorageClassPushConstant, block), {0}, type));
+}
+
 /// Before SPIR-V 1.3, a storage buffer is a uniform whose type says otherwise.
 void modernize_storage_buffers(Module& module) {
     for (const Id variable : variables_in(module, spv::StorageClassUniform))
@@ -131,7 +165,7 @@ void modernize_storage_buffers(Module& module) {
 
 std::vector<Leaf> leaves_of(const Module& module, Id variable) {
     LeafFinder finder(module);
-    finder.visit({.variable = {.name = module.name(variable)}, .type = module.pointee(variable)}, variable);
+    finder.visit({.variable = {{.name = module.name(variable)}}, .type = module.pointee(variable)}, variable);
     return std::move(finder.leaves);
 }
 
@@ -149,6 +183,7 @@ void normalize_interface(Module& module) {
     modernize_storage_buffers(module);
 
     std::vector<Id> retired;
+    const std::vector<DrawParameter> parameters = retire_draw_parameters(module, retired);
     const std::vector<Copy> inputs = split_variables(module, spv::StorageClassInput, retired);
     const std::vector<Copy> outputs = split_variables(module, spv::StorageClassOutput, retired);
     module.undecorate(retired, describes_interface);
@@ -157,6 +192,8 @@ void normalize_interface(Module& module) {
         return module.access(copy.whole, copy.path, module.pointee(copy.part));
     };
     const auto copy_in = [&] {
+        for (const DrawParameter& parameter : parameters)
+            module.store(parameter.variable, load_draw_parameter(module, parameter));
         for (const Copy& copy : inputs) {
             const Id value = module.load(copy.part);
             module.store(within_whole(copy), value);

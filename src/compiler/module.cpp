@@ -1,6 +1,7 @@
 #include "compiler/module.h"
 
 #include "base/ranges.h"
+#include "compiler/optimize.h"
 
 #include <spirv-tools/libspirv.hpp>
 
@@ -11,7 +12,7 @@ namespace {
 
 template <class Visit>
 void parse(std::span<const uint32_t> words, Visit visit) {
-    const spvtools::Context context(SPV_ENV_VULKAN_1_1);
+    const spvtools::Context context(environment_for(words));
     const auto step = [](void* visitor, const spv_parsed_instruction_t* parsed) {
         (*static_cast<Visit*>(visitor))(*parsed);
         return SPV_SUCCESS;
@@ -52,6 +53,22 @@ std::vector<Id> Module::parts(Id type, uint32_t limit) const {
     return std::vector<Id>(std::min(count, limit), composite[0]);
 }
 
+uint32_t Module::byte_stride(Id type) const {
+    const Layout layout = layout_of(type, 0);
+    return uint32_t(std::min<uint64_t>(round_up(layout.bytes, layout.alignment), UINT32_MAX));
+}
+
+bool Module::is_specialized(Id constant) const {
+    const spv::Op op = (*this)[constant].op;
+    return op >= spv::OpSpecConstantTrue && op <= spv::OpSpecConstantOp;
+}
+
+bool Module::is_in_buffer(Id pointer) const {
+    const uint32_t storage = (*this)[(*this)[pointer].type][0];
+    return storage == spv::StorageClassUniform || storage == spv::StorageClassStorageBuffer ||
+           storage == spv::StorageClassPushConstant;
+}
+
 // Without layout decorations, as in shared memory, the rules are std430's.
 Module::Layout Module::layout_of(Id type_id, Subject place) const {
     const Instruction& type = (*this)[type_id];
@@ -83,6 +100,37 @@ Module::Layout Module::layout_of(Id type_id, Subject place) const {
     if (!decoration({type_id, 0}, spv::DecorationOffset))
         whole.bytes = std::min<uint64_t>(round_up(whole.bytes, whole.alignment), UINT32_MAX);
     return struct_layouts_[type_id] = whole;
+}
+
+uint32_t bits_of(const Instruction& constant) {
+    if (constant.op == spv::OpConstant || constant.op == spv::OpSpecConstant) return constant[0];
+    return constant.op == spv::OpConstantTrue || constant.op == spv::OpSpecConstantTrue;
+}
+
+std::optional<size_t> image_mask_place(const Instruction& instruction) {
+    using namespace spv;
+    const Op op = instruction.op;
+    if (op < OpImageSampleImplicitLod || op > OpImageWrite) return {};
+    // A reference, a channel or a texel follows the image and the coordinates.
+    constexpr std::array with_third{OpImageSampleDrefImplicitLod,
+                                    OpImageSampleDrefExplicitLod,
+                                    OpImageSampleProjDrefImplicitLod,
+                                    OpImageSampleProjDrefExplicitLod,
+                                    OpImageGather,
+                                    OpImageDrefGather,
+                                    OpImageWrite};
+    const size_t place = std::ranges::count(with_third, op) != 0 ? 3 : 2;
+    return place < instruction.operands.size() ? std::optional(place) : std::nullopt;
+}
+
+Id image_offset(const Instruction& instruction) {
+    const size_t place = *image_mask_place(instruction);
+    const uint32_t mask = instruction[place];
+    // A bias or a level takes one operand before it, and gradients take two.
+    const size_t skipped = mask & spv::ImageOperandsGradMask                                 ? 2
+                           : mask & (spv::ImageOperandsBiasMask | spv::ImageOperandsLodMask) ? 1
+                                                                                             : 0;
+    return instruction[place + 1 + skipped];
 }
 
 } // namespace verso::compiler

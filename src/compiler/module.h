@@ -22,6 +22,11 @@ public:
     /// What a type takes in a buffer, at most UINT32_MAX. A runtime array counts as one element.
     /// `place` is the struct member that it is or lies in, which holds a matrix's layout.
     uint32_t byte_size(Id type, Subject place = 0) const { return uint32_t(layout_of(type, place).bytes); }
+    /// From one element to the next, in an array of this type outside a buffer.
+    uint32_t byte_stride(Id type) const;
+    bool is_specialized(Id constant) const;
+    /// Whether it leads into a uniform or storage buffer, or the push constants.
+    bool is_in_buffer(Id pointer) const;
 
 private:
     struct Layout {
@@ -34,5 +39,13 @@ private:
     std::unordered_map<Id, const Instruction*> first_uses_;
     mutable std::unordered_map<Id, Layout> struct_layouts_;
 };
+
+/// The value of a scalar constant, or a specialization constant's default. A Boolean is 0 or 1.
+uint32_t bits_of(const Instruction& constant);
+
+/// Where the mask of an image instruction's optional operands is, if it has one.
+std::optional<size_t> image_mask_place(const Instruction& instruction);
+/// The texel offset of an instruction whose mask says that it has one.
+Id image_offset(const Instruction& instruction);
 
 } // namespace verso::compiler

@@ -14,30 +14,56 @@ spvtools::MessageConsumer keep_first_error(std::string& kept) {
     };
 }
 
+Result<Words> run_passes(const Words& input, const std::vector<std::string>& passes, std::string_view path) {
+    std::string reason;
+    spvtools::Optimizer optimizer(environment_for(input));
+    optimizer.SetMessageConsumer(keep_first_error(reason));
+    optimizer.RegisterPassesFromFlags(passes);
+
+    spvtools::OptimizerOptions options;
+    options.set_run_validator(false);
+    Words output;
+    if (!optimizer.Run(input.data(), input.size(), &output, options))
+        return fail(ErrorCode::bad_shader, "{} cannot be optimized: {}", path, reason);
+    return output;
+}
+
 } // namespace
 
-Result<void> validate(std::span<const uint32_t> words, std::string_view path) {
+spv_target_env environment_for(std::span<const uint32_t> words) {
+    switch (words[1]) {
+    case 0x10400: return SPV_ENV_VULKAN_1_1_SPIRV_1_4;
+    case 0x10500: return SPV_ENV_VULKAN_1_2;
+    case 0x10600: return SPV_ENV_VULKAN_1_3;
+    default: return SPV_ENV_VULKAN_1_1;
+    }
+}
+
+Result<void> validate(std::span<const uint32_t> words, Layouts layouts, std::string_view path) {
     std::string reason;
-    spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_1);
+    spvtools::SpirvTools tools(environment_for(words));
     tools.SetMessageConsumer(keep_first_error(reason));
     // Before the checks whose time is cubic in the depth.
     spvtools::ValidatorOptions options;
     options.SetUniversalLimit(spv_validator_limit_max_control_flow_nesting_depth, spirv::max_nesting);
+    options.SetScalarBlockLayout(layouts == Layouts::any);
+    options.SetAllowLocalSizeId(true);
     if (tools.Validate(words.data(), words.size(), options)) return {};
     if (reason.starts_with("Maximum Control Flow nesting"))
         return fail(ErrorCode::limit_exceeded,
                     "{} nests its control flow past the limit of {}. Turn a long chain of `else if` into a switch.",
                     path, spirv::max_nesting);
-    return fail(ErrorCode::bad_shader, "{} is not valid SPIR-V for Vulkan 1.1, which is the target to compile for: {}",
+    return fail(ErrorCode::bad_shader, "{} is not valid SPIR-V for Vulkan, which is the target to compile for: {}",
                 path, reason);
 }
 
+Result<Words> remove_unreachable(const Words& words, std::string_view path) {
+    return run_passes(
+        words, {"--eliminate-dead-functions", "--eliminate-dead-variables", "--eliminate-dead-code-aggressive"}, path);
+}
+
 Result<Words> optimize(const Module& module, std::string_view path) {
-    std::string reason;
-    spvtools::Optimizer optimizer(SPV_ENV_VULKAN_1_1);
-    optimizer.SetMessageConsumer(keep_first_error(reason));
-    optimizer.RegisterPassesFromFlags({
-        "--strip-nonsemantic",
+    const std::vector<std::string> passes{
         "--strip-debug",
         // One function.
         "--remove-dont-inline",
@@ -57,15 +83,8 @@ Result<Words> optimize(const Module& module, std::string_view path) {
         "--eliminate-dead-code-aggressive",
         "--merge-blocks",
         "--compact-ids",
-    });
-
-    spvtools::OptimizerOptions options;
-    options.set_run_validator(false);
-    const Words input = module.words();
-    Words output;
-    if (!optimizer.Run(input.data(), input.size(), &output, options))
-        return fail(ErrorCode::bad_shader, "{} cannot be optimized: {}", path, reason);
-    return output;
+    };
+    return run_passes(module.words(), passes, path);
 }
 
 } // namespace verso::compiler

@@ -3,6 +3,8 @@
 #include "base/fail.h"
 #include "bundle/limits.h"
 #include "compiler/interface.h"
+#include "compiler/names.h"
+#include "compiler/optimize.h"
 #include "compiler/reflect.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
@@ -22,12 +24,12 @@ bool is_one_of(uint32_t value, std::initializer_list<uint32_t> values) {
 
 Fault built_in_fault(uint32_t built_in) {
     using namespace spv;
-    if (is_one_of(built_in,
-                  {BuiltInPosition, BuiltInPointSize, BuiltInVertexIndex, BuiltInInstanceIndex, BuiltInFragCoord,
-                   BuiltInFrontFacing, BuiltInFragDepth, BuiltInNumWorkgroups, BuiltInWorkgroupId,
-                   BuiltInLocalInvocationId, BuiltInGlobalInvocationId, BuiltInLocalInvocationIndex}))
+    if (is_one_of(built_in, {BuiltInPosition, BuiltInPointSize, BuiltInVertexIndex, BuiltInInstanceIndex,
+                             BuiltInBaseVertex, BuiltInBaseInstance, BuiltInDrawIndex, BuiltInFragCoord,
+                             BuiltInFrontFacing, BuiltInFragDepth, BuiltInNumWorkgroups, BuiltInWorkgroupId,
+                             BuiltInLocalInvocationId, BuiltInGlobalInvocationId, BuiltInLocalInvocationIndex}))
         return {};
-    return "this built-in variable";
+    return "the built-in variable " + built_in_name(built_in);
 }
 
 Fault decoration_fault(const Instruction& note) {
@@ -43,14 +45,6 @@ Fault decoration_fault(const Instruction& note) {
     }
 }
 
-Fault capability_fault(uint32_t capability) {
-    using namespace spv;
-    if (is_one_of(capability, {CapabilityMatrix, CapabilityShader, CapabilityImageQuery, CapabilityDerivativeControl}))
-        return {};
-    if (capability == CapabilityImageGatherExtended) return "textureGather with several or varying offsets";
-    return "SPIR-V capability " + std::to_string(capability) + ", which an extension brings,";
-}
-
 Fault image_fault(const Instruction& image) {
     const uint32_t dimension = image[1];
     const bool arrayed = image[3], multisampled = image[4], storage = image[5] == 2;
@@ -61,9 +55,12 @@ Fault image_fault(const Instruction& image) {
     if (multisampled) return "a multisampled texture (sample its resolve target)";
     if (dimension == spv::DimCube && arrayed) return "a cube array";
     if (dimension == spv::DimCube && storage) return "a cube storage image";
+    if (storage && image[6] == spv::ImageFormatUnknown)
+        return "a storage image with no stated format (give it layout(rgba8), [[vk::image_format(\"rgba8\")]] or the "
+               "like)";
     if (storage && storage_format_of(image[6]) == Format::none)
-        return "a storage image whose format is not rgba8, rgba16f, r32f, rgba32f, rgba8ui, rgba16ui, r32ui, "
-               "rgba32ui, r32i or rgba32i";
+        return "a storage image of " + image_format_name(image[6]) +
+               " (use rgba8, rgba16f, r32f, rgba32f, rgba8ui, rgba16ui, r32ui, rgba32ui, r32i or rgba32i)";
     return {};
 }
 
@@ -77,19 +74,13 @@ public:
         for (const Instruction& global : module_.globals) VERSO_TRY(refuse_id(global_fault(global), global.id));
         for (const Instruction& note : module_.decorations)
             VERSO_TRY(refuse_id(decoration_fault(note), note.id ? note.id : note[0]));
-        for (const Instruction& instruction : module_.preamble)
-            if (instruction.op == spv::OpCapability) VERSO_TRY(refuse(capability_fault(instruction[0]), nullptr));
         return {};
     }
 
 private:
     Result<void> refuse(const Fault& fault, const Instruction* where, const std::string& name = {}) const {
         if (fault.empty()) return {};
-        std::string place(path_);
-        if (where && where->line) place = module_[where->file].text(0) + (':' + std::to_string(where->line));
-        if (!name.empty()) place += ": '" + name + "'";
-        return fail(ErrorCode::bad_shader, "{}: {} cannot run on every back end. Write the shader without it.", place,
-                    fault);
+        return unportable(module_, path_, fault, where, name);
     }
 
     /// Declarations have no line, so this names that of the first use.
@@ -99,53 +90,35 @@ private:
     }
 
     Result<void> check_entry_point() const {
-        const auto count = std::ranges::count(module_.preamble, spv::OpEntryPoint, &Instruction::op);
-        if (count != 1)
-            return fail(ErrorCode::bad_shader, "{} has {} entry points. Compile each to a file of its own.", path_,
-                        count);
         const bool known = is_one_of(
             module_.model(), {spv::ExecutionModelVertex, spv::ExecutionModelFragment, spv::ExecutionModelGLCompute});
-        return refuse(known ? "" : "a stage other than vertex, fragment or compute", nullptr);
+        return refuse(known ? "" : "the " + execution_model_name(module_.model()) + " stage", nullptr);
     }
 
-    bool is_specialized(Id constant) const {
-        const spv::Op op = module_[constant].op;
-        return op >= spv::OpSpecConstantTrue && op <= spv::OpSpecConstantOp;
-    }
-
-    bool is_storage_buffer(Id pointer) const {
-        const uint32_t storage = module_[module_[pointer].type][0];
-        return storage == spv::StorageClassStorageBuffer || storage == spv::StorageClassUniform;
-    }
-
-    bool has_far_offset(const Instruction& instruction) const {
-        using namespace spv;
-        const Op op = instruction.op;
-        if (op < OpImageSampleImplicitLod || op > OpImageDrefGather) return false;
-        const bool has_third =
-            op >= OpImageGather || is_one_of(op, {OpImageSampleDrefImplicitLod, OpImageSampleDrefExplicitLod,
-                                                  OpImageSampleProjDrefImplicitLod, OpImageSampleProjDrefExplicitLod});
-        const size_t at = has_third ? 3 : 2;
-        const uint32_t mask = at < instruction.operands.size() ? instruction[at] : 0;
-        if (!(mask & ImageOperandsConstOffsetMask)) return false;
-        // A bias or a level takes one operand before it, and gradients take two.
-        const size_t skipped = mask & ImageOperandsGradMask                            ? 2
-                               : mask & (ImageOperandsBiasMask | ImageOperandsLodMask) ? 1
-                                                                                       : 0;
-        const Instruction& offset = module_[instruction[at + 1 + skipped]];
-        return offset.op == OpConstantComposite && std::ranges::any_of(offset.operands, [&](Id part) {
-                   return module_[part].op == OpConstant && module_[part][0] + 8 > 15;
-               });
+    Fault offset_fault(const Instruction& instruction) const {
+        const std::optional<size_t> place = image_mask_place(instruction);
+        const uint32_t mask = place ? instruction[*place] : 0;
+        if (mask & (spv::ImageOperandsOffsetMask | spv::ImageOperandsConstOffsetsMask))
+            return "textureGather with several or varying offsets";
+        if (!(mask & spv::ImageOperandsConstOffsetMask)) return {};
+        const Instruction& offset = module_[image_offset(instruction)];
+        const bool is_far = offset.op == spv::OpConstantComposite && std::ranges::any_of(offset.operands, [&](Id part) {
+                                return module_[part].op == spv::OpConstant && module_[part][0] + 8 > 15;
+                            });
+        return is_far ? "a texel offset outside -8 to 7 (add it to the coordinates)" : "";
     }
 
     Fault code_fault(const Instruction& instruction) const {
         const spv::Op op = instruction.op;
         if (op == spv::OpImageTexelPointer) return "an image atomic (use a storage buffer)";
         if (op == spv::OpImageQueryLod) return "textureQueryLod";
-        if (has_far_offset(instruction)) return "a texel offset outside -8 to 7 (add it to the coordinates)";
+        if (op == spv::OpIsHelperInvocationEXT) return "asking whether a pixel is a helper";
+        if (Fault fault = offset_fault(instruction); !fault.empty()) return fault;
         if (op >= spv::OpGroupNonUniformElect && op <= spv::OpGroupNonUniformQuadSwap) return "a subgroup operation";
-        if (op == spv::OpExtInst && std::string_view(module_[instruction[0]].text(0)) == "GLSL.std.450" &&
-            instruction[1] >= GLSLstd450InterpolateAtCentroid && instruction[1] <= GLSLstd450InterpolateAtOffset)
+        if (op == spv::OpExtInst && std::string_view(module_[instruction[0]].text(0)) != "GLSL.std.450")
+            return std::string("a function of ") + module_[instruction[0]].text(0);
+        if (op == spv::OpExtInst && instruction[1] >= GLSLstd450InterpolateAtCentroid &&
+            instruction[1] <= GLSLstd450InterpolateAtOffset)
             return "interpolateAtCentroid, interpolateAtSample or interpolateAtOffset";
         if (op == spv::OpAccessChain && instruction.operands.size() > 1 &&
             module_[instruction[1]].op == spv::OpConstant) {
@@ -153,8 +126,8 @@ private:
             const auto built_in = module_.decoration(member, spv::DecorationBuiltIn);
             if (built_in && !built_in_fault(*built_in).empty()) return "a clip or cull distance";
         }
-        const bool writes_storage = op == spv::OpImageWrite || (writes_memory(op) && is_storage_buffer(instruction[0]));
-        if (writes_storage && module_.model() == spv::ExecutionModelVertex) return "writing storage in a vertex shader";
+        if (writes_storage(module_, instruction) && module_.model() == spv::ExecutionModelVertex)
+            return "writing storage in a vertex shader";
         return {};
     }
 
@@ -163,14 +136,19 @@ private:
         case spv::OpTypeInt:
         case spv::OpTypeFloat: return global[0] == 32 ? "" : "a type of " + std::to_string(global[0]) + " bits";
         case spv::OpTypeImage: return image_fault(global);
-        case spv::OpTypeArray: return is_specialized(global[1]) ? "an array sized by a specialization constant" : "";
-        case spv::OpSpecConstantComposite:
-            return module_.decoration(global.id, spv::DecorationBuiltIn)
-                       ? "a workgroup sized by a specialization constant"
-                       : "";
+        case spv::OpSpecConstantOp:
+            return global[0] == spv::OpQuantizeToF16 ? "OpQuantizeToF16 of a specialization constant" : "";
         case spv::OpVariable: return variable_fault(global);
         default: return {};
         }
+    }
+
+    bool reads_bases() const {
+        return std::ranges::any_of(module_.globals, [&](const Instruction& global) {
+            const auto built_in = module_.decoration(global.id, spv::DecorationBuiltIn);
+            return (built_in == spv::BuiltInBaseVertex || built_in == spv::BuiltInBaseInstance) &&
+                   module_.first_use(global.id);
+        });
     }
 
     Fault variable_fault(const Instruction& variable) {
@@ -182,8 +160,14 @@ private:
         case spv::StorageClassOutput: return location_fault(variable, output_locations_);
         case spv::StorageClassPushConstant: {
             const uint32_t size = module_.byte_size(module_.pointee(variable.id));
-            if (size <= bundle::constants_capacity) return {};
-            return "a push-constant block of " + std::to_string(size) + " bytes, where the limit is 128,";
+            if (size > bundle::constants_capacity)
+                return fmt::format("a push-constant block of {} bytes, where the limit is {},", size,
+                                   bundle::constants_capacity);
+            if (size <= bundle::base_vertex_offset || !used || !reads_bases()) return {};
+            return fmt::format(
+                "reading the base vertex or instance, as Slang's SV_VertexID and SV_InstanceID do and "
+                "its SV_VulkanVertexID and SV_VulkanInstanceID do not, with over {} bytes of push constants",
+                bundle::base_vertex_offset);
         }
         case spv::StorageClassUniform:
         case spv::StorageClassUniformConstant:
@@ -208,26 +192,54 @@ private:
     }
 
     Fault binding_fault(Id variable) {
-        const spv::Op type = module_[module_.pointee(variable)].op;
-        if (type == spv::OpTypeArray || type == spv::OpTypeRuntimeArray)
+        const Instruction& type = module_[module_.pointee(variable)];
+        if (type.op == spv::OpTypeArray || type.op == spv::OpTypeRuntimeArray)
             return "an array of textures, samplers or buffers (use an array texture)";
         const uint32_t set = module_.decoration(variable, spv::DecorationDescriptorSet).value_or(0);
         const uint32_t slot = module_.decoration(variable, spv::DecorationBinding).value_or(0);
         if (set >= bundle::set_count) return "set " + std::to_string(set) + ", where the last is 2,";
         if (slot >= bundle::slot_count) return "binding " + std::to_string(slot) + ", where the last is 31,";
-        if (std::exchange(slot_taken_[set][slot], true))
-            return "a second resource at set " + std::to_string(set) + ", binding " + std::to_string(slot);
+        // A texture and a sampler may share a slot, as a Binding holds both.
+        const bool is_texture = type.op == spv::OpTypeImage && type[5] != 2;
+        const uint8_t share = is_texture ? 0b01 : type.op == spv::OpTypeSampler ? 0b10 : 0b11;
+        uint8_t& taken = slots_taken_[set][slot];
+        if (std::exchange(taken, taken | share) & share)
+            return "a second resource at set " + std::to_string(set) + ", binding " + std::to_string(slot) +
+                   " (HLSL's b, t and u registers need -fvk-t-shift and the like)";
         return {};
     }
 
     const Module& module_;
     std::string_view path_;
     uint32_t input_locations_ = 0, output_locations_ = 0;
-    std::array<std::array<bool, bundle::slot_count>, bundle::set_count> slot_taken_{};
+    std::array<std::array<uint8_t, bundle::slot_count>, bundle::set_count> slots_taken_{};
 };
 
 } // namespace
 
 Result<void> check_portability(const Module& module, std::string_view path) { return Checker(module, path).check(); }
+
+Result<void> check_without(std::span<const uint32_t> capabilities, const Module& module, std::string_view path) {
+    Result<void> valid = validate(module.words(), Layouts::any, path);
+    if (valid || capabilities.empty()) return valid;
+    // The validator mostly names the one that it misses.
+    std::string all, missed;
+    for (const uint32_t capability : capabilities) {
+        const std::string name = capability_name(capability);
+        all.append(all.empty() ? "" : " or ").append(name);
+        if (name.size() > missed.size() && valid.error().message.find(name, path.size()) != std::string::npos)
+            missed = name;
+    }
+    return unportable(module, path, "the capability " + (missed.empty() ? all : missed), nullptr);
+}
+
+Error unportable(const Module& module, std::string_view path, std::string_view fault, const Instruction* where,
+                 const std::string& name) {
+    std::string place(path);
+    if (where && where->line) place = module[where->file].text(0) + (':' + std::to_string(where->line));
+    if (!name.empty()) place += ": '" + name + "'";
+    return fail(ErrorCode::bad_shader, "{}: {} cannot run on every back end. Write the shader without it.", place,
+                fault);
+}
 
 } // namespace verso::compiler

@@ -6,15 +6,17 @@
 namespace verso::compiler {
 
 /// What a shader takes and gives. It is read before optimizing, so that it follows from the source alone.
-bundle::Reflection reflect_interface(const Module& module);
+bundle::Reflection reflect_interface(const Module& module, bundle::Sizing sizing);
 
 /// Adds how the shader uses those things, from the one optimized function, where each use leads back to its variable.
-void reflect_uses(const Module& module, bundle::Reflection& reflection);
+/// A texture and a sampler that share a slot become one binding.
+Result<void> reflect_uses(const Module& module, bundle::Reflection& reflection, std::string_view path);
 
 Stage stage_of(const Module& module);
 /// `none` for a format that some API cannot store to.
 Format storage_format_of(uint32_t image_format);
-/// Whether an instruction writes through its first operand.
-bool writes_memory(spv::Op op);
+bool writes_storage(const Module& module, const Instruction& instruction);
+/// By itself, or to choose a mip level.
+bool takes_derivatives(spv::Op op);
 
 } // namespace verso::compiler

@@ -21,6 +21,8 @@ struct Size {
     }
 };
 
+bool copies(spv::Op op) { return op == spv::OpLoad || op == spv::OpCopyLogical || op == spv::OpSelect; }
+
 class Measurer {
 public:
     explicit Measurer(const Module& module) {
@@ -30,7 +32,7 @@ public:
             if (instruction.op == spv::OpFunction) function = &functions_[instruction.id];
             if (instruction.op == spv::OpFunctionCall) function->callees.push_back(instruction[0]);
             function->size += {1, double(instruction.op == spv::OpLabel), elements_made_by(instruction)};
-            if (instruction.op == spv::OpLoad) largest_copy = std::max(largest_copy, elements_[instruction.type]);
+            if (copies(instruction.op)) largest_copy = std::max(largest_copy, elements_[instruction.type]);
             written_ += {1, double(instruction.op == spv::OpLabel)};
         }
     }
@@ -59,7 +61,8 @@ private:
 
     void note_global(const Instruction& global) {
         switch (global.op) {
-        case spv::OpConstant: values_[global.id] = global[0]; break;
+        case spv::OpConstant:
+        case spv::OpSpecConstant: values_[global.id] = global[0]; break;
         case spv::OpTypeArray: elements_[global.id] = values_[global[1]] * std::max(elements_[global[0]], 1.0); break;
         case spv::OpTypeStruct:
             for (const Id member : global.operands) elements_[global.id] += std::max(elements_[member], 1.0);
@@ -75,7 +78,7 @@ private:
 
     double elements_made_by(const Instruction& instruction) {
         if (instruction.op == spv::OpVariable) return elements_[pointees_[instruction.type]];
-        return instruction.op == spv::OpLoad ? elements_[instruction.type] : 0;
+        return copies(instruction.op) ? elements_[instruction.type] : 0;
     }
 
     Size inlined(Function& function) {

@@ -48,6 +48,7 @@ Chapter depth_checks();
 Chapter multisample_checks();
 Chapter sampler_checks();
 Chapter shader_checks();
+Chapter shader_form_checks();
 Chapter compute_checks();
 Chapter copy_checks();
 Chapter query_checks();

@@ -23,8 +23,8 @@ std::vector<ChosenCheck> choose_checks(const Selection& selection) {
     constexpr std::array chapters{
         readback_checks, read_pixels_checks, read_texels_checks, ticket_checks,  reader_checks, held_checks,
         upload_checks,   cube_checks,        format_checks,      pass_checks,    draw_checks,   raster_checks,
-        blend_checks,    depth_checks,       multisample_checks, sampler_checks, shader_checks, compute_checks,
-        copy_checks,     query_checks,       feature_checks,     device_checks,  load_checks};
+        blend_checks,    depth_checks,       multisample_checks, sampler_checks, shader_checks, shader_form_checks,
+        compute_checks,  copy_checks,        query_checks,       feature_checks, device_checks, load_checks};
     std::vector<ChosenCheck> chosen;
     for (auto make_chapter : chapters) {
         Chapter chapter = make_chapter();

@@ -1,7 +1,8 @@
 verso_add_library(core
     seam/driver.cpp seam/driver_faults.cpp seam/refusal.cpp seam/tables.cpp
     resources/buffers.cpp resources/factory.cpp resources/format_rules.cpp resources/groups.cpp resources/layouts.cpp
-    resources/pipelines.cpp resources/queries.cpp resources/registry.cpp resources/textures.cpp
+    resources/pipelines.cpp resources/queries.cpp resources/registry.cpp resources/specialization.cpp
+    resources/textures.cpp
     queue/queue.cpp queue/queue_thread.cpp queue/row_copier.cpp queue/scheduler.cpp queue/slots.cpp queue/staging.cpp
     queue/tracker.cpp
     recording/attachments.cpp recording/commands.cpp recording/copies.cpp recording/encoder.cpp recording/fitting.cpp

@@ -31,10 +31,9 @@ Result<std::shared_ptr<const Routine>>
 Jit::request(const Shader& shader, std::span<const Specialization> specialization, ComponentMask wanted_outputs) {
     // A pipeline gives both of its stages the same values. Leaving out the other's lets more routines be shared.
     Source source{shader, {}, wanted_outputs, instruction_set_};
-    const std::vector<bundle::SpecializationConstant>& own = shader.code().reflection.specialization;
+    const std::vector<ShaderConstant>& own = shader.code().reflection.specialization;
     for (const Specialization& value : specialization)
-        if (std::ranges::count(own, value.id, &bundle::SpecializationConstant::id) != 0)
-            source.specialization[value.id] = value.bits;
+        if (std::ranges::count(own, value.id, &ShaderConstant::id) != 0) source.specialization[value.id] = value.bits;
 
     // The routine keeps its shader, so no other can come to have that address.
     const Key key{&shader.code(), wanted_outputs, source.specialization};

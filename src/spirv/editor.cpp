@@ -116,6 +116,10 @@ Id Editor::add_global(spv::Op op, Id type, Words operands) {
     return add(globals, {op, type, bound_++, std::move(operands)}).id;
 }
 
+void Editor::declare_first(Id id) {
+    globals.splice(globals.begin(), globals, std::ranges::find(globals, id, &Instruction::id));
+}
+
 Id Editor::add_variable(spv::StorageClass storage, Id type) {
     return add_global(spv::OpVariable, declare(spv::OpTypePointer, 0, {storage, type}), {storage});
 }
@@ -165,6 +169,15 @@ Id Editor::access(Id variable, const Words& path, Id type) {
     return emit(spv::OpAccessChain, declare(spv::OpTypePointer, 0, {(*this)[variable][0], type}), operands);
 }
 
+void Editor::discard_if(Id condition) {
+    const Id discarded = new_id(), kept = new_id();
+    code.insert(code.end(), {{spv::OpSelectionMerge, 0, 0, {kept, spv::SelectionControlMaskNone}},
+                             {spv::OpBranchConditional, 0, 0, {condition, discarded, kept}},
+                             {spv::OpLabel, 0, discarded},
+                             {spv::OpKill},
+                             {spv::OpLabel, 0, kept}});
+}
+
 void Editor::wrap_entry_point(const std::function<void()>& before, const std::function<void()>& after) {
     const Instruction& inner = (*this)[entry_point()[1]];
     const Id outer = emit(spv::OpFunction, inner.type, {spv::FunctionControlMaskNone, inner[1]});
@@ -174,15 +187,18 @@ void Editor::wrap_entry_point(const std::function<void()>& before, const std::fu
     after();
     code.push_back({spv::OpReturn});
     code.push_back({spv::OpFunctionEnd});
+    set_entry_point(outer);
+}
 
+void Editor::set_entry_point(Id function) {
     constexpr uint32_t main_text = 'm' | 'a' << 8 | 'i' << 16 | 'n' << 24;
-    entry_point_->operands = {model(), outer, main_text, 0};
+    entry_point_->operands = {model(), function, main_text, 0};
     for (const Instruction& global : globals)
         if (global.op == spv::OpVariable &&
             (global[0] == spv::StorageClassInput || global[0] == spv::StorageClassOutput))
             entry_point_->operands.push_back(global.id);
     for (Instruction& instruction : preamble)
-        if (instruction.op == spv::OpExecutionMode) instruction.operands[0] = outer;
+        if (instruction.op == spv::OpExecutionMode) instruction.operands[0] = function;
 }
 
 } // namespace verso::spirv::editing

@@ -70,6 +70,8 @@ public:
     Id declare(spv::Op op, Id type, const Words& operands);
     /// Adds a type, constant or variable, even if there is one like it.
     Id add_global(spv::Op op, Id type, Words operands);
+    /// Moves a type or constant before all the others.
+    void declare_first(Id id);
     Id add_variable(spv::StorageClass storage, Id type);
     Id uint_type() { return declare(spv::OpTypeInt, 0, {32, 0}); }
     Id uint_constant(uint32_t value) { return declare(spv::OpConstant, uint_type(), {value}); }
@@ -87,6 +89,9 @@ public:
     Id load(Id pointer) { return emit(spv::OpLoad, pointee(pointer), {pointer}); }
     /// A pointer to the part of `variable`, of type `type`, that constant indices lead to.
     Id access(Id variable, const Words& path, Id type);
+    void discard_if(Id condition);
+    /// Names it "main", and lists every input and output as its interface.
+    void set_entry_point(Id function);
     /// Makes a new entry point named "main", which runs the old one between the code that the two callbacks emit.
     void wrap_entry_point(const std::function<void()>& before, const std::function<void()>& after);
 

@@ -27,27 +27,41 @@ private:
         const Instruction* type = &module_[module_.pointee(chain->operands[0])];
         for (Id& index : std::span(chain->operands).subspan(1)) {
             const Instruction& composite = *type;
-            if (composite.op == spv::OpTypeArray) clamp(index, module_[composite[1]][0], chain);
+            if (composite.op == spv::OpTypeArray) clamp_to_array(index, module_[composite[1]], chain);
             if (composite.op == spv::OpTypeVector || composite.op == spv::OpTypeMatrix)
                 clamp(index, composite[1], chain);
             type = &module_[composite[composite.op == spv::OpTypeStruct ? module_[index][0] : 0]];
         }
     }
 
+    void clamp_to_array(Id& index, const Instruction& length, Editor::Place user) {
+        if (length.op == spv::OpConstant) return clamp(index, length[0], user);
+        const Id type = module_[index].type;
+        clamp_to_last(index, module_.emit_before(user, spv::OpISub, type, {length.id, constant(type, 1)}), user);
+    }
+
     void clamp(Id& index, uint32_t length, Editor::Place user) {
         const Instruction& given = module_[index];
         if (given.op == spv::OpConstant && given[0] < length) return;
+        clamp_to_last(index, constant(given.type, length - 1), user);
+    }
+
+    void clamp_to_last(Id& index, Id last, Editor::Place user) {
         if (!boolean_) boolean_ = module_.declare(spv::OpTypeBool, 0, {});
-        Id& last = last_indices_[{given.type, length}];
-        if (!last) last = module_.declare(spv::OpConstant, given.type, {length - 1});
         const Id is_before_last = module_.emit_before(user, spv::OpULessThan, boolean_, {index, last});
-        index = module_.emit_before(user, spv::OpSelect, given.type, {is_before_last, index, last});
+        index = module_.emit_before(user, spv::OpSelect, module_[index].type, {is_before_last, index, last});
+    }
+
+    Id constant(Id type, uint32_t value) {
+        Id& id = constants_[{type, value}];
+        if (!id) id = module_.declare(spv::OpConstant, type, {value});
+        return id;
     }
 
     Editor& module_;
     // Finding a declaration takes a search of them all.
     Id boolean_ = 0;
-    std::map<std::pair<Id, uint32_t>, Id> last_indices_; ///< By type and length.
+    std::map<std::pair<Id, uint32_t>, Id> constants_; ///< By type and value.
 };
 
 } // namespace

@@ -1,53 +1,16 @@
 #include "spirv/specialization.h"
 
+#include "bundle/integer_ops.h"
 #include "spirv/refuse.h"
-
-#include <algorithm>
 
 namespace verso::spirv {
 namespace {
 
 using Scalars = std::vector<uint32_t>;
 
-// What SPIR-V leaves undefined is as in WGSL: shifts wrap at 32, and dividing by zero is dividing by one.
 uint32_t evaluate_scalar(spv::Op op, uint32_t a, uint32_t b) {
-    const int64_t signed_a = int32_t(a), signed_b = int32_t(b);
-    const uint32_t divisor = std::max(b, 1u);
-    const int64_t signed_divisor = int32_t(divisor);
-    switch (op) {
-    case spv::OpSNegate: return -a;
-    case spv::OpNot: return ~a;
-    case spv::OpLogicalNot: return a == 0;
-    case spv::OpIAdd: return a + b;
-    case spv::OpISub: return a - b;
-    case spv::OpIMul: return a * b;
-    case spv::OpUDiv: return a / divisor;
-    case spv::OpUMod: return a % divisor;
-    case spv::OpSDiv: return uint32_t(signed_a / signed_divisor);
-    case spv::OpSRem: return uint32_t(signed_a % signed_divisor);
-    case spv::OpSMod: return uint32_t((signed_a % signed_divisor + signed_divisor) % signed_divisor);
-    case spv::OpShiftLeftLogical: return a << b % 32;
-    case spv::OpShiftRightLogical: return a >> b % 32;
-    case spv::OpShiftRightArithmetic: return uint32_t(signed_a >> b % 32);
-    case spv::OpBitwiseAnd:
-    case spv::OpLogicalAnd: return a & b;
-    case spv::OpBitwiseOr:
-    case spv::OpLogicalOr: return a | b;
-    case spv::OpBitwiseXor: return a ^ b;
-    case spv::OpIEqual:
-    case spv::OpLogicalEqual: return a == b;
-    case spv::OpINotEqual:
-    case spv::OpLogicalNotEqual: return a != b;
-    case spv::OpULessThan: return a < b;
-    case spv::OpULessThanEqual: return a <= b;
-    case spv::OpUGreaterThan: return a > b;
-    case spv::OpUGreaterThanEqual: return a >= b;
-    case spv::OpSLessThan: return signed_a < signed_b;
-    case spv::OpSLessThanEqual: return signed_a <= signed_b;
-    case spv::OpSGreaterThan: return signed_a > signed_b;
-    case spv::OpSGreaterThanEqual: return signed_a >= signed_b;
-    default: refuse("a specialization constant uses SPIR-V opcode {}, which is not supported there", uint32_t(op));
-    }
+    if (const std::optional<uint32_t> value = bundle::evaluate(bundle::IntegerOp(op), a, b)) return *value;
+    refuse("a specialization constant is made by more than integer arithmetic and logic");
 }
 
 uint32_t scalar_at(const Scalars& scalars, size_t index) {

@@ -1,2 +1,2 @@
 verso_add_test(bundle bundle_test.cpp LINK verso::fake)
-verso_add_test(bundle-version-1 version_1_test.cpp LINK verso::verso SUITE conformance)
+verso_add_test(bundle-versions versions_test.cpp LINK verso::verso SUITE conformance)

@@ -38,8 +38,27 @@ TEST(Bundle, Version1OpensWhole) {
     EXPECT_EQ(compute.essl_version, 310u);
 }
 
+TEST(Bundle, Version1ReflectsWhatItRecorded) {
+    const ShaderReflection vertex = ShaderBundle::load(version_1()).value().shader("shapes.vert").value().reflection();
+    EXPECT_EQ(vertex.constants_bytes, 44u);
+    EXPECT_EQ(vertex.inputs.at(0).name, "position");
+    EXPECT_TRUE(vertex.structs.empty() && !vertex.constants_struct_index);
+}
+
+TEST(Bundle, Version2OpensWhole) {
+    const ShaderBundle bundle = ShaderBundle::load(version_2()).value();
+    const bundle::Reflection& sized = bundle.shader("sized.comp").value().code().reflection;
+    EXPECT_EQ(sized.sizing.workgroup.size(), 3u);
+    EXPECT_EQ(sized.sizing.arrays.at(0).name, "grid");
+    EXPECT_EQ(sized.structs.at(0).members.at(0).arrays.at(0).stride, 4u);
+    EXPECT_TRUE(bundle.shader("bases.vert").value().code().reflection.reads_base_instance);
+    EXPECT_TRUE(bundle.shader("shared_slot.frag").value().code().reflection.bindings.at(0).lends_sampler);
+}
+
 TEST(Bundle, SavingWhatWasLoadedGivesTheSameBytes) {
-    EXPECT_EQ(ShaderBundle::load(version_1()).value().save(), version_1());
+    EXPECT_EQ(ShaderBundle::load(version_2()).value().save(), version_2());
+    const ByteVector migrated = ShaderBundle::load(version_1()).value().save();
+    EXPECT_EQ(ShaderBundle::load(migrated).value().save(), migrated);
     EXPECT_TRUE(ShaderBundle::load(ShaderBundle().save()).value().shaders().empty());
 }
 
@@ -53,10 +72,10 @@ TEST(Bundle, SaysWhatIsWrongWithOtherBytes) {
     EXPECT_PRED_FORMAT2(testing::IsSubstring, "not a shader bundle", error_of({}));
     EXPECT_PRED_FORMAT2(testing::IsSubstring, "not a shader bundle", error_of(bytes_of("#version 450\n")));
     ByteVector later = version_1();
-    later[version_at] = std::byte{2};
+    later[version_at] = std::byte{3};
     EXPECT_PRED_FORMAT2(testing::IsSubstring, "damaged", error_of(later));
     reseal(later);
-    EXPECT_PRED_FORMAT2(testing::IsSubstring, "format version 2", error_of(later));
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "format version 3", error_of(later));
     ByteVector longer = version_1();
     longer.emplace_back();
     EXPECT_PRED_FORMAT2(testing::IsSubstring, "its length", error_of(longer));
@@ -97,7 +116,7 @@ TEST(Bundle, RefusesEveryCutAndEveryChangedByte) {
 }
 
 TEST(Bundle, EditsUnderARightChecksumAreRefusedOrReadFaithfully) {
-    const ByteVector original = version_1();
+    const ByteVector original = version_2();
     std::mt19937 random(fuzz_seed());
     int refused = 0;
     for (int round = 0; round < 1000; ++round) {
@@ -129,6 +148,18 @@ TEST(Bundle, CoreMakesOrRefusesPipelinesFromEditedReflection) {
     }
     EXPECT_GT(made, 300);
     EXPECT_GT(refused, 100);
+}
+
+TEST(Bundle, CoreMakesOrRefusesPipelinesFromEditedSizes) {
+    const Shader original = ShaderBundle::load(version_2()).value().shader("sized.comp").value();
+    Device device = Fake().open().value();
+    std::mt19937 random(fuzz_seed());
+    int made = 0, refused = 0;
+    for (int round = 0; round < 1000; ++round)
+        if (const Result<ShaderBundle> edited = ShaderBundle::load(with_damaged_reflection(original, random)))
+            ++(device.create_compute_pipeline({edited->shaders()[0], {{0, 4u}}}) ? made : refused);
+    EXPECT_GT(made, 100);
+    EXPECT_GT(refused, 10);
 }
 
 } // namespace

@@ -13,12 +13,18 @@ using ByteVector = std::vector<std::byte>;
 
 constexpr size_t version_at = 8, checksum_at = 24, header_bytes = 32;
 
-/// The compiler's test shaders, as the first release baked them. This file is never baked again.
-inline ByteVector version_1() {
-    std::ifstream file("tests/bundle/version_1.bundle", std::ios::binary);
+inline ByteVector bytes_in(const char* path) {
+    std::ifstream file(path, std::ios::binary);
     const std::string text(std::istreambuf_iterator<char>(file), {});
     return {bytes_of(text).begin(), bytes_of(text).end()};
 }
+
+// These files are never baked again.
+
+/// The compiler's test shaders, as the first release baked them.
+inline ByteVector version_1() { return bytes_in("tests/bundle/version_1.bundle"); }
+/// The conformance suite's sized.comp, bases.vert and shared_slot.frag, which use what this version added.
+inline ByteVector version_2() { return bytes_in("tests/bundle/version_2.bundle"); }
 
 /// Makes the checksum right again, as someone editing a bundle on purpose would.
 inline void reseal(ByteVector& bytes) {

@@ -87,6 +87,20 @@ TEST_F(C, AZeroedTextureHasTheDefaults) {
     EXPECT_EQ(get(verso_info_of_texture, get(verso_texture_srgb_view, target)).format, VERSO_FORMAT_RGBA8_SRGB);
 }
 
+TEST_F(C, AShaderTellsItsBindingsAndConstants) {
+    const verso_shader_reflection count = get(verso_shader_reflect, shader("count.comp"));
+    ASSERT_EQ(Words({count.binding_count, count.specialization_count, count.struct_count}), Words({1, 1, 1}));
+    const verso_shader_binding& counter = count.bindings[0];
+    EXPECT_STREQ(counter.name, "Counter");
+    EXPECT_TRUE(counter.kind == VERSO_BINDING_KIND_STORAGE_BUFFER && counter.written && counter.has_struct_index);
+    const verso_shader_member& member = count.structs[counter.struct_index].members[0];
+    EXPECT_STREQ(member.name, "count");
+    EXPECT_EQ(member.type, VERSO_SCALAR_TYPE_UNSIGNED_INTEGER);
+    EXPECT_STREQ(count.specialization[0].name, "step");
+    EXPECT_EQ(Words({count.specialization[0].id, count.specialization[0].bits, count.workgroup_size[2]}),
+              Words({4, 1, 1}));
+}
+
 TEST_F(C, NothingCarriesOverFromOneDrawToTheNext) {
     const verso_color_target adding{.blend = verso_blend_add()};
     const verso_draw plain{.pipeline = pipeline({.color = &adding, .color_count = 1}), .constants = bytes(one_red)};

@@ -13,6 +13,7 @@ PINNED = Path(__file__).with_name("pinned.txt")
 # C++ names whose twins are not named by the rules in `twins`.
 RENAMED = {
     "DeviceOptions::shader_timeout": "verso_device_options.shader_timeout_ms",
+    "Shader::reflection": "verso_shader_reflect",
     "ShaderBundle::shaders": "verso_shader_bundle_count",
     "TextureHandle::info": "verso_info_of_texture",
     "TextureHandle::linear_view": "verso_texture_linear_view",

@@ -36,6 +36,16 @@ echo 'void main() {}' >b.vert
 [[ $(status_of "$bake" b.vert ./b.vert -o b.bundle) == 1 ]]
 [[ $(status_of "$bake" b.vert -o b.vert) == 1 && $(<b.vert) == 'void main() {}' ]]
 [[ $(status_of "$bake" b.vert -o b.bundle --depfile b.vert) == 1 && $(<b.vert) == 'void main() {}' ]]
+[[ $(status_of "$bake" b.vert -o b.bundle --types b.vert) == 1 && $(<b.vert) == 'void main() {}' ]]
+
+# The header of types is left alone while only code changes.
+"$bake" b.vert -o b.bundle --types b.h --types-namespace my::types
+grep -qF 'namespace my::types' b.h
+touch -d yesterday b.h
+echo 'void main() { gl_Position = vec4(1); }' >b.vert
+"$bake" b.vert -o b.bundle --types b.h --types-namespace my::types
+[[ $(find b.h -mmin +60) ]]
+
 [[ $(status_of "$bake" b.vert -o absent/b.bundle) == 1 ]]
 [[ $(status_of "$bake" b.vert) == 2 ]]
 [[ $(status_of "$bake" --help) == 0 ]]

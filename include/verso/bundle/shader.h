@@ -4,6 +4,7 @@
 #include <verso/base/bytes.h>
 #include <verso/base/result.h>
 #include <verso/base/shared.h>
+#include <verso/bundle/reflection.h>
 
 #include <cstdint>
 #include <string_view>
@@ -26,6 +27,8 @@ public:
     explicit operator bool() const { return code_ != nullptr; }
     std::string_view name() const;
     Stage stage() const;
+    /// Makes a copy, so keep it rather than ask again.
+    ShaderReflection reflection() const;
     const bundle::ShaderCode& code() const { return *code_; }
 
 private:
@@ -42,7 +45,7 @@ public:
     static Result<ShaderBundle> load(Bytes bytes);
     std::vector<std::byte> save() const;
 
-    /// A shader's name is its file's, as in "lit.vert".
+    /// A shader's name is its file's, as in "lit.vert". One of several entry points is "lit.spv:vertex_main".
     Result<Shader> shader(std::string_view name) const;
     std::span<const Shader> shaders() const;
 

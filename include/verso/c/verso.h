@@ -723,12 +723,109 @@ VERSO_API verso_status verso_shader_bundle_load(verso_bytes bytes, verso_shader_
 VERSO_API verso_status verso_shader_bundle_load_file(const char* path, verso_shader_bundle* bundle);
 VERSO_API verso_status verso_shader_bundle_drop(verso_shader_bundle bundle);
 
-/// A shader's name is its file's, as in "lit.vert".
+/// A shader's name is its file's, as in "lit.vert". One of several entry points is "lit.spv:vertex_main".
 VERSO_API verso_status verso_shader_bundle_shader(verso_shader_bundle bundle, const char* name, verso_shader* shader);
 VERSO_API verso_status verso_shader_bundle_count(verso_shader_bundle bundle, uint32_t* count);
 /// The text lasts as long as the bundle.
 VERSO_API verso_status verso_shader_name(verso_shader shader, const char** name);
 VERSO_API verso_status verso_shader_stage(verso_shader shader, verso_stage* stage);
+
+/// Each is 32 bits wide. Only a specialization constant is BOOLEAN: a block holds a Boolean as an unsigned integer.
+typedef uint32_t verso_scalar_type;
+enum {
+    VERSO_SCALAR_TYPE_FLOATING = 1,
+    VERSO_SCALAR_TYPE_SIGNED_INTEGER = 2,
+    VERSO_SCALAR_TYPE_UNSIGNED_INTEGER = 3,
+    VERSO_SCALAR_TYPE_BOOLEAN = 4,
+};
+
+typedef uint32_t verso_binding_kind;
+enum {
+    VERSO_BINDING_KIND_UNIFORM_BUFFER = 1,
+    VERSO_BINDING_KIND_STORAGE_BUFFER = 2,
+    VERSO_BINDING_KIND_COMBINED_SAMPLER = 3, ///< A texture with its sampler: one variable, or two that share a slot.
+    VERSO_BINDING_KIND_TEXTURE = 4,
+    VERSO_BINDING_KIND_SAMPLER = 5,
+    VERSO_BINDING_KIND_STORAGE_IMAGE = 6,
+};
+
+/// One location of a stage's input or output. A matrix, array or struct has one for each location that it takes.
+typedef struct verso_shader_variable {
+    const char* name; ///< As in "model[2]" or "light.color".
+    uint32_t location, components;
+    verso_scalar_type type;
+    uint64_t reserved[2];
+} verso_shader_variable;
+
+typedef struct verso_shader_array {
+    uint32_t length; ///< 0 runs to the end of the buffer. A specialization constant gives its default.
+    uint32_t stride;
+} verso_shader_array;
+
+/// A scalar, a vector, a matrix or a struct, or an array of one of those.
+typedef struct verso_shader_member {
+    const char* name;
+    uint32_t offset; ///< In bytes, from the start of its struct.
+    verso_scalar_type type;
+    uint32_t components, columns; ///< A matrix has `components` rows.
+    uint32_t matrix_stride;       ///< From column to column, or from row to row if `row_major`.
+    verso_bool row_major, has_struct_index;
+    uint32_t struct_index; ///< Its place in the reflection's `structs`, if it is a struct.
+    uint32_t array_count;
+    const verso_shader_array* arrays; ///< Outermost first.
+    uint64_t reserved[2];
+} verso_shader_member;
+
+/// The layout of a block, or of a struct inside one.
+typedef struct verso_shader_struct {
+    const char* name;
+    const verso_shader_member* members;
+    uint32_t member_count;
+    uint64_t reserved[2];
+} verso_shader_struct;
+
+/// What a shader needs at one slot of one set.
+typedef struct verso_shader_binding {
+    const char* name; ///< The variable's, or the block's where that has no variable.
+    uint32_t set, slot;
+    verso_binding_kind kind;
+    uint32_t min_bytes;    ///< Of a buffer. An array that runs to its end counts as one element.
+    uint32_t struct_index; ///< Of a buffer's block.
+    verso_texture_type texture_type;
+    verso_scalar_type texel_type;
+    verso_format storage_format;
+    verso_bool has_struct_index, written;
+    verso_bool shadow; ///< The texture or sampler is used for depth comparison.
+    uint64_t reserved[2];
+} verso_shader_binding;
+
+/// A specialization constant.
+typedef struct verso_shader_constant {
+    const char* name;
+    uint32_t id;
+    verso_scalar_type type;
+    uint32_t bits; ///< Of its default.
+    uint64_t reserved[2];
+} verso_shader_constant;
+
+/// Inputs and bindings that the shader never mentions are left out. Sizes are those that the specialization constants'
+/// defaults give. A bundle of version 1 recorded no structs, nor the names and defaults of specialization constants.
+typedef struct verso_shader_reflection {
+    const verso_shader_variable *inputs, *outputs; ///< By location, without built-in variables.
+    const verso_shader_binding* bindings;          ///< By set, then slot.
+    const verso_shader_constant* specialization;
+    const verso_shader_struct* structs; ///< Each comes after those that it holds.
+    uint32_t input_count, output_count, binding_count, specialization_count, struct_count;
+    uint32_t constants_bytes; ///< Of the push-constant block.
+    uint32_t constants_struct_index;
+    verso_bool has_constants_struct_index;
+    uint32_t workgroup_size[3]; ///< Zeros, but for a compute shader.
+    uint32_t shared_memory_bytes;
+    uint64_t reserved[8];
+} verso_shader_reflection;
+
+/// `Shader::reflection`. All that it points to lasts as long as the bundle.
+VERSO_API verso_status verso_shader_reflect(verso_shader shader, verso_shader_reflection* reflection);
 
 // Pipelines
 // =========
@@ -1024,7 +1121,7 @@ typedef struct verso_mesh {
     uint32_t vertex_buffer_count;
     verso_index_format index_format; ///< Default UINT32.
     verso_buffer_slice indices;
-    uint32_t count;      ///< Of indices if there are any, else of vertices.
+    uint32_t count;      ///< Of indices if there are any, else of vertices. 0 draws nothing: it is not "all".
     uint32_t first;      ///< Likewise.
     int32_t base_vertex; ///< Added to each index.
     uint64_t reserved[1];

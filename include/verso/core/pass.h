@@ -49,7 +49,7 @@ struct Mesh {
     std::array<BufferSlice, max_vertex_buffers> vertices{}; ///< In the order of the pipeline's layouts.
     BufferSlice indices{};
     IndexFormat index_format = IndexFormat::uint32;
-    uint32_t count = 0;      ///< Of indices if there are any, else of vertices.
+    uint32_t count = 0;      ///< Of indices if there are any, else of vertices. 0 draws nothing: it is not "all".
     uint32_t first = 0;      ///< Likewise.
     int32_t base_vertex = 0; ///< Added to each index.
 };
@@ -86,8 +86,8 @@ struct Dispatch {
     uint32_t x = 1, y = 1, z = 1; ///< Workgroups.
 };
 
-/// Records draws for `Device::submit`, which returns the first error among them. Dropping it draws nothing.
-/// Several threads may each record their own pass.
+/// Records draws for `Device::submit`, which returns the first error among them, with that draw's index, from 0.
+/// Dropping it draws nothing. Several threads may each record their own pass.
 class VERSO_API RenderPass {
 public:
     RenderPass(RenderPass&& other) noexcept;

@@ -25,12 +25,14 @@ Program::Place place_of(const core::PipelineRecord& pipeline, uint32_t set, uint
 
 std::string specialization_macros(const core::PipelineRecord& pipeline, const ShaderCode& code) {
     std::string macros;
-    for (const bundle::SpecializationConstant& constant : code.reflection.specialization) {
+    for (const ShaderConstant& constant : code.reflection.specialization) {
         const auto given = std::ranges::find(pipeline.desc.specialization, constant.id, &Specialization::id);
         if (given == pipeline.desc.specialization.end()) continue;
-        constexpr std::array conversions{"uintBitsToFloat(", "int(", "uint(", "bool("}; // By ScalarType.
+        constexpr std::array conversions{"uintBitsToFloat", "int", "", "bool"}; // By ScalarType.
+        const std::string conversion = conversions[size_t(constant.type)], bits = std::to_string(given->bits) + 'u';
+        // A workgroup's side must be a bare number.
         macros += define(names::specialization_macro(constant.id),
-                         conversions[size_t(constant.type)] + std::to_string(given->bits) + "u)");
+                         conversion.empty() ? bits : fmt::format("{}({})", conversion, bits));
     }
     return macros;
 }

@@ -76,7 +76,7 @@ void describe(const core::LayoutRecord::Entry& entry, bool unfiltered, std::vect
 
 bool is_unfiltered(const BindingUse& use, const core::BindingSetRecord::Entry& entry, bool float32_filtering) {
     if (use.shadow) return false;
-    if (use.kind == BindingKind::sampler) {
+    if (use.kind == BindingKind::sampler || use.lends_sampler) {
         const SamplerDesc& desc = entry.sampler->desc;
         return desc.magnify == Filter::nearest && desc.minify == Filter::nearest && desc.mip == Filter::nearest;
     }

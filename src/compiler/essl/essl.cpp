@@ -9,6 +9,7 @@
 #include <spirv_glsl.hpp> // Before SPIR-V's own header, to ask it for the parts that SPIRV-Cross needs.
 
 #include "compiler/essl/lower.h"
+#include "compiler/flatten.h"
 #include "compiler/optimize.h"
 #include "spirv/index_clamp.h"
 
@@ -144,10 +145,10 @@ Result<Words> lowered(const bundle::ShaderCode& code) {
     module.undecorate(relaxed, [](spv::Decoration kind) { return kind == spv::DecorationRelaxedPrecision; });
 
     spirv::clamp_indices(module);
-    unpack_constants_from_words(module);
-    pad_blocks(module);
+    drop_control_hints(module);
     split_constant_logic(module);
-    if (code.reflection.constants_bytes == 0) return module.words();
+    VERSO_TRY_ASSIGN(const bool flattened, flatten_blocks(module, Language::essl, code.name));
+    if (!flattened) return module.words();
     return optimize(module, code.name);
 }
 

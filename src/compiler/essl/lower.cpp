@@ -1,100 +1,9 @@
 #include "compiler/essl/lower.h"
 
-#include "base/ranges.h"
-#include "bundle/limits.h"
-
 #include <algorithm>
 
 namespace verso::compiler {
 namespace {
-
-constexpr uint32_t row_bytes = 16;
-
-class ConstantsUnpacker {
-public:
-    explicit ConstantsUnpacker(Module& module) : module_(module) {
-        const Id row = module.declare(spv::OpTypeVector, 0, {module.uint_type(), 4});
-        const Id length = module.uint_constant(bundle::constants_capacity / row_bytes);
-        const Id rows = module.add_global(spv::OpTypeArray, 0, {row, length});
-        const Id block = module.add_global(spv::OpTypeStruct, 0, {rows});
-        module.decorate(rows, spv::DecorationArrayStride, {row_bytes});
-        module.decorate(block, spv::DecorationBlock);
-        module.decorate({block, 0}, spv::DecorationOffset, {0});
-        words_ = module.add_variable(spv::StorageClassPushConstant, block);
-    }
-
-    /// `member` is the innermost struct member, which holds a matrix's layout.
-    Id value_at(uint32_t offset, Id type_id, Subject member) {
-        const Instruction& type = module_[type_id];
-        if (type.op == spv::OpTypeVector) return vector_at(offset, type, 4);
-        const std::vector<Id> part_types = module_.parts(type_id, bundle::constants_capacity);
-        if (part_types.empty()) return scalar_at(offset, type_id);
-
-        Words parts;
-        for (uint32_t index = 0; index < part_types.size(); ++index) {
-            const Id part = part_types[index];
-            if (type.op == spv::OpTypeStruct) {
-                const Subject inner(type_id, index);
-                parts.push_back(value_at(offset + *module_.decoration(inner, spv::DecorationOffset), part, inner));
-            } else if (type.op == spv::OpTypeArray) {
-                const uint32_t stride = *module_.decoration(type_id, spv::DecorationArrayStride);
-                parts.push_back(value_at(offset + index * stride, part, member));
-            } else {
-                uint32_t column_step = *module_.decoration(member, spv::DecorationMatrixStride), row_step = 4;
-                if (module_.decoration(member, spv::DecorationRowMajor)) std::swap(column_step, row_step);
-                parts.push_back(vector_at(offset + index * column_step, module_[part], row_step));
-            }
-        }
-        return module_.emit(spv::OpCompositeConstruct, type_id, parts);
-    }
-
-private:
-    Id scalar_at(uint32_t offset, Id type) {
-        const Id uint = module_.uint_type();
-        const Id word = module_.load(module_.access(words_, {0, offset / row_bytes, offset % row_bytes / 4}, uint));
-        return type == uint ? word : module_.emit(spv::OpBitcast, type, {word});
-    }
-
-    Id vector_at(uint32_t offset, const Instruction& type, uint32_t step) {
-        Words components;
-        for (uint32_t index = 0; index < type[1]; ++index)
-            components.push_back(scalar_at(offset + index * step, type[0]));
-        return module_.emit(spv::OpCompositeConstruct, type.id, components);
-    }
-
-    Module& module_;
-    Id words_;
-};
-
-/// Gives each member's new index.
-Words pad_block(Module& module, Instruction& block, Id filler) {
-    constexpr uint32_t widest_gap = 4096;
-    Words members, new_index;
-    std::vector<std::pair<uint32_t, uint32_t>> filler_offsets;
-    uint64_t end = 0;
-    for (uint32_t index = 0; index < block.operands.size(); ++index) {
-        const Instruction& type = module[block[index]];
-        const bool is_scalar = type.op == spv::OpTypeInt || type.op == spv::OpTypeFloat;
-        const uint32_t alignment = is_scalar ? 4 : type.op == spv::OpTypeVector && type[1] == 2 ? 8 : row_bytes;
-        const uint64_t offset = *module.decoration({block.id, index}, spv::DecorationOffset);
-        if (offset >= end + alignment && offset - end <= widest_gap) {
-            for (; end < offset; end += 4) {
-                filler_offsets.emplace_back(members.size(), end);
-                members.push_back(filler);
-            }
-        }
-        new_index.push_back(uint32_t(members.size()));
-        members.push_back(type.id);
-        end = offset + module.byte_size(type.id, {block.id, index});
-        if (type.op == spv::OpTypeStruct) end = round_up(end, row_bytes);
-    }
-    block.operands = members;
-    for (Instruction& note : module.decorations)
-        if (note.op == spv::OpMemberDecorate && note[0] == block.id) note.operands[1] = new_index[note[1]];
-    for (const auto& [index, offset] : filler_offsets)
-        module.decorate({block.id, index}, spv::DecorationOffset, {offset});
-    return new_index;
-}
 
 constexpr std::string_view packing_functions =
     R"(uint packBytes(uvec4 b) { return b.x | b.y << 8 | b.z << 16 | b.w << 24; }
@@ -184,17 +93,11 @@ std::string for_each_width(std::string_view pattern) {
 
 } // namespace
 
-void unpack_constants_from_words(Module& module) {
-    const auto block = std::ranges::find_if(module.globals, [](const Instruction& global) {
-        return global.op == spv::OpVariable && global[0] == spv::StorageClassPushConstant;
-    });
-    if (block == module.globals.end()) return;
-    const Id variable = block->id, type = module.pointee(variable);
-    module.move_variable(variable, spv::StorageClassPrivate);
-    module.undecorate({type}, [](spv::Decoration decoration) { return decoration == spv::DecorationBlock; });
-
-    ConstantsUnpacker unpacker(module);
-    module.wrap_entry_point([&] { module.store(variable, unpacker.value_at(0, type, type)); }, [] {});
+void drop_control_hints(Module& module) {
+    for (Instruction& instruction : module.code) {
+        if (instruction.op == spv::OpLoopMerge) instruction.operands[2] = spv::LoopControlMaskNone;
+        if (instruction.op == spv::OpSelectionMerge) instruction.operands[1] = spv::SelectionControlMaskNone;
+    }
 }
 
 void split_constant_logic(Module& module) {
@@ -218,26 +121,6 @@ void split_constant_logic(Module& module) {
         }
         at->op = spv::OpSpecConstantComposite;
         at->operands = components;
-    }
-}
-
-void pad_blocks(Module& module) {
-    const Id filler = module.uint_type();
-    module.globals.splice(module.globals.begin(), module.globals,
-                          std::ranges::find(module.globals, filler, &Instruction::id)); // Before the blocks.
-    std::unordered_map<Id, Words> new_indices;
-    for (Instruction& type : module.globals)
-        if (type.op == spv::OpTypeStruct && module.decoration(type.id, spv::DecorationBlock))
-            new_indices[type.id] = pad_block(module, type, filler);
-
-    for (Instruction& user : module.code) {
-        const bool is_chain = user.op == spv::OpAccessChain || user.op == spv::OpInBoundsAccessChain;
-        const bool is_literal = user.op == spv::OpArrayLength || user.op == spv::OpCompositeExtract;
-        if ((!is_chain && !is_literal) || user.operands.size() < 2) continue;
-        const auto found =
-            new_indices.find(user.op == spv::OpCompositeExtract ? module[user[0]].type : module.pointee(user[0]));
-        if (found == new_indices.end()) continue;
-        user.operands[1] = is_chain ? module.uint_constant(found->second[module[user[1]][0]]) : found->second[user[1]];
     }
 }
 

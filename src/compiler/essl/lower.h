@@ -5,12 +5,8 @@
 
 namespace verso::compiler {
 
-/// ESSL cannot state a member's offset, nor pack a uniform as std430. So the push-constant block becomes a plain array
-/// of words, from which the shader unpacks its own copy. The module needs optimizing afterward.
-void unpack_constants_from_words(Module& module);
-
-/// Fills the gaps that `layout(offset)` leaves between a buffer's members with unused ones.
-void pad_blocks(Module& module);
+/// Such as [[unroll]], which would need an extension.
+void drop_control_hints(Module& module);
 
 /// Rewrites comparisons, logic and choices on vectors of specialization constants as ones on their components, since
 /// SPIRV-Cross writes them with GLSL's operators, which are for scalars.

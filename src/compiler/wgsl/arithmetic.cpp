@@ -2,6 +2,7 @@
 
 #include "compiler/wgsl/formulas.h"
 
+#include <spirv-tools/libspirv.h>
 #include <spirv/unified1/GLSL.std.450.h>
 
 namespace verso::compiler::wgsl {
@@ -28,7 +29,7 @@ public:
         case spv::OpOuterProduct: return outer_product(operands[0], operands[1]);
         case spv::OpUMulExtended:
         case spv::OpSMulExtended: return wide_product(operands[0], operands[1], op == spv::OpSMulExtended);
-        default: refuse(fmt::format("SPIR-V's instruction {}", uint32_t(op)));
+        default: refuse(fmt::format("SPIR-V's Op{}", spvOpcodeString(op)));
         }
     }
 
@@ -46,7 +47,7 @@ private:
             memory_.store(operands[1], call(program_.type(memory_.pointee_of(operands[1])), {parts + ".exp"}));
             return parts + ".fract";
         }
-        default: refuse(fmt::format("GLSL.std.450's instruction {}", opcode));
+        default: refuse("functions on 64-bit numbers, and interpolateAt");
         }
     }
 

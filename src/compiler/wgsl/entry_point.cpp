@@ -1,7 +1,6 @@
 #include "compiler/wgsl/entry_point.h"
 
 #include "bundle/wgsl_interface.h"
-#include "compiler/wgsl/memory.h"
 
 #include <algorithm>
 
@@ -27,7 +26,8 @@ constexpr BuiltInInput built_in_inputs[] = {
 
 class Interface {
 public:
-    Interface(Program& program, Stage stage) : program_(program), module_(program.module), stage_(stage) {}
+    Interface(Program& program, const Memory& memory, Stage stage)
+        : program_(program), module_(program.module), memory_(memory), stage_(stage) {}
 
     EntryPoint begin() {
         for (const spirv::Variable& variable : module_.variables) declare_local(variable);
@@ -43,6 +43,12 @@ public:
 private:
     std::string stage_attributes() const {
         if (stage_ != Stage::compute) return stage_ == Stage::vertex ? "@vertex" : "@fragment";
+        for (const auto& [id, constant] : module_.constants) {
+            if (!constant.specializable || module_.decorations(id).built_in != spv::BuiltInWorkgroupSize) continue;
+            Texts sides;
+            for (const Id side : constant.definition.operands) sides.push_back(program_.size(side));
+            return "@compute " + call("@workgroup_size", sides);
+        }
         const auto [x, y, z] = module_.workgroup_size;
         return fmt::format("@compute @workgroup_size({}, {}, {})", x, y, z);
     }
@@ -51,11 +57,13 @@ private:
     void declare_local(const spirv::Variable& variable) {
         using namespace spv;
         const std::array locals{StorageClassInput, StorageClassOutput, StorageClassPrivate, StorageClassFunction};
-        if (std::ranges::count(locals, variable.storage) == 0) return;
+        if (std::ranges::count(locals, variable.storage) == 0 || memory_.variable_of(variable.id).id != variable.id)
+            return;
+        const Id initializer = memory_.initializer_of(variable);
         const std::string type = program_.type(variable.type);
         const std::string initial =
-            variable.initializer ? program_.value(variable.initializer)
-                                 : call(type, {variable.storage == StorageClassInput ? add_input(variable) : ""});
+            initializer ? program_.value(initializer)
+                        : call(type, {variable.storage == StorageClassInput ? add_input(variable) : ""});
         program_.line(fmt::format("var {} = {};", Memory::name_of(variable.id), initial));
     }
 
@@ -121,12 +129,15 @@ private:
 
     Program& program_;
     const spirv::Module& module_;
+    const Memory& memory_;
     Stage stage_;
     Texts parameters_, members_, results_;
 };
 
 } // namespace
 
-EntryPoint begin_entry_point(Program& program, Stage stage) { return Interface(program, stage).begin(); }
+EntryPoint begin_entry_point(Program& program, const Memory& memory, Stage stage) {
+    return Interface(program, memory, stage).begin();
+}
 
 } // namespace verso::compiler::wgsl

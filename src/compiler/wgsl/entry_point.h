@@ -1,7 +1,7 @@
 // A stage's inputs and outputs. SPIR-V has them as variables, and WGSL as parameters and a result.
 #pragma once
 
-#include "compiler/wgsl/program.h"
+#include "compiler/wgsl/memory.h"
 
 namespace verso::compiler::wgsl {
 
@@ -11,6 +11,6 @@ struct EntryPoint {
 };
 
 /// Also declares the function's own variables, and fills those that are inputs. Constants must be defined first.
-EntryPoint begin_entry_point(Program& program, Stage stage);
+EntryPoint begin_entry_point(Program& program, const Memory& memory, Stage stage);
 
 } // namespace verso::compiler::wgsl

@@ -3,6 +3,8 @@
 #include "base/ranges.h"
 #include "bundle/wgsl_interface.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 namespace verso::compiler::wgsl {
 namespace {
 
@@ -44,9 +46,44 @@ const char* atomic_function(spv::Op op) {
 
 } // namespace
 
-Memory::Memory(Program& program) : program_(program), module_(program.module) {
+Memory::Memory(Program& program, Stage stage) : program_(program), module_(program.module), stage_(stage) {
     for (const spirv::Variable& variable : module_.variables) pointers_[variable.id] = {&variable};
     spirv::for_each_statement(module_.body, [&](const spirv::Statement& statement) { trace(statement.instruction); });
+    share_tables();
+}
+
+/// To index a constant array, compilers copy it to a variable, and inlining makes one for each call. Safari lets a
+/// function's variables hold only 8,192 bytes, so all that hold the same constant become one.
+void Memory::share_tables() {
+    constexpr Id changes = UINT32_MAX;
+    std::map<Id, Id> contents;
+    for (const spirv::Variable& variable : module_.variables)
+        if (variable.storage == spv::StorageClassFunction || variable.storage == spv::StorageClassPrivate)
+            contents[variable.id] = variable.initializer;
+    spirv::for_each_statement(module_.body, [&](const spirv::Statement& statement) {
+        const auto& [op, type, result, operands] = statement.instruction;
+        const bool has_out_parameter =
+            op == spv::OpExtInst && (operands.at(1) == GLSLstd450Modf || operands.at(1) == GLSLstd450Frexp);
+        if (op != spv::OpStore && op != spv::OpCopyMemory && !has_out_parameter) return;
+        const Pointer& target = pointers_.at(operands.at(has_out_parameter ? 3 : 0));
+        const auto held = contents.find(target.variable->id);
+        if (held == contents.end()) return;
+        const bool fills = op == spv::OpStore && target.indices.empty() && program_.fixed_value(operands.at(1));
+        held->second = fills && (held->second == 0 || held->second == operands[1]) ? operands[1] : changes;
+    });
+
+    std::map<Id, const spirv::Variable*> first_holders;
+    for (auto& [id, pointer] : pointers_) {
+        const auto held = contents.find(pointer.variable->id);
+        if (held == contents.end() || held->second == 0 || held->second == changes) continue;
+        pointer.variable = first_holders.try_emplace(held->second, pointer.variable).first->second;
+        tables_[pointer.variable->id] = held->second;
+    }
+}
+
+Id Memory::initializer_of(const spirv::Variable& variable) const {
+    const auto table = tables_.find(variable.id);
+    return table == tables_.end() ? variable.initializer : table->second;
 }
 
 void Memory::trace(const Instruction& instruction) {
@@ -67,7 +104,9 @@ bool Memory::translate(const Instruction& instruction) {
     switch (instruction.op) {
     case spv::OpLoad:
     case spv::OpAtomicLoad: program_.define(instruction.result, load(operands.at(0))); return true;
-    case spv::OpStore: store(operands.at(0), program_.value(operands.at(1))); return true;
+    case spv::OpStore:
+        if (!tables_.contains(variable_of(operands.at(0)).id)) store(operands.at(0), program_.value(operands.at(1)));
+        return true;
     case spv::OpAtomicStore: store(operands.at(0), program_.value(operands.at(3))); return true;
     case spv::OpCopyMemory: store(operands.at(0), program_.let(load(operands.at(1)))); return true;
     case spv::OpArrayLength: {
@@ -87,26 +126,47 @@ bool Memory::is_words(const spirv::Variable& variable) const {
            atomic_variables_.contains(variable.id);
 }
 
+std::string Memory::rows_in(const bundle::BindingUse& uniform) const {
+    constexpr uint32_t granule = bundle::wgsl::uniform_granule;
+    for (const bundle::SizedArray& array : program_.reflection.sizing.arrays)
+        if (array.home == bundle::SizedArray::Home::buffer && array.set == uniform.set && array.slot == uniform.slot)
+            return fmt::format("({} * {} + {}) / {}",
+                               bundle::wgsl::specialization_name(bundle::size_id(stage_, array.lengths.at(0))),
+                               array.stride, array.offset + granule - 1, granule);
+    return std::to_string(divide_up(uniform.min_bytes, granule));
+}
+
+std::string Memory::words_in(Id shared_type) const {
+    const spirv::Type& type = module_.type(shared_type);
+    if (type.kind != TypeKind::array) return std::to_string(type.scalars);
+    for (Id inner = type.element; module_.type(inner).kind == TypeKind::array; inner = module_.type(inner).element)
+        if (!program_.fixed_value(module_.type(inner).length))
+            refuse("atomics in an array of arrays whose inner length is a specialization constant (use one index)");
+    return fmt::format("{} * {}", program_.size(type.length), module_.type(type.element).scalars);
+}
+
 void Memory::declare(const spirv::Variable& variable) {
     const std::string name = name_of(variable.id);
     const bool atomic = atomic_variables_.contains(variable.id);
-    auto declare_uniform = [&](uint32_t group, uint32_t binding, uint32_t bytes) {
-        program_.declare(fmt::format("@group({}) @binding({}) var<uniform> {}: array<vec4u, {}>;", group, binding, name,
-                                     divide_up(bytes, bundle::wgsl::uniform_granule)));
+    auto declare_uniform = [&](uint32_t group, uint32_t binding, const std::string& rows) {
+        program_.declare(
+            fmt::format("@group({}) @binding({}) var<uniform> {}: array<vec4u, {}>;", group, binding, name, rows));
     };
     if (variable.storage == spv::StorageClassPushConstant) {
-        declare_uniform(bundle::wgsl::constants_group, 0, program_.reflection.constants_bytes);
+        declare_uniform(bundle::wgsl::constants_group, 0,
+                        std::to_string(divide_up(program_.reflection.constants_bytes, bundle::wgsl::uniform_granule)));
     } else if (variable.storage == spv::StorageClassUniform) {
         const auto& binding = program_.binding_of(variable.id);
-        declare_uniform(binding.set, binding.slot, binding.min_bytes);
+        declare_uniform(binding.set, binding.slot, rows_in(binding));
     } else if (variable.storage == spv::StorageClassStorageBuffer) {
         const auto& binding = program_.binding_of(variable.id);
         program_.declare(fmt::format("@group({}) @binding({}) var<storage, {}> {}: array<{}>;", binding.set,
                                      binding.slot, binding.written ? "read_write" : "read", name,
                                      atomic ? "atomic<u32>" : "u32"));
     } else if (variable.storage == spv::StorageClassWorkgroup) {
-        const std::string words = fmt::format("array<atomic<u32>, {}>", module_.type(variable.type).scalars);
-        program_.declare(fmt::format("var<workgroup> {}: {};", name, atomic ? words : program_.type(variable.type)));
+        const std::string type =
+            atomic ? fmt::format("array<atomic<u32>, {}>", words_in(variable.type)) : program_.type(variable.type);
+        program_.declare(fmt::format("var<workgroup> {}: {};", name, type));
     }
 }
 

@@ -11,7 +11,7 @@ namespace verso::compiler::wgsl {
 
 class Memory {
 public:
-    explicit Memory(Program& program);
+    Memory(Program& program, Stage stage);
 
     /// Returns false for an instruction that does not touch memory.
     bool translate(const Instruction& instruction);
@@ -19,6 +19,9 @@ public:
     Id pointee_of(Id pointer) const { return module_.type_of(pointer).element; }
     /// The variable that a pointer leads into.
     const spirv::Variable& variable_of(Id pointer) const { return *pointers_.at(pointer).variable; }
+
+    /// The constant that a variable starts with, if any.
+    Id initializer_of(const spirv::Variable& variable) const;
 
     static std::string name_of(Id variable) { return fmt::format("m{}", variable); }
 
@@ -39,8 +42,11 @@ private:
         uint32_t component_step = 1;
     };
 
+    void share_tables();
     void trace(const Instruction& instruction);
     bool is_words(const spirv::Variable& variable) const;
+    std::string rows_in(const bundle::BindingUse& uniform) const;
+    std::string words_in(Id shared_type) const;
     void declare(const spirv::Variable& variable);
 
     std::string reference(const Pointer& pointer);
@@ -56,7 +62,9 @@ private:
 
     Program& program_;
     const spirv::Module& module_;
+    Stage stage_;
     std::map<Id, Pointer> pointers_;
+    std::map<Id, Id> tables_; ///< Variables that only ever hold one constant, and that constant.
     std::set<Id> atomic_variables_;
 };
 

@@ -1,6 +1,7 @@
 #include "compiler/wgsl/program.h"
 
 #include "base/fail.h"
+#include "bundle/wgsl_interface.h"
 
 #include <algorithm>
 #include <bit>
@@ -32,7 +33,7 @@ std::string Program::type(Id id) {
     const spirv::Type& described = module.type(id);
     switch (described.kind) {
     case TypeKind::matrix: return fmt::format("mat{}x{}f", described.count, components_of(described.element));
-    case TypeKind::array: return fmt::format("array<{}, {}>", type(described.element), described.count);
+    case TypeKind::array: return fmt::format("array<{}, {}>", type(described.element), size(described.length));
     case TypeKind::structure:
         if (declared_structs_.insert(id).second) {
             Texts members;
@@ -128,6 +129,11 @@ std::string Program::scalar_literal(ScalarType scalar, uint32_t bits) {
     if (const double number = std::bit_cast<float>(bits); std::isfinite(number)) return fmt::format("{}f", number);
     declare("fn from_bits(bits: u32) -> f32 { return bitcast<f32>(bits); }");
     return fmt::format("from_bits({:#x}u)", bits);
+}
+
+std::string Program::size(Id constant) const {
+    if (const auto* fixed = fixed_value(constant)) return std::to_string(fixed->front());
+    return bundle::wgsl::specialization_name(module.decorations(constant).specialization_id.value());
 }
 
 const std::vector<uint32_t>* Program::fixed_value(Id id) const {

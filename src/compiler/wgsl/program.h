@@ -53,6 +53,8 @@ public:
     std::string value_as(Id id, ScalarType scalar);
     /// For the few places where WGSL demands a constant expression.
     std::string literal(Id constant);
+    /// An array's length or a workgroup's side, which the back end may rewrite.
+    std::string size(Id constant) const;
     /// The value of a constant that no specialization can change.
     const std::vector<uint32_t>* fixed_value(Id id) const;
     std::string fresh_name(std::string_view stem) { return fmt::format("{}{}", stem, ++fresh_names_); }

@@ -33,7 +33,7 @@ public:
         : module_(module),
           code_(code),
           program_(module, code.reflection),
-          memory_(program_),
+          memory_(program_, code.stage),
           images_(program_, memory_) {}
 
     std::string write() {
@@ -50,7 +50,7 @@ public:
             if (module_.constants.contains(id)) define_constant(id);
         for (Id phi : module_.phis)
             program_.declare_variable(fmt::format("var phi{}: {};", phi, program_.type(module_.type_id_of(phi))));
-        entry_ = begin_entry_point(program_, code_.stage);
+        entry_ = begin_entry_point(program_, memory_, code_.stage);
         write(module_.body);
         if (falls_through(module_.body)) program_.line(entry_.return_statement);
         return program_.finish(entry_.signature);
@@ -67,7 +67,8 @@ private:
 
     void declare_specialization() {
         std::map<uint32_t, uint32_t> defaults;
-        for (const auto& constant : code_.reflection.specialization) defaults[constant.id] = 0;
+        for (const auto& constant : code_.reflection.specialization) defaults[constant.id] = constant.bits;
+        for (const uint32_t step : code_.reflection.sizing.sizes) defaults[bundle::size_id(code_.stage, step)] = 1;
         for (const auto& [id, constant] : module_.constants)
             if (const auto number = module_.decorations(id).specialization_id) defaults[*number] = constant.scalars[0];
         for (const auto& [number, bits] : defaults)

@@ -144,9 +144,9 @@ void missing_bindings_are_refused(Trial& t) {
     t.expect_error(t.try_render(onto(target), {draw}), ErrorCode::missing_binding, "paint");
     Draw bound = draw;
     bound.groups = {t.group({{.buffer = paint(t, red)}})};
-    t.expect_error(t.try_render(onto(target), {bound, draw}), ErrorCode::missing_binding);
+    t.expect_error(t.try_render(onto(target), {bound, draw}), ErrorCode::missing_binding, "In draw 1 of a pass");
     draw.groups = {t.group({{.slot = 1, .buffer = paint(t, red)}})};
-    t.expect_error(t.try_render(onto(target), {draw}), ErrorCode::missing_binding, "slot 0");
+    t.expect_error(t.try_render(onto(target), {draw}), ErrorCode::missing_binding, "`Paint`, at slot 0");
     t.expect_error(t.try_render(onto(target), {{.pipeline = shifted_and_tinted(t), .mesh = draw.mesh}}),
                    ErrorCode::missing_binding, "constants");
 }

@@ -22,6 +22,24 @@ std::string_view kind_name(BindingKind kind) {
     return names.at(size_t(kind));
 }
 
+/// What the pipeline's shaders call a binding, as in "`albedo`". SPIR-V may have been stripped of its names.
+std::string name_at(const PipelineResource& pipeline, const BindingUse& use) {
+    for (const Shader* shader : {&pipeline.desc.fragment, &pipeline.desc.vertex, &pipeline.compute}) {
+        if (!*shader) continue;
+        for (const bundle::NamedBinding& binding : shader->code().reflection.bindings)
+            if (binding.set == use.set && binding.slot == use.slot && !binding.name.empty())
+                return '`' + binding.name + '`';
+    }
+    return "a nameless variable";
+}
+
+Result<void> check_sampling(const AdapterInfo& adapter, const PipelineResource& pipeline, const BindingUse& use,
+                            const TextureView& view, const SamplerRecord& sampler) {
+    Result<void> filtered = check_filtering(adapter, resource_of(view.texture), view, sampler.desc);
+    if (!filtered) filtered.error().message += fmt::format(" It is bound to {}.", name_at(pipeline, use));
+    return filtered;
+}
+
 /// Fits one of a group's entries to what a pipeline wants at its slot.
 struct Fitting {
     Factory& factory;
@@ -30,8 +48,8 @@ struct Fitting {
     const BindingUse& use;
 
     Error mismatch(ErrorCode code, std::string_view wanted, std::string_view found) const {
-        return refuse(code, group, "{} wants {} at slot {} of set {}, but finds {}; bind that there",
-                      describe(pipeline), wanted, use.slot, use.set, found);
+        return refuse(code, group, "{} wants {} for {}, at slot {} of set {}, but finds {}; bind that there",
+                      describe(pipeline), wanted, name_at(pipeline, use), use.slot, use.set, found);
     }
 
     Result<void> buffer(const GroupResource::Entry& from, BindingSetRecord::Entry& to) const {
@@ -48,7 +66,8 @@ struct Fitting {
         const uint64_t most = uniform ? limits.uniform_binding_bytes : limits.storage_binding_bytes;
         if (from.size > most && !(uniform && from.to_the_end))
             return refuse(ErrorCode::limit_exceeded, buffer,
-                          "{} bytes of it are bound, past the limit of {}; bind a part", from.size, most);
+                          "{} bytes of it are bound to {}, past the limit of {}; bind a part", from.size,
+                          name_at(pipeline, use), most);
         to.buffer = from.buffer;
         to.offset = from.offset;
         to.size = uniform ? std::min(round_up(from.size, 16), most) : from.size;
@@ -90,7 +109,7 @@ struct Fitting {
                             use.shadow ? "a sampler with `compare`" : "a sampler without `compare`", "the other kind");
         to.sampler = from.sampler;
         if (!to.view.texture) return {};
-        return check_filtering(factory.adapter(), resource_of(to.view.texture), to.view, to.sampler->desc);
+        return check_sampling(factory.adapter(), pipeline, use, to.view, *to.sampler);
     }
 
     Result<void> entry(BindingSetRecord::Entry& to) const {
@@ -156,25 +175,31 @@ Result<const BindingSetRecord*> fit(Factory& factory, GroupResource& group, cons
 }
 
 Error missing_group(const PipelineResource& pipeline, uint32_t set) {
-    return refuse(ErrorCode::missing_binding, pipeline, "its shaders use set {0}; put a group in groups[{0}]", set);
+    std::string names;
+    for (const LayoutRecord::Entry& entry : pipeline.layouts[set]->entries)
+        names.append(names.empty() ? "" : ", ").append(name_at(pipeline, entry.use));
+    return refuse(ErrorCode::missing_binding, pipeline, "its shaders use set {0}, for {1}; put a group in groups[{0}]",
+                  set, names);
 }
 
 Result<void> check_together(const AdapterInfo& adapter, const PipelineResource& pipeline, const BoundSets& sets) {
     const auto at = [&](PipelineResource::EntryPlace place) -> const auto& {
         return sets[place.set]->entries[place.entry];
     };
-    for (const auto& [texture, sampler] : pipeline.sampler_pairs) {
-        const TextureView& view = at(texture).view;
-        VERSO_TRY(check_filtering(adapter, resource_of(view.texture), view, at(sampler).sampler->desc));
-    }
+    const auto use_at = [&](PipelineResource::EntryPlace place) -> const BindingUse& {
+        return pipeline.layouts[place.set]->entries[place.entry].use;
+    };
+    for (const auto& [texture, sampler] : pipeline.sampler_pairs)
+        VERSO_TRY(check_sampling(adapter, pipeline, use_at(texture), at(texture).view, *at(sampler).sampler));
     for (size_t later = 1; later < pipeline.written.size(); ++later) {
         const BindingSetRecord::Entry& entry = at(pipeline.written[later]);
         for (size_t earlier = 0; earlier < later; ++earlier)
             if (overlap(entry, at(pipeline.written[earlier])))
-                return refuse(ErrorCode::feedback_loop, pipeline,
-                              "two bindings that it writes overlap in {}; bind separate parts",
-                              entry.buffer ? describe(resource_of(entry.buffer))
-                                           : describe(resource_of(entry.view.texture)));
+                return refuse(
+                    ErrorCode::feedback_loop, pipeline, "it writes {} and {}, which overlap in {}; bind separate parts",
+                    name_at(pipeline, use_at(pipeline.written[earlier])),
+                    name_at(pipeline, use_at(pipeline.written[later])),
+                    entry.buffer ? describe(resource_of(entry.buffer)) : describe(resource_of(entry.view.texture)));
     }
     return adapter.features.has(Feature::texture_views) ? Result<void>() : check_level_ranges(adapter, sets);
 }
@@ -191,7 +216,7 @@ Error wrong_constants(const PipelineResource& pipeline, size_t bytes) {
                       max_constants_bytes);
     return refuse(bytes == 0 ? ErrorCode::missing_binding : ErrorCode::layout_mismatch, pipeline,
                   "its shaders read {} bytes of constants, but {} were given; pass the whole push-constant block",
-                  pipeline.constants_bytes, bytes);
+                  pipeline.own_constants_bytes, bytes);
 }
 
 } // namespace verso::core

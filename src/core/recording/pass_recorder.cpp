@@ -1,6 +1,7 @@
 #include "core/recording/pass_recorder.h"
 
 #include "base/ranges.h"
+#include "bundle/limits.h"
 #include "core/resources/buffers.h"
 #include "core/resources/queries.h"
 
@@ -69,6 +70,7 @@ Result<void> PassRecorder::begin_queries(const QuerySetHandle& set) {
 
 void PassRecorder::clear() {
     error_.reset();
+    draws_ = 0;
     attachments_.clear();
     occlusion_ = {};
     queried_.clear();
@@ -162,8 +164,9 @@ bool PassRecorder::set_pipeline(const PipelineHandle& handle) {
         return reject(refuse(ErrorCode::layout_mismatch, pipeline, "it draws to {}, but {} has {}; make them agree",
                              describe(pipeline.targets), describe(subject()), describe(attachments_.formats())));
     needs_ = {.vertex_buffers = uint32_t(pipeline.vertex_inputs.size()),
-              .constants_bytes = pipeline.constants_bytes,
-              .checks_together = needs_check_together(factory_.adapter(), pipeline)};
+              .constants_bytes = pipeline.own_constants_bytes,
+              .checks_together = needs_check_together(factory_.adapter(), pipeline),
+              .takes_bases = pipeline.reads_base_vertex || pipeline.reads_base_instance};
     for (uint32_t set = 0; set < max_groups; ++set)
         needs_.sets |= uint32_t(!pipeline.layouts[set]->entries.empty()) << set;
     current_.pipeline = &pipeline;
@@ -189,16 +192,33 @@ bool PassRecorder::set_pipeline(const PipelineHandle& handle) {
     return together || reject(std::move(together.error()));
 }
 
-[[gnu::always_inline]] inline bool PassRecorder::set_constants(Bytes constants) {
+[[gnu::always_inline]] inline bool PassRecorder::set_constants(const Draw& draw) {
+    const Bytes constants = draw.constants;
     if (!constants_fit(needs_.constants_bytes, constants))
         return reject(wrong_constants(*current_.pipeline, constants.size()));
-    if (needs_.constants_bytes == 0) return true;
+    if (needs_.constants_bytes == 0 && !needs_.takes_bases) return true;
     const size_t offset = (constants_used_ + constants_alignment_ - 1) & ~size_t(constants_alignment_ - 1);
     if (constants_.size() < offset + max_constants_bytes) constants_.resize(2 * (offset + max_constants_bytes));
-    std::memcpy(&constants_[offset], constants.data(), needs_.constants_bytes);
+    std::copy_n(constants.data(), needs_.constants_bytes, &constants_[offset]);
     constants_used_ = offset + needs_.constants_bytes;
     constants_end_ = offset + max_constants_bytes;
     commands_.push(command::SetConstants{uint32_t(offset)});
+    return !needs_.takes_bases || add_bases(draw, offset);
+}
+
+/// Puts gl_BaseVertex and gl_BaseInstance after the constants that start at `offset`.
+[[gnu::noinline]] bool PassRecorder::add_bases(const Draw& draw, size_t offset) {
+    if (draw.indirect.buffer && current_.pipeline->reads_base_vertex)
+        return reject(refuse(ErrorCode::invalid_argument, *current_.pipeline,
+                             "{} reads the base vertex, which an indirect draw cannot tell it; use gl_VertexIndex "
+                             "alone, or in Slang SV_VulkanVertexID",
+                             current_.pipeline->desc.vertex.name()));
+    const Mesh& mesh = draw.mesh;
+    const uint32_t vertex = mesh.indices.buffer ? uint32_t(mesh.base_vertex) : mesh.first,
+                   instance = draw.indirect.buffer ? 0 : draw.first_instance;
+    std::memcpy(&constants_[offset + bundle::base_vertex_offset], &vertex, sizeof vertex);
+    std::memcpy(&constants_[offset + bundle::base_instance_offset], &instance, sizeof instance);
+    constants_used_ = offset + max_constants_bytes;
     return true;
 }
 
@@ -345,12 +365,13 @@ bool PassRecorder::draw_indirect(const Draw& draw) {
 
 void PassRecorder::draw(const Draw& draw) try {
     if (error_) return;
+    ++draws_;
     if (const uint64_t withdrawals = registry_.withdrawals(); withdrawals != withdrawals_seen_) [[unlikely]] {
         withdrawals_seen_ = withdrawals;
         checked_.pipeline = Checked::no_id; // Setting the pipeline forgets the rest.
     }
     if (draw.pipeline.id != checked_.pipeline && !set_pipeline(draw.pipeline)) return;
-    if (!set_groups(draw.groups) || !set_constants(draw.constants)) return;
+    if (!set_groups(draw.groups) || !set_constants(draw)) return;
     if (!has_checked_geometry(draw) && !set_geometry(draw)) return;
     if (const bool plain = is_plain(draw); !plain || !current_.plain) {
         if (!set_rectangles(draw) || !set_references(draw)) return;
@@ -369,7 +390,10 @@ void PassRecorder::draw(const Draw& draw) try {
 }
 
 Result<void> PassRecorder::submit() {
-    if (error_) return *error_;
+    if (error_ && draws_ == 0) return *error_;
+    if (error_)
+        return fail(error_->code, "In draw {} of {}: {}", draws_ - 1, label_.empty() ? "a pass" : describe(subject()),
+                    error_->message);
     VERSO_TRY(scheduler_.make_room_for_work(0));
     VERSO_TRY(scheduler_.begin_work());
     command::BeginPass begin = attachments_.open(encoder_);

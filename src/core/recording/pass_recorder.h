@@ -67,7 +67,7 @@ private:
     struct Needs {
         uint32_t sets = 0; ///< A bit for each.
         uint32_t vertex_buffers = 0, constants_bytes = 0;
-        bool checks_together = false;
+        bool checks_together = false, takes_bases = false;
     };
 
     Subject subject() const { return {"pass", label_}; }
@@ -87,7 +87,8 @@ private:
     [[gnu::cold]] bool reject(Error error);
     bool set_pipeline(const PipelineHandle& handle);
     bool set_groups(const Groups& groups);
-    bool set_constants(Bytes constants);
+    bool set_constants(const Draw& draw);
+    bool add_bases(const Draw& draw, size_t offset);
     bool has_checked_geometry(const Draw& draw) const;
     bool set_geometry(const Draw& draw);
     bool set_vertices(const Draw& draw);
@@ -104,6 +105,7 @@ private:
     const uint32_t constants_alignment_;
     std::string label_;
     std::optional<Error> error_;
+    uint64_t draws_ = 0; ///< Those begun, up to the one that has the error.
     Attachments attachments_;
     Ref<QuerySetResource> occlusion_;
     std::vector<bool> queried_;

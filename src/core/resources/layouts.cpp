@@ -1,5 +1,6 @@
 #include "core/resources/layouts.h"
 
+#include "bundle/limits.h"
 #include "core/resources/format_rules.h"
 
 #include <algorithm>
@@ -64,13 +65,19 @@ Result<void> merge(const Subject& subject, Entries& entries, const bundle::Named
     auto entry = std::ranges::lower_bound(entries, use.slot, {}, [](const auto& entry) { return entry.use.slot; });
     if (entry == entries.end() || entry->use.slot != use.slot) entry = entries.insert(entry, {use});
     BindingUse& merged = entry->use;
-    if (merged.kind != use.kind || merged.texture_type != use.texture_type || merged.texel_type != use.texel_type ||
-        merged.shadow != use.shadow || merged.storage_format != use.storage_format)
+    // One stage may only fetch from a texture that the other samples with the sampler of the same slot.
+    const bool joins = std::ranges::is_permutation(std::array{merged.kind, use.kind},
+                                                   std::array{BindingKind::texture, BindingKind::combined_sampler});
+    if (joins) merged.kind = BindingKind::combined_sampler;
+    if ((merged.kind != use.kind && !joins) || merged.texture_type != use.texture_type ||
+        merged.texel_type != use.texel_type || merged.shadow != use.shadow ||
+        merged.storage_format != use.storage_format)
         return refuse(ErrorCode::layout_mismatch, subject,
                       "its stages disagree on the type of `{}` at set {}, binding {}; give each its own binding",
                       use.name, use.set, use.slot);
     merged.min_bytes = std::max(merged.min_bytes, use.min_bytes);
     merged.sampled |= use.sampled;
+    merged.lends_sampler |= use.lends_sampler;
     merged.read |= use.read;
     merged.written |= use.written;
     (stage == Stage::vertex ? entry->vertex : stage == Stage::fragment ? entry->fragment : entry->compute) = true;
@@ -109,7 +116,16 @@ Result<void> lay_out(Connection& connection, Layouts& layouts, const AdapterInfo
         }
         VERSO_TRY(check_counts(adapter.limits, pipeline, shader));
         pipeline.constants_bytes = std::max(pipeline.constants_bytes, reflection.constants_bytes);
+        pipeline.own_constants_bytes = std::max(pipeline.own_constants_bytes, reflection.own_constants_bytes);
+        pipeline.reads_base_vertex |= reflection.reads_base_vertex;
+        pipeline.reads_base_instance |= reflection.reads_base_instance;
     }
+    if ((pipeline.reads_base_vertex || pipeline.reads_base_instance) &&
+        pipeline.own_constants_bytes > bundle::base_vertex_offset)
+        return refuse(ErrorCode::limit_exceeded, pipeline,
+                      "{} reads the draw's base vertex or instance, which leaves {} bytes of constants, not {}; move "
+                      "some to a uniform buffer",
+                      pipeline.desc.vertex.name(), bundle::base_vertex_offset, pipeline.own_constants_bytes);
 
     VERSO_TRY(connection.check_usable());
     for (uint32_t set = 0; set < max_groups; ++set) {

@@ -2,6 +2,7 @@
 #include "core/resources/factory.h"
 #include "core/resources/format_rules.h"
 #include "core/resources/layouts.h"
+#include "core/resources/specialization.h"
 
 #include <algorithm>
 #include <cmath>
@@ -35,22 +36,6 @@ Result<void> check_stage(const Subject& subject, const Shader& shader, Stage sta
         return refuse(ErrorCode::bad_shader, subject,
                       "{} is a {} shader, where a {} shader belongs; pass one of that stage", shader.name(),
                       names.at(size_t(shader.stage())), names.at(size_t(stage)));
-    return {};
-}
-
-Result<void> check_specialization(const PipelineResource& pipeline, std::span<const Shader> shaders) {
-    const std::vector<Specialization>& values = pipeline.desc.specialization;
-    for (const Specialization& value : values) {
-        const auto declares = [&](const Shader& shader) {
-            return std::ranges::count(shader.code().reflection.specialization, value.id,
-                                      &bundle::SpecializationConstant::id) != 0;
-        };
-        if (std::ranges::none_of(shaders, declares))
-            return refuse(ErrorCode::layout_mismatch, pipeline, "its shaders have no constant_id {}; leave it out",
-                          value.id);
-        if (std::ranges::count(values, value.id, &Specialization::id) > 1)
-            return refuse(ErrorCode::invalid_argument, pipeline, "constant_id {} is given twice; keep one", value.id);
-    }
     return {};
 }
 
@@ -223,7 +208,6 @@ Result<void> check_workgroup(const Limits& limits, const Subject& subject, const
 
 Result<void> Factory::compile(PipelineResource& pipeline, std::span<const Shader> shaders) {
     pipeline.desc.label = pipeline.label;
-    VERSO_TRY(check_specialization(pipeline, shaders));
     VERSO_TRY(lay_out(connection_, layouts_, pipeline.internal ? connection_.adapter : adapter_, pipeline, shaders));
     return connection_.create_unlocked<PipelineRecord>(pipeline);
 }
@@ -242,7 +226,8 @@ Result<Ref<PipelineResource>> Factory::make_pipeline(const PipelineDesc& desc, b
     VERSO_TRY(check_varyings(*pipeline, fragment));
     VERSO_TRY(settle_targets(adapter_, *pipeline, fragment));
     VERSO_TRY(settle_depth(*pipeline, fragment));
-    const std::array shaders{desc.vertex, desc.fragment};
+    VERSO_TRY(specialize(*pipeline));
+    const std::array shaders{pipeline->desc.vertex, pipeline->desc.fragment};
     VERSO_TRY(compile(*pipeline, std::span(shaders).first(desc.fragment ? 2 : 1)));
     return pipeline;
 }
@@ -254,8 +239,9 @@ Result<Ref<PipelineResource>> Factory::make_pipeline(const ComputePipelineDesc& 
     pipeline->desc.specialization = desc.specialization;
     if (!internal) VERSO_TRY(require(adapter_, Feature::compute, *pipeline, "a compute shader"));
     VERSO_TRY(check_stage(*pipeline, desc.shader, Stage::compute));
-    VERSO_TRY(check_workgroup(adapter_.limits, *pipeline, desc.shader.code().reflection));
-    VERSO_TRY(compile(*pipeline, {&desc.shader, 1}));
+    VERSO_TRY(specialize(*pipeline));
+    VERSO_TRY(check_workgroup(adapter_.limits, *pipeline, pipeline->compute.code().reflection));
+    VERSO_TRY(compile(*pipeline, {&pipeline->compute, 1}));
     return pipeline;
 }
 

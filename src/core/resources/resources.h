@@ -188,7 +188,9 @@ struct PipelineResource : ResourceOf<ResourceKind::pipeline, PipelineRecord> {
     TargetFormats targets;
     std::vector<VertexInput> vertex_inputs;
     std::vector<SamplerPair> sampler_pairs;
-    std::vector<EntryPlace> written; ///< The storage bindings that it writes.
+    std::vector<EntryPlace> written;  ///< The storage bindings that it writes.
+    uint32_t own_constants_bytes = 0; ///< What the caller gives. Core adds the draw's bases, if a shader reads them.
+    bool reads_base_vertex = false, reads_base_instance = false;
 };
 
 struct QuerySetResource : ResourceOf<ResourceKind::query_set, QuerySetRecord> {

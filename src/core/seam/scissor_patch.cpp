@@ -47,13 +47,7 @@ void patch_spirv(Words& words, bool tests_early) {
         return module.emit(spv::OpFOrdLessThan, boolean, {pixel, corner});
     };
     const auto test = [&] {
-        const Id is_outside = module.emit(spv::OpLogicalOr, boolean, {is_before_corner(0), is_before_corner(1)});
-        const Id outside = module.new_id(), inside = module.new_id();
-        module.code.insert(module.code.end(), {{spv::OpSelectionMerge, 0, 0, {inside, spv::SelectionControlMaskNone}},
-                                               {spv::OpBranchConditional, 0, 0, {is_outside, outside, inside}},
-                                               {spv::OpLabel, 0, outside},
-                                               {spv::OpKill},
-                                               {spv::OpLabel, 0, inside}});
+        module.discard_if(module.emit(spv::OpLogicalOr, boolean, {is_before_corner(0), is_before_corner(1)}));
     };
     module.wrap_entry_point(test, [] {});
     module.preamble.remove_if([&](const Instruction& mode) {

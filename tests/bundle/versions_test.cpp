@@ -7,6 +7,7 @@ namespace verso::test {
 namespace {
 
 using Version1 = OnEachBackend;
+using Version2 = OnEachBackend;
 
 TEST_P(Version1, StillDraws) {
     const ShaderBundle bundle = ShaderBundle::load(version_1()).value();
@@ -89,7 +90,36 @@ TEST_P(Version1, StillComputes) {
     EXPECT_EQ(sum, 16 * 3u);
 }
 
+TEST_P(Version2, StillTakesSizesAndBases) {
+    const ShaderBundle bundle = ShaderBundle::load(version_2()).value();
+    const ComputePipeline sized =
+        device().create_compute_pipeline({bundle.shader("sized.comp").value(), {{0, 2u}, {1, 3}}}).value();
+    const Buffer results = device().create_buffer({.size = 16, .usage = Usage::storage | Usage::readback}).value();
+    device().dispatch({.pipeline = sized, .groups = {device().create_group({{{.buffer = results}}}).value()}}).value();
+    const Readback ticket = device().read_buffer(results, 0, 16).value();
+    ticket.wait();
+    std::array<uint32_t, 4> sums{};
+    ticket.copy_to(mutable_bytes_of(sums)).value();
+    EXPECT_EQ(sums, (std::array<uint32_t, 4>{4112, 4109, 4106, 4103}));
+
+    const Pipeline points = device()
+                                .create_pipeline({.vertex = bundle.shader("bases.vert").value(),
+                                                  .fragment = bundle.shader("shared_slot.frag").value(),
+                                                  .topology = Topology::points})
+                                .value();
+    const Texture picture = upload({1, 1}, Format::rgba8, std::vector<uint32_t>{0xff302010});
+    const Sampler sampler = device().create_sampler().value();
+    const Group group =
+        device().create_group({{{.texture = picture, .sampler = sampler}, {.slot = 1, .texture = picture}}}).value();
+    const Texture target = device().create_texture({.size = {8, 4}, .usage = Usage::target}).value();
+    RenderPass pass = device().begin_pass({.color = {{.texture = target}}});
+    pass.draw({.pipeline = points, .groups = {group}, .mesh = {.count = 1, .first = 5}, .first_instance = 2});
+    device().submit(std::move(pass)).value();
+    EXPECT_EQ(download<uint32_t>(target).at(2 * 8 + 5), 0xff302010);
+}
+
 INSTANTIATE_TEST_SUITE_P(, Version1, OnEachBackend::backends(), OnEachBackend::name);
+INSTANTIATE_TEST_SUITE_P(, Version2, OnEachBackend::backends(), OnEachBackend::name);
 
 } // namespace
 } // namespace verso::test

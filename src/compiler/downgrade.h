@@ -1,0 +1,13 @@
+// Rewrites what SPIR-V 1.4 to 1.6 and their extensions added in the terms of 1.3, which is all that Vulkan 1.1 takes
+// and all that the rest of Verso knows.
+#pragma once
+
+#include "compiler/module.h"
+
+namespace verso::compiler {
+
+/// Also takes away each capability that some back end lacks, and returns those. Compilers declare some that the code
+/// never uses, so only validating it afterward tells whether one was needed.
+Words downgrade(Module& module);
+
+} // namespace verso::compiler

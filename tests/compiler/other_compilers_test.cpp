@@ -1,0 +1,287 @@
+// SPIR-V in the forms that DXC, Slang and newer targets of glslang write, run on each back end.
+#include "bundle/shader_code.h"
+#include "compiler/spirv_of.h"
+#include "kit/on_each_backend.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <fstream>
+
+namespace verso::test {
+namespace {
+
+#define EXPECT_MENTIONS(text, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, text)
+
+std::string error_of(const Result<Shader>& shader) { return shader ? "no error" : shader.error().message; }
+
+/// Two entry points in one file, in Slang's manner: its own source language, vertex ids that count from the draw's
+/// base, matrices as structs of arrays, logical copies, and capabilities that nothing uses.
+constexpr const char* slang_like = R"(
+    OpCapability Shader
+    OpCapability DrawParameters
+    OpCapability StorageImageReadWithoutFormat
+    OpExtension "SPV_KHR_non_semantic_info"
+    OpExtension "SPV_GOOGLE_user_type"
+    %notes = OpExtInstImport "NonSemantic.Shader.DebugInfo.999"
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint Vertex %corners "corners" %index %base %position
+    OpEntryPoint Fragment %paint "paint" %palette %color
+    OpExecutionMode %paint OriginUpperLeft
+    OpSource !11 1
+    OpName %palette "palette"
+    OpDecorate %index BuiltIn VertexIndex
+    OpDecorate %base BuiltIn BaseVertex
+    OpDecorate %position BuiltIn Position
+    OpDecorate %color Location 0
+    OpDecorate %palette DescriptorSet 0
+    OpDecorate %palette Binding 0
+    OpDecorateString %palette UserTypeGOOGLE "cbuffer"
+    OpDecorate %stored_rows ArrayStride 16
+    OpMemberDecorate %stored 0 Offset 0
+    OpDecorate %block Block
+    OpMemberDecorate %block 0 Offset 0
+    OpDecorate %id NoSignedWrap
+    %void = OpTypeVoid
+    %function = OpTypeFunction %void
+    %bool = OpTypeBool
+    %int = OpTypeInt 32 1
+    %float = OpTypeFloat 32
+    %vec4 = OpTypeVector %float 4
+    %i0 = OpConstant %int 0
+    %i1 = OpConstant %int 1
+    %i2 = OpConstant %int 2
+    %low = OpConstant %float -1
+    %high = OpConstant %float 3
+    %zero = OpConstant %float 0
+    %one = OpConstant %float 1
+    %stored_rows = OpTypeArray %vec4 %i2
+    %stored = OpTypeStruct %stored_rows
+    %rows = OpTypeArray %vec4 %i2
+    %plain = OpTypeStruct %rows
+    %block = OpTypeStruct %stored
+    %nothing = OpConstantNull %plain
+    %block_pointer = OpTypePointer Uniform %block
+    %stored_pointer = OpTypePointer Uniform %stored
+    %int_input = OpTypePointer Input %int
+    %vec4_output = OpTypePointer Output %vec4
+    %palette = OpVariable %block_pointer Uniform
+    %index = OpVariable %int_input Input
+    %base = OpVariable %int_input Input
+    %position = OpVariable %vec4_output Output
+    %color = OpVariable %vec4_output Output
+    %note = OpExtInst %void %notes 200 %i0
+
+    %corners = OpFunction %void None %function
+    %corners_start = OpLabel
+    %given_index = OpLoad %int %index
+    %given_base = OpLoad %int %base
+    %id = OpISub %int %given_index %given_base
+    %is_second = OpIEqual %bool %id %i1
+    %is_third = OpIEqual %bool %id %i2
+    %x = OpSelect %float %is_second %high %low
+    %y = OpSelect %float %is_third %high %low
+    %corner = OpCompositeConstruct %vec4 %x %y %zero %one
+    OpStore %position %corner
+    OpReturn
+    OpFunctionEnd
+
+    %paint = OpFunction %void None %function
+    %paint_start = OpLabel
+    %line = OpExtInst %void %notes 103 %note
+    %place = OpAccessChain %stored_pointer %palette %i0
+    %loaded = OpLoad %stored %place
+    %copied = OpCopyLogical %plain %loaded
+    %first = OpCompositeExtract %float %copied 0 0 0
+    %is_lit = OpFOrdGreaterThan %bool %first %zero
+    %chosen = OpSelect %plain %is_lit %copied %nothing
+    %second = OpCompositeExtract %vec4 %chosen 0 1
+    OpStore %color %second
+    OpReturn
+    OpFunctionEnd
+)";
+
+class OtherCompilers : public OnEachBackend {
+protected:
+    /// One row of 2x2 pixels, as RGBA8 words.
+    Words drawn(const Shader& vertex, const Shader& fragment, const std::vector<Binding>& bindings,
+                uint32_t first = 0) {
+        const Pipeline pipeline = device().create_pipeline({.vertex = vertex, .fragment = fragment}).value();
+        const Group group = device().create_group({bindings}).value();
+        const Texture target = device().create_texture({.size = {2, 2}, .usage = Usage::target}).value();
+        RenderPass pass = device().begin_pass({.color = {{.texture = target}}});
+        pass.draw({.pipeline = pipeline, .groups = {group}, .mesh = {.count = 3, .first = first}});
+        device().submit(std::move(pass)).value();
+        return download<uint32_t>(target, {.region = Region{0, 0, 2, 1}});
+    }
+
+    static Shader cover() {
+        return compile_glsl(
+                   "void main() { gl_Position = vec4(gl_VertexIndex % 2 * 4 - 1, gl_VertexIndex / 2 * 4 - 1, 0, 1); }",
+                   Stage::vertex)
+            .value();
+    }
+};
+
+TEST_P(OtherCompilers, SlangsFormsDraw) {
+    const Words words = assembled(slang_like);
+    const Shader vertex = compile_spirv(words, "both.spv", {.entry_point = "corners"}).value();
+    const Shader fragment = compile_spirv(words, "both.spv", {.entry_point = "paint"}).value();
+    EXPECT_TRUE(vertex.reflection().bindings.empty());
+    const std::array<float, 8> rows{1, 0, 0, 0, 0, 1, 1, 1};
+    const Buffer palette = device().create_buffer({.usage = Usage::uniform, .contents = bytes_of(rows)}).value();
+    EXPECT_EQ(drawn(vertex, fragment, {{.buffer = palette}}, 30), Words(2, 0xffffff00));
+}
+
+TEST_P(OtherCompilers, EveryVersionComputesTheSame) {
+    const std::string source = R"(#version 460
+        #extension GL_EXT_control_flow_attributes : require
+        #extension GL_EXT_nonuniform_qualifier : require
+        #extension GL_EXT_scalar_block_layout : require
+        layout(local_size_x_id = 4) in;
+        struct Item { uvec2 pair; uint more[2]; };
+        layout(binding = 0) buffer Items { Item items[]; };
+        layout(binding = 1, r32ui) readonly uniform uimage2D picture;
+        layout(constant_id = 5) const uint length = 1;
+        layout(binding = 2, scalar) uniform Terms { uint terms[length]; };
+        shared uint slots[gl_WorkGroupSize.x];
+        const uint table[3] = {7, 8, 9};
+        void main() {
+            uint at = gl_LocalInvocationIndex;
+            Item item = items[nonuniformEXT(at)], other = Item(uvec2(0), uint[](0, 0));
+            slots[at] = imageLoad(picture, ivec2(0)).x + table[at] + terms[at];
+            barrier();
+            item.pair = at == 1 ? item.pair : uvec2(slots[2 - at]);
+            [[dependency_length(2)]] for (int i = 0; i < 2; ++i) item.more[i] += at;
+            items[at] = at == 2 ? other : item;
+        })";
+    const Texture picture =
+        device()
+            .create_texture_from_pixels(
+                {.size = {1, 1}, .format = Format::r32ui, .pixels = bytes_of(Words{100}), .usage = Usage::storage})
+            .value();
+    const Buffer terms =
+        device().create_buffer({.usage = Usage::uniform, .contents = bytes_of(Words{10, 20, 30})}).value();
+    for (const int minor : {0, 3, 4, 5, 6}) {
+        const Shader shader = compile_spirv(spirv_of(source, EShLangCompute, minor)).value();
+        const ComputePipeline pipeline = device().create_compute_pipeline({shader, {{4, 3u}, {5, 3u}}}).value();
+        const Buffer items =
+            device()
+                .create_buffer({.usage = Usage::storage | Usage::readback, .contents = bytes_of(Words(12, 1))})
+                .value();
+        const Group group =
+            device()
+                .create_group({{{.buffer = items}, {.slot = 1, .texture = picture}, {.slot = 2, .buffer = terms}}})
+                .value();
+        device().dispatch({.pipeline = pipeline, .groups = {group}}).value();
+        const Readback ticket = device().read_buffer(items, 0, 48).value();
+        ticket.wait();
+        Words seen(12);
+        ticket.copy_to(mutable_bytes_of(seen)).value();
+        EXPECT_EQ(seen, (Words{139, 139, 1, 1, 1, 1, 2, 2, 0, 0, 0, 0})) << "SPIR-V 1." << minor;
+    }
+}
+
+TEST_P(OtherCompilers, EachWayToDiscardDiscards) {
+    // A demoted pixel must go on lending its value to its neighbor's derivative.
+    for (const auto& [word, green] : {std::pair{"discard", "1"}, {"demote", "1"}, {"demote", "dFdx(x * x) / 2"}}) {
+        const std::string source = fmt::format(R"(#version 460
+            #extension GL_EXT_demote_to_helper_invocation : require
+            layout(location = 0) out vec4 color;
+            void main() {{
+                float x = gl_FragCoord.x;
+                if (x < 1) {};
+                color = vec4(0, {}, 0, 1);
+            }})",
+                                               word, green);
+        const Shader fragment = compile_spirv(spirv_of(source, EShLangFragment, 6)).value();
+        EXPECT_EQ(drawn(cover(), fragment, {}), (Words{0, 0xff00ff00})) << word << ", " << green;
+    }
+}
+
+TEST_P(OtherCompilers, OneStageMayOnlyFetchFromASharedSlot) {
+    const Shader vertex = compile_glsl(R"(
+        #extension GL_EXT_samplerless_texture_functions : require
+        layout(binding = 0) uniform texture2D picture;
+        void main() {
+            gl_Position = vec4(gl_VertexIndex % 2 * 4 - 1, gl_VertexIndex / 2 * 4 - 1, 0, texelFetch(picture, ivec2(0), 0).a);
+        })",
+                                       Stage::vertex)
+                              .value();
+    const Shader fragment = compile_glsl(R"(
+        layout(binding = 0) uniform sampler smooth_one;
+        layout(binding = 0) uniform texture2D picture;
+        layout(location = 0) out vec4 color;
+        void main() { color = texture(sampler2D(picture, smooth_one), vec2(0.5)); })",
+                                         Stage::fragment)
+                                .value();
+    const Texture picture = upload({1, 1}, Format::rgba8, Words{0xff302010});
+    const Sampler sampler = device().create_sampler().value();
+    EXPECT_EQ(drawn(vertex, fragment, {{.texture = picture, .sampler = sampler}}), Words(2, 0xff302010));
+}
+
+TEST_P(OtherCompilers, AConstantTableIsHeldOnce) {
+    std::string numbers = "0";
+    for (int number = 1; number < 256; ++number) numbers += fmt::format(", {}", number * 7 % 256);
+    const Shader fragment = compile_glsl("const int table[256] = {" + numbers + R"(};
+        int look_up(int at) { return table[at & 255]; }
+        layout(location = 0) out vec4 color;
+        void main() {
+            int x = int(gl_FragCoord.x);
+            color = vec4(look_up(x + 1), look_up(look_up(x + 1)), look_up(x + 3), 255) / 255;
+        })",
+                                         Stage::fragment)
+                                .value();
+    EXPECT_EQ(drawn(cover(), fragment, {}), (Words{0xff153107, 0xff1c620e}));
+
+    // Safari lets a function's variables hold 8,192 bytes.
+    const std::string& wgsl = fragment.code().wgsl;
+    const size_t type = wgsl.find(" = array<i32, 256>"), name = wgsl.rfind(' ', type - 1);
+    const std::string copy = " =" + wgsl.substr(name, type - name) + ";";
+    ASSERT_NE(wgsl.find(copy), std::string::npos);
+    EXPECT_EQ(wgsl.find(copy), wgsl.rfind(copy));
+    EXPECT_EQ(type, wgsl.rfind(" = array<i32, 256>"));
+}
+
+INSTANTIATE_TEST_SUITE_P(, OtherCompilers, OnEachBackend::backends(), OnEachBackend::name);
+
+TEST(EntryPoints, AreChosenByNameOrAllTaken) {
+    const Words words = assembled(slang_like);
+    EXPECT_MENTIONS(error_of(compile_spirv(words, "both.spv")), "both.spv has 2 entry points: corners, paint");
+    EXPECT_MENTIONS(error_of(compile_spirv(words, "both.spv", {.entry_point = "main"})), "corners, paint");
+
+    const std::string path = testing::TempDir() + fmt::format("entry-points-{}.spv", getpid());
+    std::ofstream(path, std::ios::binary).write(reinterpret_cast<const char*>(words.data()), 4 * std::ssize(words));
+    const std::vector<Shader> shaders = compile_entry_points(path).value();
+    std::filesystem::remove(path);
+    ASSERT_EQ(shaders.size(), 2u);
+    EXPECT_TRUE(shaders[0].name().ends_with(".spv:corners") && shaders[0].stage() == Stage::vertex);
+    EXPECT_TRUE(shaders[1].name().ends_with(".spv:paint") && shaders[1].stage() == Stage::fragment);
+}
+
+TEST(Refusals, NameTheThingInSpirvThatHasNoNames) {
+    const auto refusal = [](const std::string& text, EShLanguage stage = EShLangFragment) {
+        return error_of(compile_spirv(spirv_of("#version 460\n" + text, stage, 5)));
+    };
+    EXPECT_MENTIONS(refusal("void main() { gl_FragDepth = gl_Layer; }"), "the built-in variable Layer");
+    EXPECT_MENTIONS(refusal("layout(points) in; layout(points, max_vertices = 1) out; void main() {}", EShLangGeometry),
+                    "the Geometry stage");
+    EXPECT_MENTIONS(refusal("layout(binding = 0) writeonly uniform image2D t;"
+                            "void main() { imageStore(t, ivec2(0), vec4(0)); }"),
+                    "no stated format");
+    EXPECT_MENTIONS(refusal("#extension GL_ARB_sparse_texture_clamp : require\nlayout(binding = 0) uniform sampler2D t;"
+                            "void main() { gl_FragDepth = textureClampARB(t, vec2(0), 1).x; }"),
+                    "the capability MinLod");
+    EXPECT_MENTIONS(
+        refusal("#extension GL_EXT_buffer_reference : require\nlayout(buffer_reference) buffer R { float f; };"
+                "layout(push_constant) uniform C { R r; }; void main() { gl_FragDepth = r.f; }"),
+        "the capability PhysicalStorageBufferAddresses");
+    EXPECT_MENTIONS(error_of(compile_spirv(assembled("OpCapability !9999 OpExtension \"SPV_NEW_thing\""))),
+                    "a capability from SPV_NEW_thing");
+    Words later = assembled(slang_like);
+    later[1] = 0x10700;
+    EXPECT_MENTIONS(error_of(compile_spirv(later)), "is SPIR-V 1.7");
+}
+
+} // namespace
+} // namespace verso::test
