@@ -22,7 +22,7 @@ int main(int count, char** words) {
     // time.
     verso::platform::keep_freed_memory();
     const Subcommand subcommands[] = {
-        {"render", "Draws glTF models to pictures, sequences or video", render_command()},
+        {"render", "Draws models to pictures, sequences or video", render_command()},
         {"view", "Shows a model in a window, to orbit and pick", view_command()},
         {"devices", "Lists adapters with their features and limits, and why any is passed over", devices_command()},
         {"compare", "Compares two pictures, exactly or as far as GPUs agree", compare_command()},

@@ -6,6 +6,7 @@ find_package(Python 3.9 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 
 Python_add_library(verso_python MODULE WITH_SOABI
+    cameras.cpp
     device_frames.cpp dlpack.cpp frames.cpp images.cpp meshes.cpp module.cpp placing.cpp posing.cpp renderers.cpp scenes.cpp
     streams.cpp views.cpp)
 target_link_libraries(verso_python PRIVATE verso::verso verso::scene verso::kit_files pybind11::headers verso_options)

@@ -97,6 +97,7 @@ struct Mesh {
 scene::Model model_of(std::vector<Mesh> meshes);
 
 void bind_images(py::module_& module);
+void bind_cameras(py::module_& module);
 void bind_views(py::module_& module);
 void bind_meshes(py::module_& module);
 void bind_frames(py::module_& module);

@@ -43,7 +43,7 @@ void save(const py::object& file, const py::array& pixels) {
     const std::string path = path_from(file);
     const std::optional<FileType> type = file_type_of(path);
     if (!type || type == FileType::npy)
-        throw py::value_error("end the path in .png, .jpg or .exr; numpy.save writes other arrays");
+        throw py::value_error("end the path in .png, .jpg, .webp or .exr; numpy.save writes other arrays");
     const bool light = type == FileType::exr;
     const Image image =
         light ? light_from(pixels) : (type == FileType::png ? image_from : byte_image_from)(pixels, "image");
@@ -121,7 +121,7 @@ void bind_images(py::module_& module) {
         "load_image", load, "path"_a,
         "Reads PNG, JPEG or WebP as RGBA bytes, a 16-bit PNG as uint16, HDR or OpenEXR as RGBA floats, or KTX2.");
     module.def("save_image", save, "path"_a, "image"_a,
-               "Writes RGB or RGBA uint8 or uint16 as PNG or JPEG, or premultiplied RGBA floats as OpenEXR.\n\n"
+               "Writes RGB or RGBA uint8 or uint16 as PNG, JPEG or WebP, or premultiplied RGBA floats as OpenEXR.\n\n"
                "The file appears whole or not at all.");
 }
 

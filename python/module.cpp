@@ -44,7 +44,7 @@ void expect_shape(const py::array& array, const char* name, std::initializer_lis
         if (std::ranges::equal(shape, actual,
                                [](py::ssize_t want, py::ssize_t have) { return want < 0 || want == have; }))
             return;
-        expected += (expected.empty() ? "" : " or ") + describe(shape);
+        if (!expected.ends_with(describe(shape))) expected += (expected.empty() ? "" : " or ") + describe(shape);
     }
     throw py::value_error(fmt::format("{} has shape {}; it must be {}", name, describe(actual), expected));
 }
@@ -100,6 +100,7 @@ PYBIND11_MODULE(_native, module) {
         "verso.Error", "A refusal or a failure. `code` names its kind, as in 'bad_file'.", nullptr, nullptr));
     py::register_local_exception_translator(translate_exception);
     bind_images(module);
+    bind_cameras(module);
     bind_views(module);
     bind_meshes(module);
     bind_frames(module);

@@ -1,6 +1,6 @@
 // Renderers, and how they make scenes.
 #include <verso/kit/environment_file.h>
-#include <verso/scene/gltf.h>
+#include <verso/scene/load.h>
 
 #include "scenes.h"
 
@@ -36,27 +36,61 @@ std::shared_ptr<Scene> make_scene(const std::shared_ptr<Studio>& studio, const M
     }());
 }
 
-std::shared_ptr<Scene> load(const std::shared_ptr<Studio>& studio, const py::object& file, const py::object& root) {
-    const std::string path = path_from(file), asset_root = root.is_none() ? "" : path_from(root);
-    return make_scene(studio, [&] { return scene::load_gltf(path, {.asset_root = asset_root}).value(); });
+scene::LoadOptions load_options(const std::shared_ptr<Studio>& studio, const py::object& root, std::string_view up,
+                                std::optional<float> point_size) {
+    using scene::Axis;
+    return {.asset_root = root.is_none() ? "" : path_from(root),
+            .up = choose<Axis>(up, "up",
+                               {{"x", Axis::x},
+                                {"y", Axis::y},
+                                {"z", Axis::z},
+                                {"-x", Axis::minus_x},
+                                {"-y", Axis::minus_y},
+                                {"-z", Axis::minus_z}}),
+            .point_size = point_size.value_or(0),
+            .threads = studio ? studio->threads : 0};
+}
+
+std::shared_ptr<Scene> load(const std::shared_ptr<Studio>& studio, const py::object& file,
+                            const scene::LoadOptions& options) {
+    const std::string path = path_from(file);
+    return make_scene(studio, [&] { return scene::load_model(path, options).value(); });
+}
+
+std::shared_ptr<Scene> parse(const std::shared_ptr<Studio>& studio, const py::object& data,
+                             const scene::LoadOptions& options) {
+    // Bytes cannot change while the GIL is released.
+    const auto kept = py::reinterpret_steal<py::bytes>(PyBytes_FromObject(data.ptr()));
+    if (!kept) throw py::error_already_set();
+    const std::string_view content = kept;
+    return make_scene(studio, [&] { return scene::parse_model(bytes_of(content), options).value(); });
+}
+
+/// Binds one of those two, which take the same options.
+template <auto Read, class Class>
+void bind_reader(Class& renderer, const char* name, const char* source, const char* help) {
+    const auto call = [](const std::shared_ptr<Studio>& studio, const py::object& given, const py::object& root,
+                         std::string_view up, std::optional<float> point_size) {
+        return Read(studio, given, load_options(studio, root, up, point_size));
+    };
+    renderer.def(name, call, py::arg(source), py::kw_only(), "asset_root"_a = py::none(), "up"_a = "y",
+                 "point_size"_a = py::none(), help);
 }
 
 } // namespace
 
 void bind_renderers(py::module_& module) {
     using Shared = std::shared_ptr<Studio>;
-    py::class_<Studio, Shared>(
+    py::class_<Studio, Shared> type(
         module, "Renderer",
         "A device and its light.\n\n"
         "`backend` is 'auto', 'soft', 'vulkan', 'gles', 'webgpu' or 'cuda', and `adapter` part of a name, a UUID or a\n"
         "PCI address. `samples` is 1 or 4. `threads` of 0 takes all cores. `environment` is the path of a panorama,\n"
-        "a KTX2 cube or a folder of six faces.")
-        .def(py::init(&make_studio), "backend"_a = "auto", py::kw_only(), "adapter"_a = "", "samples"_a = 4,
+        "a KTX2 cube or a folder of six faces.");
+    type.def(py::init(&make_studio), "backend"_a = "auto", py::kw_only(), "adapter"_a = "", "samples"_a = 4,
              "threads"_a = 0, "environment"_a = py::none())
         .def_property_readonly("backend", [](const Studio& self) { return name_of(self.device.adapter().backend); })
         .def_property_readonly("adapter", [](const Studio& self) { return self.device.adapter().name; })
-        .def("load", load, "path"_a, py::kw_only(), "asset_root"_a = py::none(),
-             "Reads a glTF or GLB file. Its URIs reach only `asset_root`, or else its own folder.")
         .def(
             "from_meshes",
             [](const Shared& self, std::vector<Mesh> meshes) {
@@ -66,6 +100,12 @@ void bind_renderers(py::module_& module) {
         .def(
             "sample", [](const Shared& self) { return make_scene(self, scene::sample_model); },
             "A small model that needs no file.");
+    bind_reader<load>(
+        type, "load", "path",
+        "Reads a glTF, GLB, OBJ, PLY or STL file. It reaches only files in `asset_root`, or else in its folder.\n\n"
+        "`up` is the file's axis that points up, as in 'z' or '-y'. `point_size` is in pixels.");
+    bind_reader<parse>(type, "from_bytes", "data",
+                       "As `load`, from a file's bytes. Without `asset_root` it reaches no other file.");
 }
 
 } // namespace verso::python

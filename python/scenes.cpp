@@ -108,6 +108,42 @@ py::array bounds(Scene& self) {
     return Array<double>({2, 3}, &corners[0].x);
 }
 
+using Sides = std::pair<uint32_t, uint32_t>;
+
+scene::Framing framing_from(Sides size, double fov, bool ortho, double fill) {
+    if (size.first == 0 || size.second == 0) throw py::value_error("size is empty");
+    if (!(fov > 0 && fov < 180)) throw py::value_error("fov must lie between 0 and 180 degrees");
+    if (!(fill > 0 && fill < 1e6)) throw py::value_error("fill must be above 0");
+    return {.size = {size.first, size.second},
+            .lens = ortho ? scene::Lens(scene::Orthographic{0}) : scene::Perspective{fov},
+            .fill = fill};
+}
+
+scene::Camera fit_camera(Scene& self, Sides size, std::optional<double> azimuth, std::optional<double> elevation,
+                         double fov, bool ortho, double fill) {
+    scene::Framing framing = framing_from(size, fov, ortho, fill);
+    if (azimuth || elevation) {
+        const scene::Heading usual, heading{azimuth.value_or(usual.azimuth), elevation.value_or(usual.elevation)};
+        if (!(std::abs(heading.azimuth) <= 1e6 && std::abs(heading.elevation) <= 90))
+            throw py::value_error("azimuth must be finite, and elevation from -90 to 90");
+        framing.direction = heading.direction();
+        framing.up = heading.up();
+    }
+    const SharedPose pose = self.posing().pose();
+    return self.studio->take_turn([&] { return scene::frame_model(self.model(), {pose.get(), 1}, framing).camera; });
+}
+
+Cameras surround(Scene& self, uint32_t count, Sides size, std::pair<double, double> elevations, double fov, bool ortho,
+                 double fill) {
+    const auto [lowest, highest] = elevations;
+    if (!(lowest >= -90 && lowest <= highest && highest <= 90))
+        throw py::value_error("elevations must rise, within -90 to 90");
+    const scene::Surrounding surrounding{count, lowest, highest};
+    const scene::Framing framing = framing_from(size, fov, ortho, fill);
+    const SharedPose pose = self.posing().pose();
+    return {self.studio->take_turn([&] { return scene::surround_model(self.model(), *pose, surrounding, framing); })};
+}
+
 py::list node_names(const Scene& self) {
     py::list names;
     for (const scene::Node& node : self.model().nodes) names.append(text_from(node.name));
@@ -171,6 +207,13 @@ void bind_scenes(py::module_& module) {
         .def_property_readonly("animations", animations, "The name and the seconds of each.")
         .def_property_readonly("bounds", bounds, "The least and the greatest corner of a box around the posed model.")
         .def("camera", camera, "name_or_index"_a, "One of the file's cameras, in the present pose.")
+        .def("fit_camera", fit_camera, "size"_a = Sides(1024, 1024), py::kw_only(), "azimuth"_a = py::none(),
+             "elevation"_a = py::none(), "fov"_a = 30, "ortho"_a = false, "fill"_a = 0.9,
+             "The camera that frames the scene in a picture of that size, as a View without one does.\n\n"
+             "An `azimuth` of 0 degrees is in front, on +Z, and 90 on +X. `elevation` goes from -90 to 90.")
+        .def("surround", surround, "count"_a, "size"_a = Sides(1024, 1024), py::kw_only(),
+             "elevations"_a = std::pair(-90, 90), "fov"_a = 30, "ortho"_a = false, "fill"_a = 0.9,
+             "Cameras spread evenly over a sphere around the scene, at the one distance where all of them frame it.")
         .def("animate", animate, "name_or_index"_a, "seconds"_a, "Poses the model as an animation does at that time.")
         .def("place", place, "node"_a, "to_world"_a,
              "Sets one node's 4x4 matrix in the world. Its children and its skin's joints follow, unless they are "

@@ -15,7 +15,8 @@ class Studio {
 public:
     Studio(const DeviceOptions& options, uint32_t samples)
         : device(open_device(options).value()),
-          renderer(scene::Renderer::create(device, {.samples = samples, .threads = options.threads}).value()) {}
+          renderer(scene::Renderer::create(device, {.samples = samples, .threads = options.threads}).value()),
+          threads(options.threads) {}
 
     /// Runs `work` without the GIL.
     template <class Work>
@@ -41,6 +42,7 @@ public:
     Device device;
     scene::Renderer renderer;
     LentBuffers lent_buffers;
+    const uint32_t threads;
 
 private:
     std::mutex mutex_;

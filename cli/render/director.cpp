@@ -20,6 +20,9 @@ Result<Director> Director::create(const RenderFlags& flags, Renderer& renderer, 
     if (!flags.animation.empty() || (flags.time && !model.animations.empty())) {
         VERSO_TRY_ASSIGN(const uint32_t index, find_animation(model, flags.animation.empty() ? "0" : flags.animation));
         director.animation_ = &model.animations[index];
+        if (flags.plays_whole_animation()) // Its last moment is its first again, and keys are only floats.
+            director.frames_ = uint32_t(
+                std::clamp<double>(std::ceil(director.animation_->duration() * flags.fps - 1e-3), 1, most_frames));
         VERSO_TRY(scene.set_pose(director.pose_of(0)));
     }
     VERSO_TRY(director.place_camera());
@@ -53,6 +56,15 @@ Result<void> Director::place_camera() {
     const Model& model = scene_->model();
     Framing framing{.size = view_.size, .turntable = turns(), .target = flags.target};
     if (!flags.lenses.empty()) framing.lens = flags.lenses[0];
+    if (flags.views) {
+        surrounding_ = surround_model(model, scene_->pose(), {*flags.views, flags.elevation.value_or(-90)}, framing);
+        return {};
+    }
+    if (flags.azimuth || flags.elevation) {
+        const Heading heading{flags.azimuth.value_or(Heading().azimuth), flags.elevation.value_or(Heading().elevation)};
+        framing.direction = heading.direction();
+        framing.up = heading.up();
+    }
 
     std::optional<Camera> given;
     if (flags.eye || !flags.camera.empty()) {
@@ -69,7 +81,7 @@ Result<void> Director::place_camera() {
     if (!given || (orthographic && orthographic->height == 0)) {
         // Over all frames, and not only those of this slice, so that slices agree.
         const auto pose = [&](size_t frame) { return plays() ? pose_of(uint32_t(frame)) : scene_->pose(); };
-        const Framed framed = frame_model(model, plays() ? flags.frames : 1, pose, framing);
+        const Framed framed = frame_model(model, plays() ? frames_ : 1, pose, framing);
         view_.camera = framed.camera;
         framing.lens = framed.camera.lens;
         if (!given) pivot_ = framed.target;
@@ -80,12 +92,13 @@ Result<void> Director::place_camera() {
 
 Result<View> Director::view_of(uint32_t frame) const {
     View view = view_;
+    if (flags_->views) view.camera = surrounding_[frame];
     if (!flags_->camera.empty()) {
         VERSO_TRY_ASSIGN(view.camera,
                          find_camera(scene_->model(), plays() ? pose_of(frame) : scene_->pose(), flags_->camera));
         if (!flags_->lenses.empty()) view.camera.lens = view_.camera.lens;
     }
-    if (turns()) view.camera = orbit(view.camera, pivot_, double(frame) / flags_->frames);
+    if (turns()) view.camera = orbit(view.camera, pivot_, double(frame) / frames_);
     return view;
 }
 

@@ -1,9 +1,8 @@
 #include "render/flags.h"
 
 #include "base/fail.h"
-
-#include <charconv>
-#include <cmath>
+#include "models.h"
+#include "render/video_outputs.h"
 
 namespace verso::cli {
 namespace {
@@ -11,28 +10,7 @@ namespace {
 using scene::Background;
 using scene::Tonemap;
 
-/// Exactly `Count` finite numbers, with one of `separators` between each two.
-template <class T, size_t Count>
-bool parse_list(std::string_view text, std::string_view separators, std::array<T, Count>& values) {
-    for (size_t index = 0; index < Count; ++index) {
-        const size_t end = index + 1 < Count ? text.find_first_of(separators) : text.size();
-        if (end == std::string_view::npos) return false;
-        std::string_view item = text.substr(0, end);
-        item.remove_prefix(std::min(item.find_first_not_of(" +"), item.size()));
-        const auto [stop, error] = std::from_chars(item.begin(), item.end(), values[index]);
-        if (error != std::errc() || stop != item.end() || !std::isfinite(double(values[index]))) return false;
-        text.remove_prefix(std::min(end + 1, text.size()));
-    }
-    return true;
-}
-
-template <class T>
-bool parse_within(std::string_view text, T& value, std::type_identity_t<T> least, std::type_identity_t<T> most) {
-    std::array<T, 1> values{};
-    if (!parse_list(text, "", values)) return false;
-    value = values[0];
-    return value >= least && value <= most;
-}
+constexpr uint32_t most_cameras = 1'000'000;
 
 bool parse_point(std::string_view text, std::optional<glm::dvec3>& point) {
     std::array<double, 3> values{};
@@ -55,14 +33,16 @@ bool parse_background(std::string_view text, scene::View& view) {
 }
 
 void declare_files(RenderFlags& flags, Arguments& arguments) {
-    arguments.positional("MODEL", flags.models, "glTF or GLB files, or `sample` for the built-in one");
+    arguments.positional("MODEL", flags.models, "glTF, GLB, OBJ, PLY or STL files, or `sample` for the built-in one");
     arguments.text("-o,--output", "OUT", flags.color_path,
-                   "A .png, .jpg or .exr file; a numbered one, as in f%04d.png; .mp4, .webm, .gif, .y4m or - "
-                   "(Matroska) for video; or a folder");
+                   "A .png, .jpg, .webp or .exr file; a numbered one, as in f%04d.png; .mp4, .webm, .gif, .y4m or - "
+                   "(Matroska) for video; or a folder. {name} in any output stands for each model's");
     arguments.text("--depth", "F.npy", flags.depth_path, "Also writes float32 distance along the view axis");
     arguments.text("--ids", "F.npy", flags.ids_path, "Also writes uint32 node index + 1");
     arguments.text("--normals", "F.npy", flags.normals_path, "Also writes float32 world normals");
-    arguments.text("--asset-root", "DIR", flags.asset_root, "The folder that a model's URIs may reach [its own]");
+    arguments.text("--cameras-out", "F.json", flags.cameras_path,
+                   "Also writes poses and intrinsics, as nerfstudio's transforms.json");
+    declare_loading(arguments, flags.loading);
 }
 
 void declare_picture(RenderFlags& flags, Arguments& arguments) {
@@ -89,6 +69,12 @@ void declare_picture(RenderFlags& flags, Arguments& arguments) {
 }
 
 void declare_camera(RenderFlags& flags, Arguments& arguments) {
+    arguments.option("--azimuth", "DEGREES", "Where the camera stands around the model: 0 is in front, 90 on +X [24]",
+                     [&](std::string_view text) { return parse_within(text, flags.azimuth.emplace(), -1e6, 1e6); });
+    arguments.option("--elevation", "DEGREES", "From -90, below it, to 90 [18]. With --views, the lowest [-90]",
+                     [&](std::string_view text) { return parse_within(text, flags.elevation.emplace(), -90, 90); });
+    arguments.option("--views", "N", "From 1 to 1000000 cameras, spread over a sphere around the model",
+                     [&](std::string_view text) { return parse_within(text, flags.views.emplace(), 1, most_cameras); });
     arguments.option("--eye", "X,Y,Z", "Where the camera stands; +Y is up [wherever it frames the model]",
                      [&](std::string_view text) { return parse_point(text, flags.eye); });
     arguments.option("--target", "X,Y,Z", "What it looks at [the model's center]",
@@ -117,9 +103,10 @@ void declare_motion(RenderFlags& flags, Arguments& arguments) {
     arguments.text("--animation", "NAME|INDEX", flags.animation, "Poses the model, and plays over --frames");
     arguments.option("--time", "SECONDS", "The moment of that animation, or of the first [at rest]",
                      [&](std::string_view text) { return parse_within(text, flags.time.emplace(), -1e9, 1e9); });
-    arguments.option("--frames", "N",
-                     "From 1 to 100000000: one turn around the model, or the animation if one is named [1]",
-                     [&](std::string_view text) { return parse_within(text, flags.frames, 1, 100'000'000); });
+    arguments.option(
+        "--frames", "N",
+        "From 1 to 100000000: one turn around the model, or the animation if one is named [1, or all of it in a video]",
+        [&](std::string_view text) { return parse_within(text, flags.frames.emplace(), 1, most_frames); });
     arguments.option("--fps", "N", "Frames a second, from 0.001 to 1000 [30]",
                      [&](std::string_view text) { return parse_within(text, flags.fps, 0.001, 1000); });
     arguments.option("--frame-range", "A:B", "Draws only frames A to B-1, counting from 0", [&](std::string_view text) {
@@ -143,6 +130,7 @@ void RenderFlags::declare(Arguments& arguments) {
     arguments.footer("Examples:\n"
                      "  verso render sample -o sample.png\n"
                      "  verso render models/*.glb -o thumbnails/ --size 256x256\n"
+                     "  verso render scan.ply --up z --views 100 -o set/ --cameras-out set/transforms.json\n"
                      "  verso render sample --frames 60 -o turn.mp4");
 }
 
@@ -151,10 +139,28 @@ Result<void> RenderFlags::check() const {
     if (lenses.size() > 1) return fail(invalid, "give only one of --fov, --ortho and --intrinsics");
     if (!camera.empty() && (eye || target)) return fail(invalid, "give either --camera, or --eye and --target");
     if (eye && eye == target) return fail(invalid, "--eye and --target are the same point; move one");
-    if (first_frame() >= end_frame() || end_frame() > frames)
-        return fail(invalid, "--frame-range {}:{} must rise, and end at or before --frames, which is {}", first_frame(),
-                    end_frame(), frames);
+    if ((azimuth || elevation || views) && (eye || !camera.empty()))
+        return fail(invalid,
+                    "--azimuth, --elevation and --views place the camera themselves; leave out --eye and --camera");
+    if (views && (azimuth || frames)) return fail(invalid, "--views goes all around; leave out --azimuth and --frames");
+    if (!cameras_path.empty() && !lenses.empty() && std::holds_alternative<scene::Orthographic>(lenses[0]))
+        return fail(invalid, "--cameras-out holds pinhole cameras; leave out --ortho");
+    if (!cameras_path.empty() && frame_count() > most_cameras)
+        return fail(invalid, "--cameras-out holds up to {} cameras; ask for fewer frames", most_cameras);
+    VERSO_TRY(range_within(plays_whole_animation() ? most_frames : frame_count()));
     return {};
+}
+
+bool RenderFlags::plays_whole_animation() const {
+    return !animation.empty() && !frames && !views && is_video(color_path);
+}
+
+Result<FrameRange> RenderFlags::range_within(uint32_t count) const {
+    const FrameRange range = frame_range.value_or(FrameRange{0, count});
+    if (range.first < range.end && range.end <= count) return range;
+    return fail(ErrorCode::invalid_argument,
+                "--frame-range {}:{} must rise, and end at or before the count of frames, which is {}", range.first,
+                range.end, count);
 }
 
 } // namespace verso::cli

@@ -1,37 +1,52 @@
 #pragma once
 
+#include <verso/scene/load.h>
 #include <verso/scene/renderer.h>
 
 #include "command.h"
 
 namespace verso::cli {
 
+constexpr uint32_t most_frames = 100'000'000;
+
+struct FrameRange {
+    uint32_t first, end;
+    uint32_t count() const { return end - first; }
+};
+
 /// What `verso render` was asked for.
 struct RenderFlags {
     std::vector<std::string> models;
-    std::string asset_root, environment;
-    std::string color_path, depth_path, ids_path, normals_path;
+    scene::LoadOptions loading;
+    std::string environment;
+    std::string color_path, depth_path, ids_path, normals_path, cameras_path;
     DeviceOptions device{.draw_in_background = true};
     uint32_t samples = 4;
 
     scene::View view; ///< All but its camera.
     bool auto_exposure = false;
 
+    std::optional<double> azimuth, elevation;
+    std::optional<uint32_t> views;
     std::optional<glm::dvec3> eye, target;
     std::vector<scene::Lens> lenses; ///< More than one is bad usage.
     std::string camera;
 
     std::string animation;
     std::optional<double> time;
-    uint32_t frames = 1;
+    std::optional<uint32_t> frames;
     double fps = 30;
-    std::optional<std::pair<uint32_t, uint32_t>> frame_range;
+    std::optional<FrameRange> frame_range;
 
     void declare(Arguments& arguments);
     Result<void> check() const;
 
-    uint32_t first_frame() const { return frame_range ? frame_range->first : 0; }
-    uint32_t end_frame() const { return frame_range ? frame_range->second : frames; }
+    /// Then each model has its own count of frames.
+    bool plays_whole_animation() const;
+    /// Of any other job.
+    uint32_t frame_count() const { return views.value_or(frames.value_or(1)); }
+    /// The frames to draw, of so many.
+    Result<FrameRange> range_within(uint32_t count) const;
 };
 
 } // namespace verso::cli

@@ -10,7 +10,7 @@ namespace verso::cli {
 namespace {
 
 Result<void> write(const scene::Frame& frame, const OutputPaths& paths, uint32_t number) {
-    const auto& [color, depth, ids, normals] = paths;
+    const auto& [color, depth, ids, normals, cameras] = paths;
     const Alpha alpha = frame.color.format == Format::rgba8 ? Alpha::straight : Alpha::premultiplied;
     if (color) VERSO_TRY(save_image(color.at(number), frame.color, {.alpha = alpha}));
     if (depth) VERSO_TRY(save_image(depth.at(number), frame.depth));

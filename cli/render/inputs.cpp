@@ -1,6 +1,6 @@
 #include "render/inputs.h"
 
-#include <verso/scene/gltf.h>
+#include <verso/scene/load.h>
 
 #include "base/fail.h"
 #include "platform/paths.h"
@@ -26,8 +26,10 @@ Inputs::Inputs(const RenderFlags& flags) : flags_(flags), files_{real_path(path_
     for (const auto& face : fs::directory_iterator(path_of(flags.environment), no_folder))
         files_.insert(real_path(face));
     for (const std::string& model : flags.models) {
+        files_.insert(real_path(path_of(model)));
         const fs::path folder = ("." / path_of(model)).parent_path();
-        models_by_root_[real_path(flags.asset_root.empty() ? folder : path_of(flags.asset_root))].push_back(model);
+        models_by_root_[real_path(flags.loading.asset_root.empty() ? folder : path_of(flags.loading.asset_root))]
+            .push_back(model);
     }
 }
 
@@ -37,7 +39,7 @@ Result<void> Inputs::check_spared(const std::string& output) {
     for (fs::path folder = file; folder.has_relative_path();) {
         folder = folder.parent_path();
         for (const std::string& model : std::exchange(models_by_root_[folder], {}))
-            if (const auto files = scene::list_gltf_files(model, {.asset_root = flags_.asset_root}))
+            if (const auto files = scene::list_model_files(model, flags_.loading))
                 for (const std::string& input : *files) files_.insert(path_of(input));
     }
     if (!files_.contains(file)) return {};

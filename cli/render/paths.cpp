@@ -6,6 +6,7 @@
 #include "platform/paths.h"
 #include "render/video_outputs.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -21,41 +22,89 @@ struct OutputFlag {
     std::string_view name;
     const std::string& path;
     std::string_view ending; ///< Of its files in a folder.
+    NumberedPath OutputPaths::* member;
+
+    bool is_color() const { return member == &OutputPaths::color; }
+    bool is_cameras() const { return member == &OutputPaths::cameras; }
 };
 
-std::array<OutputFlag, 4> output_flags(const RenderFlags& flags) {
-    return {{{"-o", flags.color_path, ".png"},
-             {"--depth", flags.depth_path, ".depth.npy"},
-             {"--ids", flags.ids_path, ".ids.npy"},
-             {"--normals", flags.normals_path, ".normals.npy"}}};
+std::array<OutputFlag, 5> output_flags(const RenderFlags& flags) {
+    return {{{"-o", flags.color_path, ".png", &OutputPaths::color},
+             {"--depth", flags.depth_path, ".depth.npy", &OutputPaths::depth},
+             {"--ids", flags.ids_path, ".ids.npy", &OutputPaths::ids},
+             {"--normals", flags.normals_path, ".normals.npy", &OutputPaths::normals},
+             {"--cameras-out", flags.cameras_path, ".transforms.json", &OutputPaths::cameras}}};
+}
+
+constexpr std::string_view name_mark = "{name}";
+bool has_name_mark(std::string_view path) { return path.find(name_mark) != std::string_view::npos; }
+
+std::string with_name(std::string path, std::string_view name) {
+    for (size_t at = path.find(name_mark); at != std::string::npos; at = path.find(name_mark, at + name.size()))
+        path.replace(at, name_mark.size(), name);
+    return path;
 }
 
 bool is_folder(const std::string& path, const RenderFlags& flags) {
     std::error_code missing;
     return !path_of(path).has_filename() || fs::is_directory(path_of(path), missing) ||
-           (flags.models.size() > 1 && !file_type_of(path) && !is_video(path));
+           (flags.models.size() > 1 && !file_type_of(path) && !is_video(path) && !path.ends_with(".json") &&
+            !has_name_mark(path));
 }
 
 Result<void> check_file(const OutputFlag& output, const RenderFlags& flags) {
     constexpr ErrorCode invalid = ErrorCode::invalid_argument;
-    const bool color = output.name == "-o";
-    if (flags.models.size() > 1)
-        return fail(invalid, "{} {} is one file, for {} models; name a folder", output.name, output.path,
-                    flags.models.size());
-    if (color && is_video(output.path)) {
-        if (flags.depth_path.empty() && flags.ids_path.empty() && flags.normals_path.empty()) return {};
-        return fail(invalid, "--depth, --ids and --normals go with pictures, not with video; try -o f%04d.png");
+    if (flags.models.size() > 1 && !has_name_mark(output.path))
+        return fail(invalid, "{} {} is one file, for {} models; name a folder, or put {} in its name", output.name,
+                    output.path, flags.models.size(), name_mark);
+    if (output.is_cameras()) {
+        if (output.path.ends_with(".json")) return {};
+        return fail(invalid, "{} {} must end in / for a folder, or in .json", output.name, output.path);
+    }
+    if (output.is_color() && is_video(output.path)) {
+        if (std::ranges::count(output_flags(flags), true, [](const OutputFlag& each) { return !each.path.empty(); }) ==
+            1)
+            return {};
+        return fail(invalid,
+                    "--depth, --ids, --normals and --cameras-out go with pictures, not with video; try -o f%04d.png");
     }
     const std::optional<FileType> type = file_type_of(output.path);
-    if (!type || (type == FileType::npy) == color)
-        return fail(invalid, "{} {} must end in / for a folder, or in {}", output.name, output.path,
-                    color
-                        ? ".png, .jpg, .exr, .mp4, .webm, .gif or .y4m; for other video, use -o - | ffmpeg -i - out.mov"
-                        : ".npy");
-    if (flags.end_frame() - flags.first_frame() > 1 && !NumberedPath::parse(output.path).numbered())
+    if (!type || (type == FileType::npy) == output.is_color())
+        return fail(
+            invalid, "{} {} must end in / for a folder, or in {}", output.name, output.path,
+            output.is_color()
+                ? ".png, .jpg, .webp, .exr, .mp4, .webm, .gif or .y4m; for other video, use -o - | ffmpeg -i - out.mov"
+                : ".npy");
+    VERSO_TRY_ASSIGN(const FrameRange range, flags.range_within(flags.frame_count()));
+    if (range.count() > 1 && !NumberedPath::parse(output.path).numbered())
         return fail(invalid, "{} {} is one file, for many frames; put %04d in its name{}", output.name, output.path,
-                    color ? ", or end it in .mp4" : "");
+                    output.is_color() ? ", or end it in .mp4" : "");
     return {};
+}
+
+Result<void> make_folder(const fs::path& folder) {
+    std::error_code error;
+    if (!folder.empty()) fs::create_directories(folder, error);
+    if (error) return fail(ErrorCode::io_error, "the folder {} cannot be made: {}", text_of(folder), error.message());
+    return {};
+}
+
+Result<NumberedPath> prepare_output(const OutputFlag& output, const std::string& stem, const RenderFlags& flags) {
+    if (is_folder(output.path, flags)) {
+        const fs::path folder = path_of(with_name(output.path, stem));
+        VERSO_TRY(make_folder(folder));
+        const bool sequence = flags.frame_count() > 1 && !output.is_cameras();
+        return NumberedPath(text_of(folder / path_of(stem)) + (sequence ? "_" : ""),
+                            sequence ? std::optional(4u) : std::nullopt, std::string(output.ending));
+    }
+    const bool is_one_file = output.is_cameras() || is_video(output.path);
+    NumberedPath path =
+        (is_one_file ? NumberedPath(output.path, {}, "") : NumberedPath::parse(output.path)).named(stem);
+    const fs::path folder = path_of(path.at(flags.frame_range ? flags.frame_range->first : 0)).parent_path();
+    if (has_name_mark(output.path)) VERSO_TRY(make_folder(folder));
+    if (std::error_code missing; folder.empty() || fs::is_directory(folder, missing)) return path;
+    return fail(ErrorCode::io_error, "{} {}: there is no folder {}; make it first", output.name, output.path,
+                text_of(folder));
 }
 
 /// Each model's file name without its extension. Where those clash, its folder's name goes before, and if need be a
@@ -71,7 +120,9 @@ std::vector<std::string> distinct_stems(const std::vector<std::string>& models) 
         const fs::path path = path_of(model);
         const std::string folder = text_of(path.lexically_normal().parent_path().filename());
         const bool prefixed = uses[path.stem()] > 1 && !folder.empty() && folder != "..";
-        const std::string wanted = (prefixed ? folder + "-" : "") + text_of(path.stem());
+        std::string wanted = (prefixed ? folder + "-" : "") + text_of(path.stem());
+        if (wanted.find_first_not_of('.') == std::string::npos)
+            wanted.insert(0, "_"); // As a folder, it would lead out.
         std::string stem = wanted;
         while (!taken.insert(stem).second) stem = fmt::format("{}-{}", wanted, ++counts[wanted] + 1);
         stems.push_back(stem);
@@ -89,6 +140,10 @@ NumberedPath NumberedPath::parse(std::string_view pattern) {
     return {std::string(pattern.substr(0, start)), digits, std::string(pattern.substr(end + 1))};
 }
 
+NumberedPath NumberedPath::named(std::string_view name) const {
+    return {with_name(before_, name), digits_, with_name(after_, name)};
+}
+
 std::string NumberedPath::at(uint32_t frame) const {
     return digits_ ? fmt::format("{}{:0{}}{}", before_, frame, *digits_, after_) : before_ + after_;
 }
@@ -97,7 +152,7 @@ Result<void> check_outputs(const RenderFlags& flags) {
     std::set<fs::path> files;
     bool any = false;
     for (const OutputFlag& output : output_flags(flags)) {
-        any = any || !output.path.empty();
+        any = any || (!output.path.empty() && !output.is_cameras());
         if (output.path.empty() || is_folder(output.path, flags)) continue;
         VERSO_TRY(check_file(output, flags));
         if (!files.insert(path_of(output.path).lexically_normal()).second)
@@ -110,24 +165,10 @@ Result<void> check_outputs(const RenderFlags& flags) {
 Result<std::vector<OutputPaths>> prepare_outputs(const RenderFlags& flags) {
     const std::vector<std::string> stems = distinct_stems(flags.models);
     std::vector<OutputPaths> paths(stems.size());
-    const std::array outputs = output_flags(flags);
-    for (size_t kind = 0; kind < outputs.size(); ++kind) {
-        const auto& [name, path, ending] = outputs[kind];
-        if (path.empty()) continue;
-        std::error_code error;
-        if (!is_folder(path, flags)) {
-            paths[0][kind] = NumberedPath::parse(path);
-            const fs::path folder = path_of(paths[0][kind].at(flags.first_frame())).parent_path();
-            if (folder.empty() || fs::is_directory(folder, error)) continue;
-            return fail(ErrorCode::io_error, "{} {}: there is no folder {}; make it first", name, path,
-                        text_of(folder));
+    for (const OutputFlag& output : output_flags(flags)) {
+        for (size_t model = 0; model < stems.size() && !output.path.empty(); ++model) {
+            VERSO_TRY_ASSIGN(paths[model].*output.member, prepare_output(output, stems[model], flags));
         }
-        fs::create_directories(path_of(path), error);
-        if (error) return fail(ErrorCode::io_error, "the folder {} cannot be made: {}", path, error.message());
-        const bool sequence = flags.frames > 1;
-        for (size_t model = 0; model < stems.size(); ++model)
-            paths[model][kind] = {text_of(path_of(path) / path_of(stems[model])) + (sequence ? "_" : ""),
-                                  sequence ? std::optional(4u) : std::nullopt, std::string(ending)};
     }
     return paths;
 }

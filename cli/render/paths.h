@@ -14,6 +14,9 @@ public:
     /// The number goes at the last `%d` or `%04d`, if there is one.
     static NumberedPath parse(std::string_view pattern);
 
+    /// With a model's name for each {name}.
+    NumberedPath named(std::string_view name) const;
+
     explicit operator bool() const { return !before_.empty() || numbered(); }
     bool numbered() const { return digits_.has_value(); }
     std::string at(uint32_t frame) const;
@@ -23,13 +26,16 @@ private:
     std::optional<uint32_t> digits_;
 };
 
-/// For one model: color, depth, ids and normals. Those not wanted are empty.
-using OutputPaths = std::array<NumberedPath, 4>;
+/// For one model. Those not wanted are empty.
+struct OutputPaths {
+    NumberedPath color, depth, ids, normals, cameras;
+};
 
 /// Refuses outputs of the wrong kind, and any two pictures that would go to one file.
 Result<void> check_outputs(const RenderFlags& flags);
 
-/// An entry for each model. Makes the outputs that are folders, and refuses a file whose folder is missing.
+/// An entry for each model. Makes the outputs that are folders and the folders that are named after models, and refuses
+/// a file whose folder is missing.
 Result<std::vector<OutputPaths>> prepare_outputs(const RenderFlags& flags);
 
 } // namespace verso::cli

@@ -14,6 +14,8 @@ public:
     Progress& operator=(const Progress&) = delete;
     ~Progress();
 
+    /// For a job whose steps are known only once it has begun.
+    void recount(uint64_t steps, std::string_view unit) { steps_ = steps, unit_ = unit; }
     void advance_to(uint64_t done);
     /// Prints a message clear of the bar.
     void report(std::string_view message);

@@ -1,11 +1,12 @@
 // `verso render`: one device and one renderer serve every model and frame.
+#include <verso/base/output_file.h>
 #include <verso/kit/environment_file.h>
 #include <verso/open/small_jobs.h>
 
 #include "base/fail.h"
 #include "base/thread_pool.h"
 #include "models.h"
-#include "render/director.h"
+#include "render/camera_file.h"
 #include "render/frame_writer.h"
 #include "render/inputs.h"
 #include "render/progress.h"
@@ -30,7 +31,8 @@ uint32_t writer_threads(const RenderFlags& flags) {
 /// Whether the processors would be done in about the time that it takes to start CUDA and compile for it.
 bool is_small_job(const RenderFlags& flags) {
     constexpr double pixels_for_a_thread = 8 << 20, least_pixels_of_a_frame = 512 * 512; // Triangles cost too.
-    const double frames = double(flags.models.size()) * (flags.end_frame() - flags.first_frame());
+    if (flags.plays_whole_animation()) return false; // Its length is not known yet.
+    const double frames = double(flags.models.size()) * flags.range_within(flags.frame_count())->count();
     const double pixels = std::max(double(flags.view.size.width) * flags.view.size.height, least_pixels_of_a_frame);
     return frames * pixels <= pixels_for_a_thread * usable_threads(flags);
 }
@@ -42,16 +44,16 @@ public:
           device_(device),
           renderer_(renderer),
           writer_(writer_threads(flags)),
-          frames_(flags.end_frame() - flags.first_frame()),
-          progress_(flags.models.size() * frames_, flags.frames > 1 ? "frames" : "models") {}
+          steps_each_(flags.plays_whole_animation() ? 1 : flags.range_within(flags.frame_count())->count()),
+          progress_(flags.models.size() * steps_each_, steps_each_ > 1 ? "frames" : "models") {}
 
     /// Reports what goes wrong, and returns whether all of the model's files were written.
     bool render(size_t index, Result<scene::Model> model, const OutputPaths& paths) {
-        steps_before_ = index * frames_;
+        steps_before_ = index * steps_each_;
         const Result<void> drawn = model ? draw(std::move(*model), paths) : model.error();
         const Result<void> written = writer_.drain();
         if (!drawn || !written) progress_.report((drawn ? written : drawn).error().message);
-        if (flags_.models.size() > 1) progress_.advance_to(steps_before_ + frames_);
+        if (flags_.models.size() > 1) progress_.advance_to(steps_before_ + steps_each_);
         return drawn && written;
     }
 
@@ -70,19 +72,30 @@ private:
 
     Result<void> draw_frames(scene::Scene& scene, const OutputPaths& paths) {
         VERSO_TRY_ASSIGN(Director director, Director::create(flags_, renderer_, scene));
+        VERSO_TRY_ASSIGN(const FrameRange range, flags_.range_within(director.frame_count()));
+        const bool counts_frames = flags_.models.size() == 1 || !flags_.plays_whole_animation();
+        if (flags_.models.size() == 1) progress_.recount(range.count(), "frames");
+        std::string cameras;
+        if (paths.cameras) {
+            VERSO_TRY(inputs_.check_spared(paths.cameras.at(0)));
+            VERSO_TRY_ASSIGN(cameras, describe_cameras(director, paths));
+        }
         std::unique_ptr<Video> video;
         if (is_video(flags_.color_path)) {
-            VERSO_TRY(inputs_.check_spared(flags_.color_path));
-            VERSO_TRY_ASSIGN(video, Video::create(device_, flags_.color_path, flags_.view.size, flags_.fps));
+            VERSO_TRY(inputs_.check_spared(paths.color.at(0)));
+            VERSO_TRY_ASSIGN(video, Video::create(device_, paths.color.at(0), flags_.view.size, flags_.fps));
         }
         const uint32_t at_once = scene::good_batch_size(flags_.view.size);
-        for (uint32_t first = flags_.first_frame(), end = 0; first < flags_.end_frame(); first = end) {
-            end = first + std::min(at_once, flags_.end_frame() - first);
+        for (uint32_t first = range.first, end = 0; first < range.end; first = end) {
+            end = first + std::min(at_once, range.end - first);
             VERSO_TRY_ASSIGN(const scene::Batch batch, director.stage(first, end));
             VERSO_TRY(video ? film(scene, batch, *video) : photograph(scene, batch, paths, first));
-            progress_.advance_to(steps_before_ + end - flags_.first_frame());
+            if (counts_frames) progress_.advance_to(steps_before_ + end - range.first);
         }
-        return video ? video->finish() : Result<void>();
+        if (video) return video->finish();
+        // Last, so that a set which has this file is whole.
+        VERSO_TRY(writer_.drain());
+        return paths.cameras ? write_file(paths.cameras.at(0), bytes_of(cameras)) : Result<void>();
     }
 
     Result<void> film(const scene::Scene& scene, const scene::Batch& batch, Video& video) {
@@ -95,7 +108,8 @@ private:
                             uint32_t first) {
         const auto count = uint32_t(batch.views.size());
         for (uint32_t frame = first; frame < first + count; ++frame)
-            for (const NumberedPath& path : paths) VERSO_TRY(inputs_.check_spared(path.at(frame)));
+            for (const NumberedPath* path : {&paths.color, &paths.depth, &paths.ids, &paths.normals})
+                VERSO_TRY(inputs_.check_spared(path->at(frame)));
         bool has_drained = false;
         const auto drain_once = [&]() -> Result<bool> {
             VERSO_TRY(writer_.drain());
@@ -111,7 +125,8 @@ private:
     Device& device_;
     scene::Renderer& renderer_;
     FrameWriter writer_;
-    uint64_t frames_, steps_before_ = 0;
+    uint64_t steps_each_; ///< For a model: its frames, or 1 if models differ in those.
+    uint64_t steps_before_ = 0;
     Progress progress_;
     Inputs inputs_{flags_};
 };
@@ -132,6 +147,7 @@ public:
                         "--size {}x{} is past the limit; use at most {} a side and {} pixels", width, height,
                         scene::max_view_side, scene::max_view_pixels);
 
+        flags_.loading.threads = flags_.device.threads;
         // Files are read while the device starts, and each model while the one before it is drawn.
         std::future<Result<scene::Model>> next = start_loading(0);
         std::future<Result<EnvironmentMaps>> environment;
@@ -164,7 +180,7 @@ public:
 
 private:
     std::future<Result<scene::Model>> start_loading(size_t index) const {
-        return std::async(load_model, flags_.models[index], flags_.asset_root);
+        return std::async(open_model, flags_.models[index], flags_.loading);
     }
 
     RenderFlags flags_;

@@ -13,17 +13,17 @@ namespace {
 class View : public Command {
 public:
     void declare(Arguments& arguments) override {
-        arguments.positional("MODEL", path_, "A glTF or GLB file, or `sample` for the built-in one");
+        arguments.positional("MODEL", path_, "A glTF, GLB, OBJ, PLY or STL file, or `sample` for the built-in one");
         arguments.text("--env", "FILE|DIR", environment_,
                        "The light: a panorama, a KTX2 cube, or a folder of six faces [a built-in studio]");
-        arguments.text("--asset-root", "DIR", asset_root_, "The folder that the model's URIs may reach [its own]");
+        declare_loading(arguments, loading_);
         arguments.device(options_);
         arguments.footer("Drag to orbit, drag with another button to pan, scroll to zoom, and click to print what is "
                          "there.\nS saves a screenshot, F frames the model, and Escape closes.");
     }
 
     Result<Exit> run() override {
-        VERSO_TRY_ASSIGN(scene::Model model, load_model(path_, asset_root_));
+        VERSO_TRY_ASSIGN(scene::Model model, open_model(path_, loading_));
         for (const std::string& warning : model.warnings) report(fmt::format("warning: {}: {}", model.name, warning));
 
         VERSO_TRY_ASSIGN(const std::unique_ptr<Window> window, Window::open({1024, 768}, model.name));
@@ -42,7 +42,8 @@ public:
     }
 
 private:
-    std::string path_, environment_, asset_root_;
+    std::string path_, environment_;
+    scene::LoadOptions loading_;
     DeviceOptions options_{.draw_in_background = true};
 };
 

@@ -1,5 +1,5 @@
 #include <verso/image/encode.h>
-#include <verso/scene/gltf.h>
+#include <verso/scene/load.h>
 #include <verso/scene/renderer.h>
 #include <verso/verso.h>
 
@@ -9,7 +9,7 @@ int main(int count, char** paths) {
     using namespace verso::scene;
     verso::Device device = verso::open_device().value();
     Renderer renderer = Renderer::create(device).value();
-    Scene scene = renderer.upload(count > 1 ? load_gltf(paths[1]).value() : sample_model()).value();
+    Scene scene = renderer.upload(count > 1 ? load_model(paths[1]).value() : sample_model()).value();
 
     View view{.size = {512, 512}, .outputs = {.depth = true}};
     view.camera = frame_model(scene.model(), {&scene.pose(), 1}, {.size = view.size}).camera;

@@ -1,6 +1,6 @@
 // Draws a glTF model, or else the built-in sample, to thumbnail.png.
 #include <verso/image/encode.h>
-#include <verso/scene/gltf.h>
+#include <verso/scene/load.h>
 #include <verso/scene/renderer.h>
 #include <verso/verso.h>
 
@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
     verso::Device device = verso::open_device().value();
     scene::Renderer renderer = scene::Renderer::create(device).value();
     const scene::Scene shown =
-        renderer.upload(argc > 1 ? scene::load_gltf(argv[1]).value() : scene::sample_model()).value();
+        renderer.upload(argc > 1 ? scene::load_model(argv[1]).value() : scene::sample_model()).value();
 
     const scene::Camera camera = frame_model(shown.model(), std::array{shown.pose()}, {.size = size}).camera;
     const scene::Frame frame = renderer.render(shown, {.camera = camera, .size = size}).value();

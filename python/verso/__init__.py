@@ -1,4 +1,4 @@
-"""Draws glTF models and NumPy meshes to NumPy arrays, on a GPU or without one."""
+"""Draws glTF, OBJ, PLY and STL models and NumPy meshes to NumPy arrays, on a GPU or without one."""
 
 from ._native import (
     Camera,

@@ -12,21 +12,84 @@ class Error(Exception):
 
 class Camera:
     @staticmethod
-    def look_at(eye: ArrayLike, target: ArrayLike, *, fov: float = 30, ortho_height: float | None = None) -> Camera: ...
+    def look_at(
+        eye: ArrayLike,
+        target: ArrayLike,
+        *,
+        up: ArrayLike | None = None,
+        fov: float = 30,
+        ortho_height: float | None = None,
+        near: float | None = None,
+        far: float | None = None,
+    ) -> Camera: ...
     @staticmethod
     def opencv(
-        intrinsics: ArrayLike, *, world_to_camera: ArrayLike | None = None, camera_to_world: ArrayLike | None = None
+        intrinsics: ArrayLike,
+        *,
+        world_to_camera: ArrayLike | None = None,
+        camera_to_world: ArrayLike | None = None,
+        near: float | None = None,
+        far: float | None = None,
     ) -> Camera: ...
+    @staticmethod
+    def opengl(
+        *,
+        world_to_camera: ArrayLike | None = None,
+        camera_to_world: ArrayLike | None = None,
+        fov: float = 30,
+        ortho_height: float | None = None,
+        intrinsics: ArrayLike | None = None,
+        near: float | None = None,
+        far: float | None = None,
+    ) -> Camera: ...
+    def camera_to_world(self, convention: Literal["opencv", "opengl"]) -> NDArray[np.float64]: ...
+    def world_to_camera(self, convention: Literal["opencv", "opengl"]) -> NDArray[np.float64]: ...
+    def intrinsics(self, size: tuple[int, int]) -> NDArray[np.float64]: ...
 
 class Cameras:
     @staticmethod
     def look_at(
-        eye: ArrayLike, target: ArrayLike, *, fov: ArrayLike = 30, ortho_height: ArrayLike | None = None
+        eye: ArrayLike,
+        target: ArrayLike,
+        *,
+        up: ArrayLike | None = None,
+        fov: ArrayLike = 30,
+        ortho_height: ArrayLike | None = None,
+        near: ArrayLike | None = None,
+        far: ArrayLike | None = None,
     ) -> Cameras: ...
     @staticmethod
     def opencv(
-        intrinsics: ArrayLike, *, world_to_camera: ArrayLike | None = None, camera_to_world: ArrayLike | None = None
+        intrinsics: ArrayLike,
+        *,
+        world_to_camera: ArrayLike | None = None,
+        camera_to_world: ArrayLike | None = None,
+        near: ArrayLike | None = None,
+        far: ArrayLike | None = None,
     ) -> Cameras: ...
+    @staticmethod
+    def opengl(
+        *,
+        world_to_camera: ArrayLike | None = None,
+        camera_to_world: ArrayLike | None = None,
+        fov: ArrayLike = 30,
+        ortho_height: ArrayLike | None = None,
+        intrinsics: ArrayLike | None = None,
+        near: ArrayLike | None = None,
+        far: ArrayLike | None = None,
+    ) -> Cameras: ...
+    def camera_to_world(self, convention: Literal["opencv", "opengl"]) -> NDArray[np.float64]: ...
+    def world_to_camera(self, convention: Literal["opencv", "opengl"]) -> NDArray[np.float64]: ...
+    def intrinsics(self, size: tuple[int, int]) -> NDArray[np.float64]: ...
+    def __init__(self, cameras: Sequence[Camera]) -> None: ...
+    def save(
+        self,
+        path: str | PathLike[str],
+        size: tuple[int, int],
+        files: Sequence[str | PathLike[str]],
+        *,
+        depth_files: Sequence[str | PathLike[str]] | None = None,
+    ) -> None: ...
     def __len__(self) -> int: ...
     def __getitem__(self, index: int, /) -> Camera: ...
 
@@ -109,6 +172,26 @@ class Scene:
     @property
     def bounds(self) -> NDArray[np.float64]: ...
     def camera(self, name_or_index: str | int) -> Camera: ...
+    def fit_camera(
+        self,
+        size: tuple[int, int] = (1024, 1024),
+        *,
+        azimuth: float | None = None,
+        elevation: float | None = None,
+        fov: float = 30,
+        ortho: bool = False,
+        fill: float = 0.9,
+    ) -> Camera: ...
+    def surround(
+        self,
+        count: int,
+        size: tuple[int, int] = (1024, 1024),
+        *,
+        elevations: tuple[float, float] = (-90, 90),
+        fov: float = 30,
+        ortho: bool = False,
+        fill: float = 0.9,
+    ) -> Cameras: ...
     def animate(self, name_or_index: str | int, seconds: float) -> None: ...
     def place(self, node: int, to_world: ArrayLike) -> None: ...
     def render(self, view: View = ...) -> Frame: ...
@@ -150,7 +233,22 @@ class Renderer:
     def backend(self) -> str: ...
     @property
     def adapter(self) -> str: ...
-    def load(self, path: str | PathLike[str], *, asset_root: str | PathLike[str] | None = None) -> Scene: ...
+    def load(
+        self,
+        path: str | PathLike[str],
+        *,
+        asset_root: str | PathLike[str] | None = None,
+        up: Literal["x", "y", "z", "-x", "-y", "-z"] = "y",
+        point_size: float | None = None,
+    ) -> Scene: ...
+    def from_bytes(
+        self,
+        data: bytes | bytearray | memoryview,
+        *,
+        asset_root: str | PathLike[str] | None = None,
+        up: Literal["x", "y", "z", "-x", "-y", "-z"] = "y",
+        point_size: float | None = None,
+    ) -> Scene: ...
     def from_meshes(self, meshes: Sequence[Mesh]) -> Scene: ...
     def sample(self) -> Scene: ...
 

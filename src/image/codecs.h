@@ -29,6 +29,7 @@ Result<TextureImage> decode_ktx2(Bytes file, const ImageLimits& limits, Reading 
 
 Result<std::vector<std::byte>> encode_png(const ImageView& image, const EncodeOptions& options);
 Result<std::vector<std::byte>> encode_jpeg(const ImageView& image, const EncodeOptions& options);
+Result<std::vector<std::byte>> encode_webp(const ImageView& image, const EncodeOptions& options);
 Result<std::vector<std::byte>> encode_exr(const ImageView& image, const EncodeOptions& options);
 Result<std::vector<std::byte>> encode_npy(const ImageView& image, const EncodeOptions& options);
 

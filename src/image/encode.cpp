@@ -15,6 +15,7 @@ std::optional<FileType> file_type_of(std::string_view path) {
         if (letter >= 'A' && letter <= 'Z') letter = char(letter - 'A' + 'a');
     if (extension == ".png") return FileType::png;
     if (extension == ".jpg" || extension == ".jpeg") return FileType::jpeg;
+    if (extension == ".webp") return FileType::webp;
     if (extension == ".exr") return FileType::exr;
     if (extension == ".npy") return FileType::npy;
     return std::nullopt;
@@ -27,6 +28,7 @@ Result<std::vector<std::byte>> encode_image(const ImageView& image, FileType typ
     switch (type) {
     case FileType::png: return image::encode_png(image, options);
     case FileType::jpeg: return image::encode_jpeg(image, options);
+    case FileType::webp: return image::encode_webp(image, options);
     case FileType::exr: return image::encode_exr(image, options);
     default: return image::encode_npy(image, options);
     }
@@ -38,7 +40,7 @@ Result<std::vector<std::byte>> encode_image(const ImageView& image, FileType typ
 
 Result<void> save_image(const std::string& path, const ImageView& image, const EncodeOptions& options) {
     const std::optional<FileType> type = file_type_of(path);
-    if (!type) return fail(ErrorCode::invalid_argument, "{}: end the name in .png, .jpg, .exr or .npy", path);
+    if (!type) return fail(ErrorCode::invalid_argument, "{}: end the name in .png, .jpg, .webp, .exr or .npy", path);
     VERSO_TRY_ASSIGN(const std::vector<std::byte> file, encode_image(image, *type, options));
     return write_file(path, file);
 }

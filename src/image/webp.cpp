@@ -3,8 +3,12 @@
 #include "image/codecs.h"
 
 #include <webp/decode.h>
+#include <webp/encode.h>
 
+#include <algorithm>
 #include <cstring>
+#include <memory>
+#include <new>
 
 namespace verso::image {
 namespace {
@@ -47,6 +51,45 @@ Result<Image> decode_webp(Bytes file, const ImageLimits& limits, Reading reading
                             features.width * 4))
         return fail(ErrorCode::bad_file, "the WebP is damaged or cut short: fetch or save it again");
     return image;
+}
+
+Result<std::vector<std::byte>> encode_webp(const ImageView& image, const EncodeOptions& options) {
+    if (options.webp_quality < 1 || options.webp_quality > 100)
+        return fail(ErrorCode::invalid_argument, "The WebP quality is {}: give 1 to 100", options.webp_quality);
+    const auto [width, height] = image.size;
+    if (std::max(width, height) > WEBP_MAX_DIMENSION)
+        return fail(ErrorCode::limit_exceeded,
+                    "A {}x{} picture is past WebP's limit of {} pixels a side: save it as PNG", width, height,
+                    WEBP_MAX_DIMENSION);
+    std::vector<std::byte> pixels = allocate_bytes(image_bytes(Format::rgba8, image.size));
+    to_rgba8(image.format, image.bytes, pixels);
+    if (options.alpha == Alpha::premultiplied) unpremultiply(pixels);
+
+    WebPConfig config;
+    WebPPicture picture;
+    WebPMemoryWriter writer;
+    WebPMemoryWriterInit(&writer);
+    if (WebPConfigInit(&config) == 0 || WebPPictureInit(&picture) == 0)
+        return fail(ErrorCode::unavailable, "libwebp is of another version than Verso was built for: install that one");
+    const std::unique_ptr<WebPPicture, void (*)(WebPPicture*)> picture_owner(&picture, WebPPictureFree);
+    const std::unique_ptr<WebPMemoryWriter, void (*)(WebPMemoryWriter*)> writer_owner(&writer, WebPMemoryWriterClear);
+    config.lossless = config.exact = picture.use_argb = int(options.webp_quality == 100);
+    // A lossless picture's quality is only effort. More of either takes several times as long, to save a few percent.
+    config.quality = config.lossless != 0 ? 20 : float(options.webp_quality);
+    config.method = 2;
+    picture.width = int(width);
+    picture.height = int(height);
+    picture.writer = WebPMemoryWrite;
+    picture.custom_ptr = &writer;
+    if (WebPPictureImportRGBA(&picture, reinterpret_cast<const uint8_t*>(pixels.data()), picture.width * 4) == 0 ||
+        WebPEncode(&config, &picture) == 0) {
+        if (picture.error_code == VP8_ENC_ERROR_OUT_OF_MEMORY) throw std::bad_alloc();
+        return fail(ErrorCode::invalid_argument,
+                    "A {}x{} picture cannot be a WebP (libwebp's error {}): save it as PNG", width, height,
+                    int(picture.error_code));
+    }
+    const Bytes file = std::as_bytes(std::span(writer.mem, writer.size));
+    return std::vector(file.begin(), file.end());
 }
 
 } // namespace verso::image

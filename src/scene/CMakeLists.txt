@@ -7,10 +7,14 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
 
 verso_add_library(scene
-    animation.cpp camera.cpp deform.cpp framing.cpp model.cpp names.cpp outline.cpp sample.cpp validate.cpp
-    gltf/accessor.cpp gltf/animations.cpp gltf/assets.cpp gltf/container.cpp gltf/draco.cpp gltf/file_finder.cpp
-    gltf/flaws.cpp gltf/gltf.cpp gltf/hierarchy.cpp gltf/json.cpp gltf/json_repair.cpp gltf/materials.cpp
-    gltf/meshes.cpp gltf/nodes.cpp gltf/skins.cpp gltf/source.cpp gltf/text.cpp gltf/textures.cpp gltf/vertices.cpp
+    animation.cpp camera.cpp deform.cpp framing.cpp model.cpp names.cpp outline.cpp sample.cpp
+    transforms_json.cpp validate.cpp
+    files/budget.cpp files/file_finder.cpp files/flaws.cpp files/formats.cpp files/load.cpp files/text.cpp
+    formats/import.cpp formats/lines.cpp formats/mtl.cpp formats/obj.cpp formats/obj_text.cpp formats/ply.cpp
+    formats/ply_body.cpp formats/ply_header.cpp formats/polygons.cpp formats/stl.cpp
+    gltf/accessor.cpp gltf/animations.cpp gltf/assets.cpp gltf/container.cpp gltf/draco.cpp gltf/gltf.cpp
+    gltf/hierarchy.cpp gltf/json.cpp gltf/json_repair.cpp gltf/materials.cpp gltf/meshes.cpp gltf/nodes.cpp
+    gltf/skins.cpp gltf/source.cpp gltf/textures.cpp gltf/vertices.cpp
     render/atlases.cpp render/backdrop.cpp render/deformation.cpp render/frame_pool.cpp render/frame_reader.cpp
     render/layer_count.cpp render/layers.cpp render/lighting.cpp render/materials.cpp render/painter.cpp
     render/passes.cpp render/posture.cpp render/renderer.cpp render/scene_state.cpp render/shot.cpp
@@ -19,7 +23,7 @@ verso_add_library(scene
     PUBLIC verso::kit glm::glm
     PRIVATE verso::image simdjson::simdjson nlohmann_json::nlohmann_json draco::draco meshoptimizer::meshoptimizer
             PkgConfig::utf8proc)
-verso_vectorize(gltf/accessor.cpp gltf/meshes.cpp)
+verso_vectorize(formats/obj_text.cpp gltf/accessor.cpp gltf/meshes.cpp)
 
 set(shaders mesh.vert shade.frag peel.frag labels.frag blur.frag copy.frag shield.frag merge.frag tonemap.frag)
 list(TRANSFORM shaders PREPEND render/shaders/)

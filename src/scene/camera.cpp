@@ -1,3 +1,4 @@
+#include <verso/scene/camera.h>
 
 #include "base/exact_math.h"
 #include "base/fail.h"
@@ -43,7 +44,30 @@ glm::dmat4 frame_at(const glm::dvec3& eye, const glm::dvec3& back, const glm::dv
 Camera look_at(const glm::dvec3& eye, const glm::dvec3& target, const Lens& lens) {
     const glm::dvec3 back = eye - target;
     const bool vertical = std::abs(back.x) + std::abs(back.z) <= std::abs(back.y) * 1e-12;
-    return {frame_at(eye, back, vertical ? glm::dvec3(0, 0, -back.y) : glm::dvec3(0, 1, 0)), lens};
+    return look_at(eye, target, vertical ? glm::dvec3(0, 0, -back.y) : glm::dvec3(0, 1, 0), lens);
+}
+
+Camera look_at(const glm::dvec3& eye, const glm::dvec3& target, const glm::dvec3& up, const Lens& lens) {
+    return {frame_at(eye, eye - target, up), lens};
+}
+
+glm::dvec3 Heading::direction() const {
+    const double around = azimuth * std::numbers::pi / 180, above = elevation * std::numbers::pi / 180;
+    return {exact::sin(around) * exact::cos(above), exact::sin(above), exact::cos(around) * exact::cos(above)};
+}
+
+glm::dvec3 Heading::up() const { return Heading{azimuth, elevation + 90}.direction(); }
+
+Result<Intrinsics> intrinsics_of(const Lens& lens, Size picture) {
+    VERSO_TRY(validate(lens));
+    if (const auto* intrinsics = std::get_if<Intrinsics>(&lens)) return *intrinsics;
+    if (std::holds_alternative<Orthographic>(lens))
+        return fail(ErrorCode::invalid_argument, "an orthographic camera has no intrinsics: give it a field of view");
+    if (picture.width == 0 || picture.height == 0)
+        return fail(ErrorCode::invalid_argument, "a {}x{} picture is empty: give it a size", picture.width,
+                    picture.height);
+    const double focal = picture.height / (2 * window_of(lens, picture).high.y);
+    return Intrinsics{focal, focal, (picture.width - 1) / 2.0, (picture.height - 1) / 2.0};
 }
 
 Camera opencv_camera(const glm::dmat4& world_to_camera, const Intrinsics& intrinsics) {

@@ -1,5 +1,6 @@
 // Fitting a camera to a model. Each side of the view is a plane of known direction, so each is pushed in until it
 // touches the model; the eye goes where they meet.
+#include "base/exact_math.h"
 #include "scene/outline.h"
 #include "scene/projection.h"
 
@@ -8,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace verso::scene {
 namespace {
@@ -147,6 +149,45 @@ Framed frame_model(const Model& model, size_t pose_count, const std::function<Po
     const double level = 1 - back.y * back.y;
     const double along = framing.turntable && level > 1e-6 ? distance - shift.y * up.y * back.y / level : distance;
     return {camera, eye - back * along};
+}
+
+std::vector<Camera> surround_model(const Model& model, const Pose& pose, const Surrounding& surrounding,
+                                   const Framing& framing) {
+    const std::function<Pose(size_t)> pose_of = [&](size_t) { return pose; };
+    Subject subject(model, 1, pose_of);
+    const glm::dvec3 center =
+        framing.target.value_or(subject.bounds().empty() ? glm::dvec3(0) : subject.bounds().center());
+    double squared_radius = 0;
+    subject.visit([&](const Outline::Piece& piece) {
+        for (const glm::dvec3& point : piece.points)
+            squared_radius = std::max(squared_radius, glm::dot(point - center, point - center));
+    });
+    const double radius = squared_radius > 0 ? std::sqrt(squared_radius) : 1;
+
+    Lens lens = framing.lens;
+    double distance = 3 * radius;
+    if (auto* orthographic = std::get_if<Orthographic>(&lens)) {
+        const double tallness = std::max(double(framing.size.height) / framing.size.width, 1.0);
+        if (orthographic->height == 0) orthographic->height = 2 * radius * tallness / framing.fill;
+    } else {
+        // The ball around the model touches the nearest side of the view. The axis may lie outside a cropped one.
+        const Window window = window_of(lens, framing.size);
+        const double room = std::min({window.high.x, window.high.y, -window.low.x, -window.low.y}) * framing.fill;
+        if (room > 0) distance = radius * std::sqrt(1 + room * room) / room;
+    }
+
+    // Even steps in height cut a sphere into equal areas, and turns by the golden angle never line up (Vogel 1979).
+    constexpr double golden_angle = 360 * (2 - std::numbers::phi);
+    const double top = Heading{0, surrounding.highest}.direction().y,
+                 bottom = Heading{0, surrounding.lowest}.direction().y;
+    std::vector<Camera> cameras;
+    cameras.reserve(surrounding.count);
+    for (uint32_t index = 0; index < surrounding.count; ++index) {
+        const double height = glm::mix(top, bottom, (index + 0.5) / surrounding.count);
+        const Heading heading{std::fmod(index * golden_angle, 360), 90 - exact::acos(height) * 180 / std::numbers::pi};
+        cameras.push_back({frame_at(center + heading.direction() * distance, heading.direction(), heading.up()), lens});
+    }
+    return cameras;
 }
 
 } // namespace verso::scene

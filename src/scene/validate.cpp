@@ -58,6 +58,9 @@ Result<void> check_mesh(const Model& model, size_t index) {
         if (primitive.indices.size() % size_t(primitive.shape) != 0)
             return fail(invalid, "mesh {} has {} indices, which is no multiple of {}", index, primitive.indices.size(),
                         size_t(primitive.shape));
+        if (!(primitive.point_size >= 1 && primitive.point_size <= max_point_size))
+            return fail(invalid, "mesh {} has points of {} pixels, and they must have from 1 to {}", index,
+                        primitive.point_size, max_point_size);
         if (!primitive.indices.empty())
             VERSO_TRY(check_index(std::ranges::max(primitive.indices), model.vertices[primitive.vertices].positions,
                                   "mesh", index, "vertex"));

@@ -101,10 +101,30 @@ class Render(unittest.TestCase):
         self.assertIn(b"in/*.glb", self.render("-o", "a.png", model="in", status=1).stderr)
         self.assertEqual(self.written(), [])
 
+    def test_azimuth_and_elevation_keep_the_fit(self):
+        (self.folder / "in/box.obj").write_text("v 0 0 0\nv 0 0 8\nv 0 6 8\nv 0 6 0\nf 1 2 3 4")
+        for words, normal in ("--azimuth -90 --elevation 0", -1), ("--elevation 90 --azimuth 90 --up x", 0):
+            self.render("--normals", "n.npy", "--ortho", "auto", *words.split(), model="in/box.obj")
+            normals = self.npy("n.npy")[2]
+            self.assertEqual([round(value) for value in normals[3 * 27 : 3 * 28]], [normal, 1 + normal, 0])
+            self.assertEqual(round(sum(normals)), (1 + 2 * normal) * 8 * 6)
+
+    def test_each_model_gets_a_video_of_its_whole_animation(self):
+        self.save("in/..gltf", red_square())
+        words = ["render", "in/square.gltf", "in/..gltf", "--size", "8x6", "--animation", "0", "--fps", "7", "-o"]
+        self.verso(*words, "{name}/{name}.y4m")
+        for name in "square", "_.":
+            self.assertEqual(self.bytes_of(f"{name}/{name}.y4m").count(b"FRAME"), 7)
+        self.assertIn(b"{name}", self.verso(*words, "a.y4m", status=2).stderr)
+
     def test_bad_usage_exits_with_2(self):
         for words in (
             "",
             "-o a.avi",
+            "-o a/ --views 3 --frames 3",
+            "-o a.png --azimuth 0 --eye 1,2,3",
+            "-o a.y4m --cameras-out a.json",
+            "-o a.png --cameras-out a.json --ortho auto",
             "-o a.png --size 0x4",
             "-o a.png --eye 1,2",
             "-o a.png --eye 1,2,nan",

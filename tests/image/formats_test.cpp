@@ -1,8 +1,4 @@
-#include <verso/image/decode.h>
-#include <verso/image/encode.h>
-#include <verso/pixels/blocks.h>
-
-#include "image/fuzzing.h"
+#include "image/made_files.h"
 
 #include <ImfChannelList.h>
 #include <ImfFrameBuffer.h>
@@ -10,11 +6,8 @@
 #include <ImfStdIO.h>
 #include <ImfTiledOutputFile.h>
 #include <gtest/gtest.h>
-#include <libdeflate.h>
 #include <spng.h>
-#include <turbojpeg.h>
 #include <webp/encode.h>
-#include <zstd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -22,37 +15,6 @@
 
 namespace verso {
 namespace {
-
-using namespace std::string_literals;
-using Octets = std::vector<uint8_t>;
-
-template <class T>
-std::vector<T> values_of(Bytes bytes) {
-    std::vector<T> values(bytes.size() / sizeof(T));
-    std::ranges::copy(bytes, mutable_bytes_of(values).begin());
-    return values;
-}
-
-std::string text_of(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
-Octets pixels_in(const std::string& file) { return values_of<uint8_t>(decode_image(bytes_of(file)).value().bytes); }
-
-Octets noise(size_t count, uint32_t seed) {
-    Octets bytes(count);
-    std::ranges::generate(bytes, std::mt19937(seed));
-    return bytes;
-}
-
-constexpr Size ramp_size{37, 21};
-Octets ramp() {
-    Octets pixels;
-    for (uint32_t y = 0; y < ramp_size.height; ++y)
-        for (uint32_t x = 0; x < ramp_size.width; ++x)
-            pixels.insert(pixels.end(), {uint8_t(x * 6), uint8_t(y * 9), 90, 255});
-    return pixels;
-}
-std::string ramp_as(FileType type) {
-    return text_of(encode_image({ramp_size, Format::rgba8, bytes_of(ramp())}, type).value());
-}
 
 int largest_difference(const Octets& a, const Octets& b) {
     int largest = a.size() == b.size() ? 0 : 999;
@@ -84,18 +46,6 @@ std::string png_of(spng_ihdr header, Bytes samples, int filters = SPNG_FILTER_CH
     return file;
 }
 
-std::string jpeg_of(const Octets& pixels, int layout, int flags) {
-    tjhandle codec = tjInitCompress();
-    unsigned char* buffer = nullptr;
-    unsigned long length = 0;
-    tjCompress2(codec, pixels.data(), ramp_size.width, 0, ramp_size.height, layout, &buffer, &length, TJSAMP_444, 100,
-                flags);
-    std::string file(buffer, buffer + length);
-    tjFree(buffer);
-    tjDestroy(codec);
-    return file;
-}
-
 std::string webp_of(const Octets& pixels) {
     uint8_t* buffer = nullptr;
     const size_t length =
@@ -104,34 +54,6 @@ std::string webp_of(const Octets& pixels) {
     WebPFree(buffer);
     return file;
 }
-
-struct Ktx2 {
-    uint32_t format = 37, width = 2, height = 2, depth = 0, layers = 0, faces = 1, scheme = 0;
-    std::vector<Octets> levels;
-    std::string metadata;
-
-    std::string file() const {
-        const auto count = uint32_t(levels.size()), index_end = 80 + 24 * count;
-        std::string entry = metadata.empty() ? "" : text_of(bytes_of(uint32_t(metadata.size()))) + metadata;
-        const std::array<uint32_t, 17> fields{
-            format, 1, width, height, depth, layers, faces, count, scheme, 0, 0, index_end, uint32_t(entry.size())};
-        std::string head = "\xabKTX 20\xbb\r\n\x1a\n" + text_of(bytes_of(fields)), tail = entry;
-        for (const Octets& level : levels) {
-            std::string stored = text_of(bytes_of(level));
-            if (scheme == 2) {
-                stored.resize(ZSTD_compressBound(level.size()));
-                stored.resize(ZSTD_compress(stored.data(), stored.size(), level.data(), level.size(), 1));
-            }
-            head += text_of(bytes_of(std::array<uint64_t, 3>{index_end + tail.size(), stored.size(), level.size()}));
-            tail += stored;
-        }
-        return head + tail;
-    }
-};
-
-/// Eight pixels a line: a run and then literals in red, and runs in the rest.
-const std::string hdr_line = "\2\2\0\x08"s + "\x85\x80\3\1\2\3" + "\x88\x40" + "\x88\0"s + "\x88\x81";
-const std::string hdr_file = "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 8\n" + hdr_line + hdr_line;
 
 TEST(Png, KeepsEveryByteAtAnyWidth) {
     for (uint32_t width : {1, 2, 15, 64, 257}) {
@@ -203,13 +125,6 @@ TEST(Png, WritesDeepSamples) {
               (std::vector<uint16_t>{0, 13107, 65535, 5}));
 }
 
-std::string big_endian(uint32_t value) { return text_of(bytes_of(__builtin_bswap32(value))); }
-
-/// `body` starts with its type.
-std::string chunk(const std::string& body) {
-    return big_endian(body.size() - 4) + body + big_endian(libdeflate_crc32(0, body.data(), body.size()));
-}
-
 TEST(Png, NeedsOnlyItsPixelsAndOneChecksumOfThem) {
     for (const uint8_t depth : {8, 16}) { // Each of the two decoders.
         const std::string clean = png_of({4, 3, depth, 2}, bytes_of(noise(36 * depth / 8, 1)));
@@ -261,6 +176,22 @@ TEST(WebP, ReadsLosslessWhateverLengthItClaims) {
     EXPECT_EQ(pixels_in(file), ramp());
     for (const uint32_t length : {0u, uint32_t(file.size())})
         EXPECT_EQ(pixels_in(file.replace(4, 4, text_of(bytes_of(length)))), ramp());
+}
+
+TEST(WebP, IsWrittenNearlyOrExactlyAndAlwaysKeepsAlpha) {
+    EXPECT_LE(largest_difference(pixels_in(ramp_as(FileType::webp)), ramp()), 12);
+    const Octets pixels = noise(4 * 9 * 7, 1);
+    const auto written = [&](int quality) {
+        return pixels_in(text_of(encode_image({{9, 7}, Format::rgba8, bytes_of(pixels)}, FileType::webp,
+                                              {.alpha = Alpha::straight, .webp_quality = quality})
+                                     .value()));
+    };
+    EXPECT_EQ(written(100), pixels);
+    const Octets lossy = written(50);
+    for (size_t alpha = 3; alpha < pixels.size(); alpha += 4) EXPECT_EQ(lossy[alpha], pixels[alpha]);
+    const Octets row(4 * 16384);
+    EXPECT_EQ(encode_image({{16384, 1}, Format::rgba8, bytes_of(row)}, FileType::webp).error().code,
+              ErrorCode::limit_exceeded);
 }
 
 TEST(Exr, KeepsFloatsAcrossBands) {
@@ -460,85 +391,6 @@ TEST(Decode, CountsAllThatMustBeUnpacked) {
     EXPECT_TRUE(refuses(tiled_exr({8, 8}, {64, 64}), limit, "limit of 4096", small));
     const Ktx2 blocks{.format = 133, .width = 32, .height = 32, .levels = {Octets(512)}};
     EXPECT_TRUE(refuses(blocks.file(), limit, "limit of 1024", small));
-}
-
-/// Checksums keep damaged bytes from the filters, so these files have true ones around random rows.
-TEST(Fuzz, RandomPngRowsDecodeAsInLibspng) {
-    const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
-        libdeflate_alloc_compressor(0), libdeflate_free_compressor);
-    std::mt19937 random(fuzz_seed());
-    for (int round = 0; round < fuzz_rounds(500); ++round) {
-        const uint32_t width = 1 + random() % 20, height = 1 + random() % 10, channels = 1 + random() % 4;
-        const size_t stride = 1 + width * channels;
-        Octets rows = noise(stride * height, random());
-        for (size_t y = 0; y < height; ++y) rows[y * stride] = random() % 100 == 0 ? 5 : random() % 5;
-        if (round % 10 == 0) rows.resize(1 + random() % (rows.size() + 9));
-        std::string packed(rows.size() + 64, 0);
-        packed.resize(
-            libdeflate_zlib_compress(compressor.get(), rows.data(), rows.size(), packed.data(), packed.size()));
-        const size_t split = 1 + random() % (packed.size() - 1);
-        const std::string file =
-            "\x89PNG\r\n\x1a\n" +
-            chunk("IHDR" + big_endian(width) + big_endian(height) + "\x08" + "\0\4\2\6"[channels - 1] + "\0\0\0"s) +
-            chunk("IDAT" + packed.substr(0, split)) + chunk("IDAT" + packed.substr(split)) + chunk("IEND");
-
-        spng_ctx* context = spng_ctx_new(0);
-        spng_set_png_buffer(context, file.data(), file.size());
-        Octets expected(width * height * 4);
-        const bool valid = spng_decode_image(context, expected.data(), expected.size(), SPNG_FMT_RGBA8, 0) == 0;
-        spng_ctx_free(context);
-        const Result<Image> image = decode_image(bytes_of(file));
-        ASSERT_EQ(image.has_value(), valid) << round;
-        ASSERT_TRUE(!valid || values_of<uint8_t>(image->bytes) == expected) << round;
-    }
-}
-
-TEST(Fuzz, DamagedFilesGiveAWholeTextureOrAnError) {
-    const std::vector<std::string> seeds{
-        ramp_as(FileType::png),
-        jpeg_of(ramp(), TJPF_RGBA, TJFLAG_PROGRESSIVE),
-        hdr_file,
-        "#?\n\n+X 2 -Y 3\n\1\0\0\x88\1\1\1\2\4\0\0\x88\5\0\0\x88\6\0\0\x88"s,
-        Ktx2{.faces = 6, .scheme = 2, .levels = {noise(96, 1), noise(24, 2)}}.file(),
-        Ktx2{.format = 29, .depth = 2, .levels = {noise(24, 3), noise(3, 4)}, .metadata = "KTXorientation\0lu\0"s}
-            .file(),
-        Ktx2{.format = 145, .width = 5, .layers = 2, .levels = {noise(64, 5)}, .metadata = "KTXswizzle\0bg01\0"s}
-            .file()};
-    std::mt19937 random(fuzz_seed());
-    int decoded = 0;
-    for (int round = 0; round < fuzz_rounds(3000); ++round) {
-        for (std::string file : seeds) {
-            for (uint32_t i = 0; i <= round % 3u; ++i)
-                file[random() % file.size()] = char(random() % 2 ? random() : random() % 9);
-            const Octets exact(file.begin(), file.end() - (round % 7 == 0 ? ptrdiff_t(random() % file.size()) : 0));
-            const Result<TextureImage> texture =
-                decode_texture(bytes_of(exact), {.limits = {.decoded_bytes = 1 << 20}});
-            decoded += texture.has_value();
-            if (texture)
-                ASSERT_EQ(texture->bytes.size(), texture->offset_of(texture->levels));
-            else
-                ASSERT_EQ(kind_of(texture.error().code), ErrorKind::refusal) << texture.error().message;
-        }
-    }
-    EXPECT_GT(decoded, fuzz_rounds(3000) / 2);
-}
-
-TEST(Fuzz, RandomBlocksAreClippedToTheirPicture) {
-    for (const FormatInfo& info : all_formats()) {
-        if (!info.is_compressed() || info.encoding == Encoding::srgb) continue;
-        const Size whole{3u * info.block_width, uint32_t(fuzz_rounds(3000) / 30) * info.block_height},
-            part{whole.width - 3, whole.height - 1};
-        const Octets blocks = noise(image_bytes(info.format, whole), info.vulkan + fuzz_seed());
-        Image expected = decode_blocks({whole, info.format, bytes_of(blocks)});
-        const size_t stride = row_bytes(info.decoded, whole.width), kept = row_bytes(info.decoded, part.width);
-        for (size_t y = 0; y < whole.height; ++y) {
-            const size_t first = y < part.height ? kept : 0;
-            std::memset(&expected.bytes[y * stride + first], 0xaa, stride - first);
-        }
-        std::vector<std::byte> clipped(expected.bytes.size(), std::byte{0xaa});
-        decode_blocks(info.format, bytes_of(blocks), 3 * info.block_bytes, part, clipped.data(), stride);
-        EXPECT_EQ(std::memcmp(clipped.data(), expected.bytes.data(), clipped.size()), 0) << info.name;
-    }
 }
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "scene/drawing.h"
 
+#include <glm/matrix.hpp>
+
 #include <cmath>
 #include <numbers>
 
@@ -10,6 +12,49 @@ class Cameras : public Drawing {
 protected:
     Cameras() { view.outputs = {.depth = true, .ids = true, .normals = true}; }
 };
+
+TEST_P(Cameras, PointsAreSquaresOfTheirSizeEvenFromOutsideThePicture) {
+    view.size = {16, 16};
+    view.outputs.color = true;
+    for (const float alpha : {1.0f, 0.5f}) {
+        // The second is morphed to a pixel past the right edge.
+        Model model;
+        model.add_mesh(
+            {.positions = {{-0.5, 0, 0}, {9, 0, 0}}, .targets = {{.positions = {{0, 0, 0}, {-7.875, 0, 0}}}}}, {0},
+            unlit({1, 1, 1, alpha}, AlphaMode::blend), Shape::points);
+        model.nodes[0].weights = {1};
+        std::vector<Primitive>& primitives = model.meshes[0].primitives;
+        primitives[0].point_size = 6;
+        primitives.push_back({0, {1}, Shape::points, 0, 6});
+        const Frame frame = render(model);
+        for (uint32_t y = 0; y < 16; ++y)
+            for (uint32_t x = 0; x < 16; ++x) {
+                const bool covered = y >= 5 && y < 11 && ((x >= 1 && x < 7) || x >= 14);
+                ASSERT_EQ(at<uint32_t>(frame.ids, x, y), covered ? 1u : 0u) << x << ", " << y;
+                ASSERT_NEAR(light_at(frame.color, x, y).a, covered ? alpha : 0, 0.01) << x << ", " << y;
+            }
+    }
+}
+
+TEST(Surrounding, CamerasAreSpreadEvenlyAndEachFramesTheModel) {
+    const Model model = square({}, {.translation = {7, 0, 0}});
+    const Framing framing{.size = {100, 200}, .lens = Perspective{50}};
+    const std::vector<Camera> cameras = surround_model(model, rest_pose(model), {200}, framing);
+    const Intrinsics lens = intrinsics_of(framing.lens, framing.size).value();
+    double widest = 0;
+    for (const Camera& camera : cameras) {
+        EXPECT_NEAR(glm::dot(glm::normalize(glm::dvec3(7, 0, 0) - camera.eye()), camera.forward()), 1, 1e-12);
+        const auto is_neighbor = [&](const Camera& other) {
+            return glm::distance(other.forward(), camera.forward()) < 0.2;
+        };
+        EXPECT_EQ(std::ranges::count_if(cameras, is_neighbor), 1);
+        const glm::dvec4 corner = glm::inverse(camera.to_world) * glm::dvec4(8, 1, 0, 1);
+        widest = std::max(widest, std::hypot(corner.x, corner.y) / -corner.z * lens.fx);
+    }
+    EXPECT_NEAR(widest, 44.5, 0.5); // 90% of the way to the nearer side.
+    for (const Camera& camera : surround_model(model, rest_pose(model), {20, 30, 60}))
+        EXPECT_NEAR(std::asin(-camera.forward().y) * 180 / std::numbers::pi, 45, 15);
+}
 
 TEST_P(Cameras, NothingIsCutAtAnyRatioOfNearToFar) {
     view.camera = {.lens = Perspective{60}};

@@ -2,7 +2,8 @@
 
 #include <verso/scene/gltf.h>
 
-#include <gtest/gtest.h>
+#include "scene/refusals.h"
+
 #include <meshoptimizer.h>
 #include <nlohmann/json.hpp>
 
@@ -133,21 +134,6 @@ inline Document rich_document() {
         json::parse(R"({"channels": [{"sampler": 0, "target": {"node": 1, "path": "translation"}}]})");
     root["animations"][0]["samplers"][0] = {{"input", times}, {"output", moves}};
     return document;
-}
-
-template <class T>
-testing::AssertionResult refused(const Result<T>& result, const std::string& words,
-                                 ErrorCode code = ErrorCode::bad_file) {
-    if (result) return testing::AssertionFailure() << "it was accepted";
-    if (result.error().code == code && result.error().message.find(words) != std::string::npos)
-        return testing::AssertionSuccess();
-    return testing::AssertionFailure() << name_of(result.error().code) << ": " << result.error().message;
-}
-
-inline testing::AssertionResult warns(const Model& model, const std::string& words) {
-    for (const std::string& warning : model.warnings)
-        if (warning.find(words) != std::string::npos) return testing::AssertionSuccess();
-    return testing::AssertionFailure() << "its warnings are " << testing::PrintToString(model.warnings);
 }
 
 } // namespace verso::scene

@@ -88,7 +88,7 @@ TEST(GltfText, OtherFormatsAreRefusedByName) {
         {"version https://git-lfs.github.com/spec/v1", "Git LFS"},
         {"<!DOCTYPE html>", "a web page"},
         {"{\"a\": 1}", "JSON, but not glTF"},
-        {"\1\2", "neither glTF nor GLB"},
+        {"\1\2", "not glTF, GLB"},
         {"", "empty"}};
     for (const auto& [text, words] : kinds) EXPECT_TRUE(refused(parse_gltf(bytes_of(text)), words));
 }

@@ -39,9 +39,14 @@ struct Camera {
 
 /// +Y is up, or -Z when looking straight down. `eye` and `target` must differ.
 VERSO_API Camera look_at(const glm::dvec3& eye, const glm::dvec3& target, const Lens& lens = {});
+/// With another direction up, which must not lie along the line of sight.
+VERSO_API Camera look_at(const glm::dvec3& eye, const glm::dvec3& target, const glm::dvec3& up, const Lens& lens);
 
 /// From OpenCV's extrinsics: world to camera, with +X right, +Y down and +Z forward.
 VERSO_API Camera opencv_camera(const glm::dmat4& world_to_camera, const Intrinsics& intrinsics);
+
+/// The pinhole that makes the same picture. An orthographic lens has none, and is refused.
+VERSO_API Result<Intrinsics> intrinsics_of(const Lens& lens, Size picture);
 
 /// One of the model's own cameras, by its name, its node's name, or its index written in digits. It keeps its clipping
 /// planes, and shows its whole view in a picture of any shape.
@@ -49,6 +54,16 @@ VERSO_API Result<Camera> find_camera(const Model& model, const Pose& pose, std::
 
 /// The camera, carried around the vertical line through `center` by a share of one turn.
 VERSO_API Camera orbit(const Camera& camera, const glm::dvec3& center, double turns);
+
+/// Where a camera stands around what it looks at, in degrees. The defaults are a Framing's.
+struct VERSO_API Heading {
+    double azimuth = 24.22774531795417;   ///< 0 is in front, on +Z, and 90 is on +X.
+    double elevation = 17.70165447789011; ///< 90 is above, on +Y.
+
+    /// For a Framing.
+    glm::dvec3 direction() const;
+    glm::dvec3 up() const;
+};
 
 struct Framing {
     Size size{1024, 1024};
@@ -70,5 +85,26 @@ VERSO_API Framed frame_model(const Model& model, std::span<const Pose> poses, co
 /// The same for more poses than are worth keeping. It asks for each of them more than once.
 VERSO_API Framed frame_model(const Model& model, size_t pose_count, const std::function<Pose(size_t)>& pose_of,
                              const Framing& framing = {});
+
+struct Surrounding {
+    uint32_t count = 100;
+    double lowest = -90, highest = 90; ///< Elevations. From 0, the cameras cover only the upper half of the sphere.
+};
+
+/// Cameras spread evenly over a sphere around the framing's target, from the top down. They share their lens, and the
+/// least distance at which the model fits from any side. The framing's direction and up are not used.
+VERSO_API std::vector<Camera> surround_model(const Model& model, const Pose& pose, const Surrounding& surrounding,
+                                             const Framing& framing = {});
+
+/// One picture of a posed set. Paths are as the file of cameras should spell them: from its own folder.
+struct PosedPicture {
+    Camera camera{};
+    Size size{};
+    std::string path{}, depth_path{};
+};
+
+/// The text of a transforms.json, as nerfstudio reads it: poses from OpenGL's camera axes to the world, and intrinsics
+/// whose pixel centers are at halves.
+VERSO_API Result<std::string> transforms_json(std::span<const PosedPicture> pictures);
 
 } // namespace verso::scene

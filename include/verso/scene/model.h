@@ -1,4 +1,4 @@
-// A model as plain data, with glTF's concepts and conventions: +Y is up, and colors are linear. `load_gltf` makes one,
+// A model as plain data, with glTF's concepts and conventions: +Y is up, and colors are linear. `load_model` makes one,
 // and so can a program. Parts refer to each other by their index in the model's lists.
 #pragma once
 
@@ -54,7 +54,9 @@ struct Primitive {
     std::vector<uint32_t> indices{};
     Shape shape = Shape::triangles;
     std::optional<uint32_t> material{}; ///< `Material{}` if absent.
+    float point_size = 1;               ///< The side of each point's square, in pixels, from 1 to `max_point_size`.
 };
+constexpr float max_point_size = 256;
 
 struct Mesh {
     std::string name{};
@@ -243,7 +245,7 @@ constexpr uint64_t max_morph_offsets = 4'000'000'000;
 /// Of all nodes at rest, and again of all the channels of one animation.
 constexpr uint64_t max_weights = 4'000'000;
 
-/// Checks every index, length and limit, and that no node is its own ancestor. `load_gltf` and `Renderer::upload` do
+/// Checks every index, length and limit, and that no node is its own ancestor. `load_model` and `Renderer::upload` do
 /// this themselves; every other call expects a model that passes.
 VERSO_API Result<void> validate(const Model& model);
 

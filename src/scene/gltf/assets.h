@@ -1,12 +1,10 @@
 // The bytes of files and of data URIs, paid for before they are read.
 #pragma once
 
-#include "scene/gltf/budget.h"
+#include "scene/files/budget.h"
+#include "scene/gltf/json.h"
 
 namespace verso::scene::gltf {
-
-/// `what` names it in messages, unless it is the model itself.
-std::vector<std::byte> read_whole_file(const std::string& path, std::string_view what, Budget& budget);
 
 /// A GLB's first chunk alone, or else the whole file.
 std::vector<std::byte> read_json_of(const std::string& path, Budget& budget);

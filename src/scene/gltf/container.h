@@ -3,7 +3,7 @@
 
 #include <verso/base/bytes.h>
 
-#include "scene/gltf/flaws.h"
+#include "scene/files/flaws.h"
 
 namespace verso::scene::gltf {
 
@@ -14,8 +14,5 @@ struct Container {
 
 /// Refuses a file of another kind by that kind's name.
 Container open_container(Bytes file, Warnings& warnings);
-
-/// Whether Git left a pointer in place of the file.
-bool is_lfs_pointer(Bytes file);
 
 } // namespace verso::scene::gltf

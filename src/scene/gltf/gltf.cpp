@@ -1,4 +1,4 @@
-#include <verso/scene/gltf.h>
+#include "scene/gltf/gltf.h"
 
 #include "scene/gltf/import.h"
 #include "scene/names.h"
@@ -6,10 +6,8 @@
 #include <algorithm>
 #include <set>
 
-namespace verso::scene {
+namespace verso::scene::gltf {
 namespace {
-
-using namespace gltf;
 
 constexpr std::array<std::string_view, 15> extensions{
     "EXT_mesh_gpu_instancing",
@@ -89,11 +87,9 @@ void check_transforms(const Model& model, const std::vector<Flaw>& flaws) {
     }
 }
 
-Budget budget_of(const GltfOptions& options) {
-    return {options.max_bytes, fmt::format("{} MiB of files and geometry", options.max_bytes >> 20)};
-}
+} // namespace
 
-Model import_model(const std::string& name, Bytes file, AssetFolders folders, Budget budget) {
+Model read_model(Bytes file, AssetFolders folders, Budget budget) {
     Source source(file, std::move(folders), std::move(budget));
     Model model;
     check_version(source.root());
@@ -106,15 +102,12 @@ Model import_model(const std::string& name, Bytes file, AssetFolders folders, Bu
     import_meshes(source, model, import_materials(source, model));
     import_animations(source, model);
     source.finish();
-    if (const Result<void> valid = validate(model); !valid)
-        refuse(valid.error().code == ErrorCode::limit_exceeded ? ErrorCode::limit_exceeded : ErrorCode::bad_file, "{}",
-               valid.error().message);
-    model.name = name;
     model.warnings = source.warnings().take();
     return model;
 }
 
-std::vector<std::string> list_files(Source& source) {
+std::vector<std::string> list_files(Bytes file, AssetFolders folders, Budget budget) {
+    Source source(file, std::move(folders), std::move(budget));
     std::vector<std::string> paths;
     for (const char* list : {"buffers", "images"}) {
         for (const Json& item : source.optional_list(list)) {
@@ -126,51 +119,4 @@ std::vector<std::string> list_files(Source& source) {
     return paths;
 }
 
-/// Most faults have the same cure. A message that knows a better one gives it after a semicolon.
-std::string_view remedy_for(const Exception& refusal) {
-    if (std::string_view(refusal.what()).find("; ") != std::string_view::npos) return {};
-    if (refusal.code() == ErrorCode::limit_exceeded) return "; split or simplify it";
-    return refusal.code() == ErrorCode::bad_file ? "; fetch or export it again" : "";
-}
-
-template <class Read>
-auto catch_refusals(const std::string& name, const Read& read) -> Result<decltype(read())> {
-    try {
-        return read();
-    } catch (const Exception& refusal) {
-        return fail(refusal.code(), "{}: {}{}", name, refusal.what(), remedy_for(refusal));
-    } catch (const std::bad_alloc&) {
-        return fail(ErrorCode::out_of_memory, "{}: there is not enough memory to load it; free some, or simplify it",
-                    name);
-    } catch (const std::length_error&) { // Draco believes the counts in its data.
-        return fail(ErrorCode::bad_file, "{}: its compressed data claims an impossible size; fetch or export it again",
-                    name);
-    }
-}
-
-} // namespace
-
-Result<Model> load_gltf(const std::string& path, const GltfOptions& options) {
-    return catch_refusals(quote(path), [&] {
-        Budget budget = budget_of(options);
-        const std::vector<std::byte> file = read_whole_file(path, "", budget);
-        return import_model(quote(path), file, folders_of(path, options.asset_root), std::move(budget));
-    });
-}
-
-Result<Model> parse_gltf(Bytes file, const GltfOptions& options) {
-    const std::string name = "glTF data";
-    return catch_refusals(
-        name, [&] { return import_model(name, file, {options.asset_root, options.asset_root}, budget_of(options)); });
-}
-
-Result<std::vector<std::string>> list_gltf_files(const std::string& path, const GltfOptions& options) {
-    return catch_refusals(quote(path), [&] {
-        Budget budget = budget_of(options);
-        const std::vector<std::byte> file = read_json_of(path, budget);
-        Source source(file, folders_of(path, options.asset_root), std::move(budget));
-        return list_files(source);
-    });
-}
-
-} // namespace verso::scene
+} // namespace verso::scene::gltf

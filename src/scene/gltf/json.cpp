@@ -1,7 +1,7 @@
 #include "scene/gltf/json.h"
 
+#include "scene/files/text.h"
 #include "scene/gltf/json_repair.h"
-#include "scene/gltf/text.h"
 #include "scene/names.h"
 
 #include <nlohmann/json.hpp>

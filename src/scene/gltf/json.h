@@ -1,7 +1,7 @@
 // A JSON value that knows where it stands in its file, so that each complaint can say so.
 #pragma once
 
-#include "scene/gltf/flaws.h"
+#include "scene/files/flaws.h"
 
 #include <glm/vec2.hpp>
 

@@ -1,6 +1,6 @@
 #include "scene/gltf/json_repair.h"
 
-#include "scene/gltf/text.h"
+#include "scene/files/text.h"
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scene/gltf/flaws.h"
+#include "scene/files/flaws.h"
 
 namespace verso::scene::gltf {
 

@@ -1,6 +1,7 @@
 #include "scene/gltf/source.h"
 
 #include "base/ranges.h"
+#include "scene/files/formats.h"
 
 #include <meshoptimizer.h>
 
@@ -12,7 +13,7 @@ namespace verso::scene::gltf {
 Source::Source(Bytes file, AssetFolders folders, Budget budget)
     : container_(open_container(file, warnings_)),
       document_(container_.json, warnings_),
-      finder_(std::move(folders)),
+      finder_(std::move(folders), warnings_),
       budget_(std::move(budget)) {}
 
 const std::vector<Json>& Source::list(const std::string& name) {

@@ -4,9 +4,9 @@
 // leaves the filling of each for `later`. So a file that asks for too much is refused before any of it is decoded.
 #pragma once
 
+#include "scene/files/file_finder.h"
 #include "scene/gltf/assets.h"
 #include "scene/gltf/container.h"
-#include "scene/gltf/file_finder.h"
 
 #include <functional>
 #include <future>
@@ -43,7 +43,7 @@ public:
     void declare(std::string_view extension) { extensions_.insert(extension); }
 
     /// The path of the file that a URI names, or nothing for a data URI.
-    std::string locate(const Json& uri) { return is_data_uri(uri) ? "" : finder_.find(uri); }
+    std::string locate(const Json& uri) { return is_data_uri(uri) ? "" : finder_.find({uri.text(), uri.path()}); }
 
     /// The bytes of a buffer that `range` names, as they are stored. Buffers are read when first needed.
     Bytes stored_bytes(const Json& range);

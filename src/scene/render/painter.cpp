@@ -33,7 +33,7 @@ Variant variant_of(const Placed& placed, Role role, const Outputs& outputs, Anti
         variant.share = takes_solids(role) ? Share::whole : Share::partial;
     traits.set(Trait::smooth_mask,
                antialiasing.smooth_masks && traits.has(Trait::masked) && traits.has(Map::base_color));
-    traits.set(Trait::repeated, antialiasing.supersampled && shape != Shape::triangles);
+    traits.set(Trait::repeated, antialiasing.supersampled && shape != Shape::triangles && !traits.has(Trait::squares));
     traits.set(Trait::doubled, antialiasing.supersampled && shape == Shape::lines);
     if (shades(role))
         variant.samples = uint8_t(antialiasing.samples);
@@ -139,6 +139,7 @@ Result<void> Painter::draw(RenderPass& pass, const Canvas& canvas, std::span<con
         VERSO_TRY_ASSIGN(const PipelineHandle pipeline, pipelines.mesh(variant));
         VERSO_TRY_ASSIGN(const GroupHandle tables, tables_.bind(shot, *seen, lighting_->environment(), block));
         if (part.moved) point_at_motion(shot, part, block);
+        block.point_radius = part.primitive->point_size / glm::vec2(shot.view.size.width, shot.view.size.height);
         ++block.part_tally;
         const bool reads_inputs =
             brush.inputs && (!shades(role) || is_limited(role) || variant.traits.has(Trait::transmission));

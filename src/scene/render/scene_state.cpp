@@ -15,6 +15,23 @@ std::array<Bytes, stream_count> streams_of(const Vertices& vertices) {
             bytes_of(vertices.uvs[0]),    bytes_of(vertices.uvs[1]),  bytes_of(vertices.colors)};
 }
 
+/// Each vertex four times over.
+std::vector<std::byte> corners_of_squares(Bytes stream, size_t vertex_count) {
+    const size_t size = stream.size() / vertex_count;
+    std::vector<std::byte> corners(4 * stream.size());
+    for (size_t corner = 0; corner < 4 * vertex_count; ++corner)
+        std::copy_n(&stream[corner / 4 * size], size, &corners[corner * size]);
+    return corners;
+}
+
+std::vector<uint32_t> triangles_of_squares(std::span<const uint32_t> points) {
+    std::vector<uint32_t> indices;
+    indices.reserve(6 * points.size());
+    for (const uint32_t point : points)
+        for (const uint32_t corner : {0, 1, 2, 2, 1, 3}) indices.push_back(4 * point + corner);
+    return indices;
+}
+
 /// The boundary of a volume has only an outside.
 bool is_two_sided(const Material& material) {
     return material.double_sided && !(material.transmission > 0 && material.thickness > 0);
@@ -47,6 +64,7 @@ public:
         Part part{.node = node, .primitive = &primitive, .material = material_of(primitive)};
         const Material& material = scene_.materials[part.material];
         part.traits = traits_of(material, vertices, primitive.shape, !scene_.light_nodes.empty());
+        part.traits.set(Trait::squares, primitive.shape == Shape::points && primitive.point_size > 1);
         if (is_deformed(model_.nodes[node], vertices)) add_to_moved(part);
         part.cull = primitive.shape == Shape::triangles && !is_two_sided(material) ? Cull::back : Cull::none;
         sort_by_alpha(part, material, vertices, false);
@@ -120,10 +138,12 @@ private:
         auto& [buffer, bounds] = primitives_[&primitive];
         if (!buffer) {
             const std::vector<glm::vec3>& positions = model_.vertices[primitive.vertices].positions;
-            std::vector<uint32_t> sorted;
-            if (!part.has_layers && is_scattered(primitive, positions.size()))
-                sorted = sorted_by_place(primitive.indices, positions);
-            const Bytes indices = bytes_of(sorted.empty() ? primitive.indices : sorted);
+            std::vector<uint32_t> remade;
+            if (part.traits.has(Trait::squares))
+                remade = triangles_of_squares(primitive.indices);
+            else if (!part.has_layers && is_scattered(primitive, positions.size()))
+                remade = sorted_by_place(primitive.indices, positions);
+            const Bytes indices = bytes_of(remade.empty() ? primitive.indices : remade);
             VERSO_TRY_ASSIGN(
                 Buffer created,
                 scene_.device->create_buffer({.usage = Usage::index, .contents = indices, .label = "mesh indices"}));
@@ -131,7 +151,7 @@ private:
             bounds = bounds_of(positions, primitive.indices);
         }
         part.mesh.indices = buffer;
-        part.mesh.count = uint32_t(primitive.indices.size());
+        part.mesh.count = uint32_t(primitive.indices.size()) * (part.traits.has(Trait::squares) ? 6 : 1);
         part.bounds = bounds;
         return {};
     }
@@ -156,11 +176,14 @@ private:
         for (size_t input = 0; input < stream_count; ++input) {
             const Stream source = source_of(Stream(input), part.traits, vertices, shared);
             if (source == Stream::uv1) part.second_uv_sets |= Stream(input) == Stream::uv0 ? 1 : 2;
-            Buffer& buffer = scene_.streams[part.primitive->vertices][size_t(source)];
+            const bool squares = part.traits.has(Trait::squares);
+            Buffer& buffer = scene_.streams[{part.primitive->vertices, squares}][size_t(source)];
             if (!buffer) {
-                VERSO_TRY_ASSIGN(buffer, scene_.device->create_buffer({.usage = Usage::vertex,
-                                                                       .contents = streams_of(vertices)[size_t(source)],
-                                                                       .label = "mesh vertices"}));
+                Bytes contents = streams_of(vertices)[size_t(source)];
+                std::vector<std::byte> corners;
+                if (squares) contents = corners = corners_of_squares(contents, vertices.positions.size());
+                VERSO_TRY_ASSIGN(buffer, scene_.device->create_buffer(
+                                             {.usage = Usage::vertex, .contents = contents, .label = "mesh vertices"}));
             }
             part.mesh.vertices[input] = buffer;
         }
@@ -184,7 +207,6 @@ Result<std::unique_ptr<SceneState>> SceneState::create(Device& device, Model mod
     auto scene = std::make_unique<SceneState>();
     scene->device = &device;
     scene->model = std::move(model);
-    scene->streams.resize(scene->model.vertices.size());
     const std::vector<Node>& nodes = scene->model.nodes;
     for (uint32_t node = 0; node < nodes.size(); ++node)
         if (nodes[node].visible && nodes[node].light) scene->light_nodes.push_back(node);

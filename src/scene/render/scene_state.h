@@ -32,6 +32,8 @@ struct Part {
     bool is_translucent() const {
         return has_layers && (traits.has(Trait::blended) || traits.has(Trait::transmission));
     }
+    /// How many pixels it may reach past its vertices, with room for rounding and the width of lines.
+    double margin() const { return traits.has(Trait::squares) ? 1 + primitive->point_size / 2 : 1; }
     bool has_fringes() const { return has_layers && !is_translucent(); }
 };
 
@@ -62,7 +64,8 @@ struct SceneState {
     std::optional<float> roughest_glass; ///< Of the parts that scatter, if there are any.
     bool has_translucent_parts = false;
 
-    std::vector<StreamBuffers> streams; ///< For each of the model's lists of vertices.
+    /// By the model's list of vertices, and whether each of those comes four times, for squares.
+    std::map<std::pair<uint32_t, bool>, StreamBuffers> streams;
     std::vector<Buffer> index_buffers;
 
     std::vector<MovedVertices> moved;

@@ -95,7 +95,8 @@ glm::dvec2 Shot::extent(const Bounds& box, const glm::dvec3& direction) const {
 bool Shot::sees(const Placed& placed) const {
     const glm::dmat4& axes = view.camera.to_world;
     // A point or a line just outside can still touch a pixel.
-    const glm::dvec2 margin = (window.high - window.low) / glm::dvec2(view.size.width, view.size.height);
+    const glm::dvec2 margin =
+        (window.high - window.low) / glm::dvec2(view.size.width, view.size.height) * placed.part->margin();
     const auto reaches = [&](const glm::dvec3& inward, double edge) {
         return window.orthographic ? extent(placed.bounds, inward).y >= edge
                                    : extent(placed.bounds, inward + glm::dvec3(axes[2]) * edge).y >= 0;
@@ -113,7 +114,9 @@ std::optional<Region> Shot::lit_part_of(Region area) const {
 
 Region Shot::footprint_around(const Placed& placed, double distance) const {
     const double reach = distance * mean_scale_of(glm::dmat3(placed.world));
-    return footprint({.world = glm::dmat4x3(1), .own_bounds = {placed.bounds.min - reach, placed.bounds.max + reach}});
+    return footprint({.part = placed.part,
+                      .world = glm::dmat4x3(1),
+                      .own_bounds = {placed.bounds.min - reach, placed.bounds.max + reach}});
 }
 
 Region Shot::footprint(const Placed& placed) const {
@@ -135,7 +138,7 @@ Region Shot::footprint(const Placed& placed) const {
         low = glm::min(low, pixel);
         high = glm::max(high, pixel);
     }
-    constexpr double margin = 1; // For rounding, and the width of lines.
+    const double margin = placed.part->margin();
     const glm::uvec2 first = glm::clamp(low - margin, glm::dvec2(0), pixels - 1.0);
     const glm::uvec2 last = glm::clamp(high + margin, glm::dvec2(first), pixels - 1.0);
     return {first.x, first.y, last.x - first.x + 1, last.y - first.y + 1};

@@ -141,7 +141,8 @@ Traits traits_of(const Material& material, const Vertices& vertices, Shape shape
 
 Traits coverage_traits(Traits traits) {
     Traits kept;
-    for (Trait trait : {Trait::repeated, Trait::morphed, Trait::skinned}) kept.set(trait, traits.has(trait));
+    for (Trait trait : {Trait::repeated, Trait::morphed, Trait::skinned, Trait::squares})
+        kept.set(trait, traits.has(trait));
     if (!traits.has(Trait::masked) && !traits.has(Trait::blended)) return kept;
     for (Trait trait : {Trait::masked, Trait::blended, Trait::colors}) kept.set(trait, traits.has(trait));
     if (traits.has(Map::base_color))
@@ -156,7 +157,7 @@ Result<PipelineHandle> Pipelines::mesh(const Variant& variant) {
 
     const RoleRules rules = rules_of(variant.role);
     PipelineDesc desc{.vertex_buffers = vertex_layouts(variant.traits),
-                      .topology = topology_of(variant.shape),
+                      .topology = topology_of(variant.traits.has(Trait::squares) ? Shape::triangles : variant.shape),
                       .cull = variant.cull,
                       .front = variant.mirrored ? Winding::clockwise : Winding::counter_clockwise,
                       .color = targets_of(variant),
@@ -165,7 +166,7 @@ Result<PipelineHandle> Pipelines::mesh(const Variant& variant) {
     if (rules.compare) desc.depth = {depth_format, *rules.compare, rules.writes_depth};
     VERSO_TRY_ASSIGN(desc.vertex, scene_shaders().shader("mesh.vert"));
     VERSO_TRY_ASSIGN(desc.fragment, fragment_shaders_of(variant).shader(rules.shader));
-    for (uint32_t id = 0; id <= uint32_t(Trait::skinned); ++id)
+    for (uint32_t id = 0; id <= uint32_t(Trait::squares); ++id)
         if (variant.traits.has(id)) desc.specialization.emplace_back(id, true);
     if (variant.share != Share::any_alpha) desc.specialization.emplace_back(share_constant, int32_t(variant.share));
     if (rules.limit != Limit::unlimited) desc.specialization.emplace_back(limit_constant, int32_t(rules.limit));

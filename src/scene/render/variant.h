@@ -30,6 +30,7 @@ enum class Trait : uint8_t {
     doubled,  ///< A line there.
     morphed,
     skinned,
+    squares, ///< Points of more than a pixel, each drawn as two triangles.
 };
 
 class Traits {

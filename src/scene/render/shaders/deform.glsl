@@ -14,7 +14,7 @@ ivec3 place_of(uint index) { return ivec3(index & 2047u, (index >> 11) & 2047u, 
 uvec4 pose_words(uint index) { return texelFetch(pose_table, place_of(index), 0); }
 uvec4 vertex_words(uint index) { return texelFetch(vertex_table, place_of(index), 0); }
 
-vec4 offset_in(uint run) { return uintBitsToFloat(vertex_words(run + uint(gl_VertexIndex))); }
+vec4 offset_in(uint run) { return uintBitsToFloat(vertex_words(run + vertex_index())); }
 
 void morph(inout Vertex vertex) {
     for (uint target = 0u; target < object.morph_count; ++target) {
@@ -54,7 +54,7 @@ vec3 skinned_normal(mat3 rows, vec3 normal) {
 void skin(inout Vertex vertex) {
     mat3x4 rows = mat3x4(0.0);
     for (uint set = 0u; set < object.influence_sets; ++set) {
-        uint first = draw.influences + 2u * (uint(gl_VertexIndex) * object.influence_sets + set);
+        uint first = draw.influences + 2u * (vertex_index() * object.influence_sets + set);
         uvec4 joints = vertex_words(first);
         vec4 weights = uintBitsToFloat(vertex_words(first + 1u));
         if (weights.x != 0.0) rows += joint_rows(joints.x) * weights.x;

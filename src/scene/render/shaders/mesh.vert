@@ -16,6 +16,10 @@ layout(constant_id = 17) const bool has_uvs = false;
 layout(constant_id = 18) const bool separate_uvs = false;
 layout(constant_id = 32) const bool morphed = false;
 layout(constant_id = 33) const bool skinned = false;
+// A device's points are one pixel wide. For larger ones, each vertex comes four times, as the corners of a square.
+layout(constant_id = 34) const bool squares = false;
+
+uint vertex_index() { return squares ? uint(gl_VertexIndex) >> 2 : uint(gl_VertexIndex); }
 
 #include "deform.glsl"
 
@@ -40,6 +44,7 @@ void main() {
     vec3 anchor = vec3(object.normal_rows[0].w, object.normal_rows[1].w, object.normal_rows[2].w);
     vec3 placed = times(object.position_rows, vec4(vertex.position - anchor, 1));
     vec4 clip = view.clip_from_stage * vec4(placed, 1);
+    if (squares) clip.xy += (vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1 & 1) * 2.0 - 1.0) * draw.point_radius * clip.w;
     clip.xy = clip.xy * draw.crop.xy + draw.crop.zw * clip.w;
     if (repeated) clip.xy += (vec2(gl_InstanceIndex & 1, gl_InstanceIndex >> 1) * 2.0 - 1.0) * draw.half_sample * clip.w;
     gl_Position = clip;

@@ -1,8 +1,8 @@
-#include "scene/gltf/flaws.h"
+#include "scene/files/flaws.h"
 
 #include <algorithm>
 
-namespace verso::scene::gltf {
+namespace verso::scene {
 
 void Warnings::add(std::string_view kind, std::string line) {
     constexpr size_t most_of_a_kind = 8;
@@ -15,4 +15,4 @@ void Warnings::leave_out(std::string_view part, const Error& flaw) {
     add("left out", fmt::format("{} is left out: {}", part, flaw.message));
 }
 
-} // namespace verso::scene::gltf
+} // namespace verso::scene

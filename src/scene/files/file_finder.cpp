@@ -1,12 +1,12 @@
-#include "scene/gltf/file_finder.h"
+#include "scene/files/file_finder.h"
 
 #include "platform/paths.h"
-#include "scene/gltf/text.h"
+#include "scene/files/text.h"
 #include "scene/names.h"
 
 #include <algorithm>
 
-namespace verso::scene::gltf {
+namespace verso::scene {
 namespace {
 
 namespace fs = std::filesystem;
@@ -68,8 +68,8 @@ AssetFolders folders_of(const std::string& model_path, const std::string& root) 
     return {folder, root.empty() ? folder : root};
 }
 
-std::string FileFinder::find(const Json& uri) {
-    const std::string_view text = uri.text();
+std::string FileFinder::find(const FileName& uri) {
+    const std::string_view text = uri.text;
     if (folders_.root.empty()) uri.reject("is {}, but no asset root was given to look in", quote(text));
     constexpr size_t longest_path = 4096;
     if (text.size() > longest_path) uri.reject("is a path longer than the limit of {} bytes", longest_path);
@@ -82,8 +82,8 @@ std::string FileFinder::find(const Json& uri) {
     }
 }
 
-fs::path FileFinder::search(const Json& uri) {
-    const std::vector<fs::path> readings = readings_of(uri.text());
+fs::path FileFinder::search(const FileName& uri) {
+    const std::vector<fs::path> readings = readings_of(uri.text);
     bool leads_outside = false;
     for (const fs::path& name : readings) {
         fs::path file = follow(name);
@@ -97,19 +97,19 @@ fs::path FileFinder::search(const Json& uri) {
     for (const fs::path& name : readings) {
         if (const std::optional<fs::path> file = find_moved(name)) {
             claim(uri, *file, name, true);
-            uri.warn("is {}, which {}, so {} is read", quote(uri.text()),
-                     leads_outside ? "is outside the asset root" : "is not there",
-                     quote(text_of(file->lexically_relative(base_))));
+            warnings_.add("moved file", fmt::format("{} is {}, which {}, so {} is read", uri.place, quote(uri.text),
+                                                    leads_outside ? "is outside the asset root" : "is not there",
+                                                    quote(text_of(file->lexically_relative(base_)))));
             return *file;
         }
     }
     if (leads_outside)
         uri.reject("is {}, which leads outside {}; put the file beside the model, or name a wider folder with "
                    "--asset-root",
-                   quote(uri.text()), quote(text_of(root_)));
-    if (uri.text().find("://") != std::string_view::npos)
-        uri.reject("is {}, and nothing is fetched; put the file beside the model", quote(uri.text()));
-    uri.reject("is {}, and there is no such file in {}; put it there", quote(uri.text()), quote(text_of(base_)));
+                   quote(uri.text), quote(text_of(root_)));
+    if (uri.text.find("://") != std::string_view::npos)
+        uri.reject("is {}, and nothing is fetched; put the file beside the model", quote(uri.text));
+    uri.reject("is {}, and there is no such file in {}; put it there", quote(uri.text), quote(text_of(base_)));
 }
 
 fs::path FileFinder::follow(const fs::path& name) {
@@ -148,12 +148,12 @@ std::optional<fs::path> FileFinder::find_moved(const fs::path& name) {
     return std::nullopt;
 }
 
-void FileFinder::claim(const Json& uri, const fs::path& file, const fs::path& name, bool guessed) {
+void FileFinder::claim(const FileName& uri, const fs::path& file, const fs::path& name, bool guessed) {
     const std::string key = name_key(text_of(name));
-    const Claim& first = claims_.try_emplace(file, Claim{key, std::string(uri.text()), guessed}).first->second;
+    const Claim& first = claims_.try_emplace(file, Claim{key, std::string(uri.text), guessed}).first->second;
     if ((guessed || first.guessed) && first.name_key != key)
-        uri.reject("is {} and another is {}, but there is only {}; put each in its folder", quote(uri.text()),
+        uri.reject("is {} and another is {}, but there is only {}; put each in its folder", quote(uri.text),
                    quote(first.uri), quote(text_of(file)));
 }
 
-} // namespace verso::scene::gltf
+} // namespace verso::scene

@@ -1,8 +1,8 @@
 // What a flaw in a file costs. One in a part that is drawn, and that could be read in several ways, refuses the file.
 // Any other costs a warning.
 //
-// Nearly every line of the importer can meet a bad file. They all throw `Exception`, which `Warnings::tolerate` catches
-// around a part that the picture may not need, and `load_gltf` around the rest.
+// Nearly every line of a reader can meet a bad file. They all throw `Exception`, which `Warnings::tolerate` catches
+// around a part that the picture may not need, and `load_model` around the rest.
 #pragma once
 
 #include "base/fail.h"
@@ -11,7 +11,7 @@
 #include <optional>
 #include <vector>
 
-namespace verso::scene::gltf {
+namespace verso::scene {
 
 template <class... Arguments>
 [[noreturn]] void refuse(ErrorCode code, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
@@ -60,4 +60,4 @@ private:
     std::map<std::string_view, size_t> counts_;
 };
 
-} // namespace verso::scene::gltf
+} // namespace verso::scene

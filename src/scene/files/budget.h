@@ -1,10 +1,10 @@
 #pragma once
 
-#include "scene/gltf/json.h"
+#include "scene/files/flaws.h"
 
-namespace verso::scene::gltf {
+namespace verso::scene {
 
-/// Counts something that an import makes. A few bytes of JSON can ask for gigabytes, so ask here first.
+/// Counts something that an import makes. A few bytes of a file can ask for gigabytes, so ask here first.
 class Budget {
 public:
     /// `words` is the limit as a refusal states it.
@@ -25,4 +25,7 @@ private:
     std::string words_;
 };
 
-} // namespace verso::scene::gltf
+/// Pays for a file, and then reads it. `what` names it in messages, unless it is the model itself.
+std::vector<std::byte> read_whole_file(const std::string& path, std::string_view what, Budget& budget);
+
+} // namespace verso::scene

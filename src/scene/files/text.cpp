@@ -1,4 +1,4 @@
-#include "scene/gltf/text.h"
+#include "scene/files/text.h"
 
 #include <utf8proc.h>
 
@@ -6,7 +6,7 @@
 #include <charconv>
 #include <memory>
 
-namespace verso::scene::gltf {
+namespace verso::scene {
 namespace {
 
 const uint8_t* octets_of(std::string_view text) { return reinterpret_cast<const uint8_t*>(text.data()); }
@@ -59,4 +59,4 @@ std::string unescape_uri(std::string_view uri) {
     return text;
 }
 
-} // namespace verso::scene::gltf
+} // namespace verso::scene

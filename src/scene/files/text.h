@@ -1,9 +1,13 @@
 // The spellings that one name can have.
 #pragma once
 
+#include <verso/base/bytes.h>
+
 #include <string>
 
-namespace verso::scene::gltf {
+namespace verso::scene {
+
+inline std::string_view as_text(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 
 std::string ascii_lower(std::string_view text);
 
@@ -17,4 +21,4 @@ std::string name_key(std::string_view name);
 /// Turns each %20 and its like into its byte. Any other percent sign stays.
 std::string unescape_uri(std::string_view uri);
 
-} // namespace verso::scene::gltf
+} // namespace verso::scene

@@ -1,0 +1,164 @@
+#include "scene/formats/import.h"
+
+#include <verso/pixels/convert.h>
+
+#include "base/thread_pool.h"
+#include "scene/files/text.h"
+#include "scene/names.h"
+
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <numeric>
+
+namespace verso::scene {
+namespace {
+
+template <glm::length_t Length>
+bool is_finite(const glm::vec<Length, float>& vector) {
+    return std::isfinite(glm::dot(vector, glm::vec<Length, float>(0)));
+}
+
+template <class Vector>
+void zero_what_is_not_finite(std::vector<Vector>& list) {
+    for (Vector& vector : list)
+        if (!is_finite(vector)) vector = Vector(0);
+}
+
+/// Gives how many those were.
+size_t remove_shapes_at_no_place(Primitive& primitive, std::span<const glm::vec3> positions) {
+    const auto corners = ptrdiff_t(primitive.shape);
+    std::vector<uint32_t>& indices = primitive.indices;
+    auto kept = indices.begin();
+    for (auto shape = indices.begin(); shape != indices.end(); shape += corners)
+        if (std::all_of(shape, shape + corners, [&](uint32_t index) { return is_finite(positions[index]); }))
+            for (ptrdiff_t corner = 0; corner < corners; ++corner) *kept++ = shape[corner];
+    const size_t removed = (indices.end() - kept) / corners;
+    indices.erase(kept, indices.end());
+    return removed;
+}
+
+} // namespace
+
+void Import::spend(uint64_t count, uint64_t each, std::string_view purpose) {
+    budget.spend(count, each, purpose);
+    constexpr uint64_t most_items = 1'000'000'000;
+    if (count > most_items) refuse(ErrorCode::limit_exceeded, "{} is past the limit of {} items", purpose, most_items);
+}
+
+void Import::in_parallel(size_t count, const std::function<void(size_t)>& read) const {
+    std::vector<Flaw> flaws(count);
+    std::atomic<size_t> refused = count;
+    parallel_for(
+        count,
+        [&](size_t index) {
+            if (index > refused) return;
+            flaws[index] = flaw_in([&] { read(index); });
+            if (flaws[index]) refused = index;
+        },
+        threads_);
+    for (const Flaw& flaw : flaws) refuse_if(flaw);
+}
+
+std::vector<glm::vec3> Import::narrow(std::span<const glm::dvec3> positions) {
+    glm::dvec3 least(INFINITY), greatest(-INFINITY);
+    for (const glm::dvec3& position : positions)
+        if (std::isfinite(position.x + position.y + position.z))
+            least = glm::min(least, position), greatest = glm::max(greatest, position);
+    const glm::dvec3 center = (least + greatest) / 2.0;
+    if (is_finite(glm::vec3(center)) && glm::length(center) > 16 * glm::distance(least, greatest)) origin_ = center;
+
+    std::vector<glm::vec3> narrowed(positions.size());
+    for (size_t index = 0; index < positions.size(); ++index) narrowed[index] = positions[index] - origin_;
+    return narrowed;
+}
+
+uint32_t Import::add_node(std::string_view name) {
+    if (model.nodes.size() == max_draws)
+        refuse(ErrorCode::limit_exceeded, "it has more than the limit of {} objects", max_draws);
+    budget.spend(1, sizeof(Node) + sizeof(Mesh) + name.size(), "its list of objects");
+    model.nodes.push_back({.name = to_utf8(name), .mesh = uint32_t(model.meshes.size())});
+    model.meshes.emplace_back();
+    return uint32_t(model.nodes.size() - 1);
+}
+
+uint32_t Import::add_plain_material(bool has_colors) {
+    model.materials.push_back(plain_material(has_colors));
+    return uint32_t(model.materials.size() - 1);
+}
+
+uint32_t Import::add_picture(const FileName& name) {
+    const std::string path = finder.find(name);
+    if (const auto known = pictures_.find(path); known != pictures_.end()) return known->second;
+    Picture picture{.name = fmt::format("{} {}", name.place, quote(name.text))};
+    picture.file = read_whole_file(path, picture.name, budget);
+    if (picture.file.empty()) name.reject("is {}, which is empty", quote(name.text));
+    model.pictures.push_back(std::move(picture));
+    return pictures_[path] = uint32_t(model.pictures.size() - 1);
+}
+
+Model Import::finish() {
+    std::vector<bool> is_sound;
+    for (const Vertices& vertices : model.vertices)
+        is_sound.push_back(std::ranges::all_of(vertices.positions, is_finite<3>));
+    size_t removed = 0, kept = 0;
+    for (Mesh& mesh : model.meshes)
+        for (Primitive& primitive : mesh.primitives) {
+            if (!is_sound[primitive.vertices])
+                removed += remove_shapes_at_no_place(primitive, model.vertices[primitive.vertices].positions);
+            kept += primitive.indices.size();
+        }
+    if (kept == 0)
+        refuse(ErrorCode::bad_file, "{}",
+               removed == 0 ? "it has nothing to draw" : "every shape has a position that is infinite or not a number");
+    if (removed != 0)
+        warnings.add("no place",
+                     fmt::format("{} of its shapes have a position that is infinite or not a number, and are left out",
+                                 removed));
+
+    for (size_t list = 0; list < model.vertices.size(); ++list) {
+        Vertices& vertices = model.vertices[list];
+        if (!is_sound[list]) zero_what_is_not_finite(vertices.positions);
+        zero_what_is_not_finite(vertices.normals);
+        zero_what_is_not_finite(vertices.uvs[0]);
+        if (std::ranges::all_of(vertices.normals, [](const glm::vec3& normal) { return normal == glm::vec3(0); }))
+            vertices.normals = {};
+    }
+    // An instance, so that a program which places the node does not undo it.
+    if (origin_ != glm::dvec3(0))
+        for (Node& node : model.nodes) node.instances = {{.translation = origin_}};
+    model.warnings = warnings.take();
+    return std::move(model);
+}
+
+Material plain_material(bool has_colors) {
+    const float level = has_colors ? 1 : 0.5f;
+    return {.base_color = {level, level, level, 1}, .metallic = 0, .roughness = 0.5f, .double_sided = true};
+}
+
+void make_linear(std::span<glm::vec4> colors) {
+    const bool are_bytes =
+        std::ranges::any_of(colors, [](const glm::vec4& color) { return std::max({color.r, color.g, color.b}) >= 2; });
+    const std::span<const float, 256> table = srgb8_to_linear_table();
+    for (glm::vec4& color : colors) {
+        for (int channel = 0; channel < 3; ++channel) {
+            const float scaled = are_bytes ? color[channel] : color[channel] * 255;
+            const float code = scaled > 0 ? std::min(scaled, 255.0f) : 0;
+            const size_t below = std::min<size_t>(uint32_t(code), 254);
+            color[channel] = glm::mix(table[below], table[below + 1], code - float(below));
+        }
+        const float alpha = color.a >= 2 ? color.a / 255 : color.a;
+        color.a = alpha < 1 ? std::max(alpha, 0.0f) : 1;
+    }
+}
+
+std::vector<uint32_t> each_index(size_t count) {
+    std::vector<uint32_t> indices(count);
+    std::iota(indices.begin(), indices.end(), 0u);
+    return indices;
+}
+
+} // namespace verso::scene

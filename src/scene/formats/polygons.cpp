@@ -1,0 +1,93 @@
+// A concave polygon is cut by clipping ears (Meisters 1975): triangles at a corner that hold no other corner.
+#include "scene/formats/polygons.h"
+
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
+#include <algorithm>
+
+namespace verso::scene {
+namespace {
+
+/// Positive for a turn to the left.
+double turn(const glm::dvec2& a, const glm::dvec2& b, const glm::dvec2& c) {
+    return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+}
+
+} // namespace
+
+glm::dvec3 area_of(std::span<const uint32_t> corners, std::span<const glm::vec3> positions) {
+    const glm::dvec3 first = positions[corners[0]];
+    glm::dvec3 sum(0);
+    for (size_t next = 2; next < corners.size(); ++next)
+        sum +=
+            glm::cross(glm::dvec3(positions[corners[next - 1]]) - first, glm::dvec3(positions[corners[next]]) - first);
+    return sum;
+}
+
+void Triangulator::cut(std::span<const uint32_t> corners, std::span<const glm::vec3> positions,
+                       std::vector<uint32_t>& places) {
+    if (corners.size() == 4) {
+        // The halves on either side of a diagonal that lies outside face opposite ways.
+        const std::array<uint32_t, 3> other_half{corners[0], corners[2], corners[3]};
+        if (glm::dot(area_of(corners.first(3), positions), area_of(other_half, positions)) < 0) {
+            places.insert(places.end(), {1, 2, 3, 1, 3, 0});
+            return;
+        }
+    } else if (corners.size() > 4 && !flatten(corners, positions)) {
+        clip_ears(places);
+        return;
+    }
+    for (uint32_t next = 2; next < corners.size(); ++next) places.insert(places.end(), {0, next - 1, next});
+}
+
+bool Triangulator::flatten(std::span<const uint32_t> corners, std::span<const glm::vec3> positions) {
+    const glm::dvec3 area = area_of(corners, positions), size = glm::abs(area);
+    const int facing = size.x > size.y && size.x > size.z ? 0 : size.y > size.z ? 1 : 2;
+    const int right = (facing + (area[facing] > 0 ? 1 : 2)) % 3, up = 3 - facing - right;
+    points_.clear();
+    for (const uint32_t corner : corners) points_.emplace_back(positions[corner][right], positions[corner][up]);
+
+    const auto count = uint32_t(points_.size());
+    before_.resize(count);
+    after_.resize(count);
+    dents_.clear();
+    for (uint32_t corner = 0; corner < count; ++corner) {
+        before_[corner] = (corner + count - 1) % count;
+        after_[corner] = (corner + 1) % count;
+        // A corner that is given twice makes no turn itself, and may hide a dent.
+        if (turn(points_[before_[corner]], points_[corner], points_[after_[corner]]) <= 0) dents_.push_back(corner);
+    }
+    return dents_.empty();
+}
+
+bool Triangulator::is_ear(uint32_t tip) {
+    const glm::dvec2 a = points_[before_[tip]], b = points_[tip], c = points_[after_[tip]];
+    tests_.spend(1, 1, "cutting its concave polygons");
+    if (a == b || b == c || a == c) return true;
+    if (!(turn(a, b, c) > 0)) return false;
+    tests_.spend(dents_.size(), 1, "cutting its concave polygons");
+    return std::ranges::none_of(dents_, [&](uint32_t dent) {
+        const glm::dvec2 point = points_[dent];
+        return turn(c, a, point) >= 0 && turn(a, b, point) >= 0 && turn(b, c, point) >= 0 && point != a && point != b &&
+               point != c && after_[before_[dent]] == dent;
+    });
+}
+
+void Triangulator::clip_ears(std::vector<uint32_t>& places) {
+    uint32_t tip = 0;
+    bool has_ears = true; // A polygon that crosses itself may run out of them, and the rest of it becomes a fan.
+    for (size_t left = points_.size(), passed = 0; left > 2; tip = after_[tip]) {
+        if (left > 3 && has_ears && !is_ear(tip)) {
+            has_ears = ++passed <= left;
+            continue;
+        }
+        places.insert(places.end(), {before_[tip], tip, after_[tip]});
+        after_[before_[tip]] = after_[tip];
+        before_[after_[tip]] = before_[tip];
+        --left;
+        passed = 0;
+    }
+}
+
+} // namespace verso::scene

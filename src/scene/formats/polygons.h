@@ -1,0 +1,34 @@
+// Cutting polygons into triangles.
+#pragma once
+
+#include "scene/files/budget.h"
+
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+
+#include <span>
+
+namespace verso::scene {
+
+class Triangulator {
+public:
+    /// Appends the triangles of the polygon whose corners are those of `positions`. They are given as places in
+    /// `corners`, and keep its winding. It may be concave, or have holes that an edge leads to and back from.
+    void cut(std::span<const uint32_t> corners, std::span<const glm::vec3> positions, std::vector<uint32_t>& places);
+
+private:
+    /// Returns whether the polygon is convex.
+    bool flatten(std::span<const uint32_t> corners, std::span<const glm::vec3> positions);
+    bool is_ear(uint32_t tip);
+    void clip_ears(std::vector<uint32_t>& places);
+
+    std::vector<glm::dvec2> points_; ///< In the polygon's plane, counterclockwise.
+    std::vector<uint32_t> before_, after_, dents_;
+    /// Clipping ears takes the square of a polygon's corners or more.
+    Budget tests_{2'000'000'000, "2,000,000,000 tests of a corner"};
+};
+
+/// Twice the polygon's area, along its normal.
+glm::dvec3 area_of(std::span<const uint32_t> corners, std::span<const glm::vec3> positions);
+
+} // namespace verso::scene
