@@ -47,6 +47,7 @@ void Pass::begin(Size pass_size, uint32_t pass_samples) {
     depth_format = Format::none;
     states.clear();
     draws.clear();
+    constants = {};
 }
 
 void Pass::add_color(const RenderTarget& target, const RenderTarget& resolve,
@@ -73,14 +74,6 @@ void Pass::add_state(const DrawState& state) {
     DrawState& added = states.emplace_back(state);
     added.bounds = overlap(state.viewport.region, state.scissor);
     added.test_time = state.pipeline->test_time(state.query != nullptr);
-}
-
-void Pass::add_draw(DrawCall draw) {
-    const DrawState& state = states.back();
-    if (draw.count < corners_of(state.pipeline->fixed.topology) || draw.instances == 0 || state.bounds.width == 0)
-        return;
-    draw.state = uint32_t(states.size() - 1);
-    draws.push_back(draw);
 }
 
 } // namespace verso::raster

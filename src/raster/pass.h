@@ -77,7 +77,13 @@ struct Pass {
     void add_stencil(const RenderTarget& target, std::optional<uint8_t> clear, bool keep);
     /// For the draws that follow.
     void add_state(const DrawState& state);
-    void add_draw(DrawCall draw);
+    void add_draw(DrawCall draw) {
+        const DrawState& state = states.back();
+        if (draw.count < corners_of(state.pipeline->fixed.topology) || draw.instances == 0 || state.bounds.width == 0)
+            return;
+        draw.state = uint32_t(states.size() - 1);
+        draws.emplace_back() = draw; // Unlike `push_back`, this lets the fields stay in registers.
+    }
 
     const DrawState& state_of(uint32_t draw) const { return states[draws[draw].state]; }
 
@@ -91,6 +97,7 @@ struct Pass {
 
     std::vector<DrawState> states;
     std::vector<DrawCall> draws;
+    Bytes constants; ///< Holds those of every draw that has any.
 
     // The engine's, while it draws the pass.
     size_t shader_scratch_bytes = 0;                ///< The most that any of its shaders needs.

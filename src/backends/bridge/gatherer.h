@@ -9,8 +9,11 @@ namespace verso::bridge {
 /// Dispatch and DrawIndirect.
 class Gatherer {
 public:
-    void operator()(const core::command::LoadConstants& load) { constants_block_ = load.block.data(); }
-    void operator()(const core::command::SetConstants& set) { constants_ = constants_block_ + set.offset; }
+    void operator()(const core::command::LoadConstants& load) { constants_block_ = load.block; }
+    void operator()(const core::command::SetConstants& set) {
+        pass_.constants = constants_block_;
+        constants_ = constants_block_.data() + set.offset;
+    }
     void operator()(const core::command::SetPipeline& set);
     void operator()(const core::command::SetBindings& set);
 
@@ -46,7 +49,8 @@ private:
     const core::PipelineRecord* pipeline_ = nullptr;
     raster::DrawState state_;
     bool state_is_listed_ = false;
-    const std::byte *constants_block_ = nullptr, *constants_ = nullptr;
+    Bytes constants_block_;
+    const std::byte* constants_ = nullptr;
 };
 
 } // namespace verso::bridge

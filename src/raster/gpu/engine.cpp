@@ -35,7 +35,9 @@ void Engine::compute(const ComputePipeline& pipeline, const DescriptorSets& sets
     if (x == 0 || y == 0 || z == 0) return;
     Module& module = pipeline.module(sets);
     module.load(card_);
-    const ComputeJob job{TableWriter(card_, outbox_).arguments(sets, constants, pipeline.argument_use),
+    TableWriter writer(card_, outbox_,
+                       pipeline.argument_use.constants ? Bytes(constants, jit::constants_bytes) : Bytes());
+    const ComputeJob job{writer.arguments(sets, constants, pipeline.argument_use),
                          reinterpret_cast<Watch*>(watch_.get())};
     outbox_.send();
     card_.launch(module[0], {x, y, z, pipeline.invocations()}, job);

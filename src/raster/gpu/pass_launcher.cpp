@@ -39,8 +39,7 @@ const Attachment* fleeting_depth(const Pass& pass, std::span<const Step> steps) 
 /// Moves the job on to the next batch of its step.
 void advance(DrawJob& job, const Step::Batch& batch) {
     job.first_draw = std::exchange(job.end_draw, job.end_draw + uint32_t(batch.pieces.size()));
-    job.first_slot = job.end_slot;
-    for (const Step::Piece& piece : batch.pieces) job.end_slot += divide_up(piece.primitives, packet_primitives);
+    job.first_slot = std::exchange(job.end_slot, job.end_slot + batch.packets);
     job.patches = patches_in(batch.bounds);
     job.has_queries = batch.has_queries;
 }
@@ -66,7 +65,7 @@ void PassLauncher::launch(Pass& pass, std::span<const Step> steps) {
         pass_job.depth = {};
         pass_job.visibility.cleared_depth = std::bit_cast<float>(fleeting->clear->front());
     }
-    TableWriter writer(card_, outbox_);
+    TableWriter writer(card_, outbox_, pass.constants);
     std::vector<const Draw*> draws;
     draws.reserve(steps.size());
     for (const Step& step : steps) draws.push_back(writer.draws(pass, step));

@@ -30,29 +30,37 @@ public:
     explicit Planner(const Pass& pass) : pass_(pass) {}
 
     void add(uint32_t draw) {
-        const DrawState& state = pass_.state_of(draw);
-        if (&state != state_) enter(state.bounds);
-        const auto& pipeline = static_cast<const Pipeline&>(*state.pipeline);
-        if (state_ == nullptr || state_->pipeline != state.pipeline || state_->sets != state.sets ||
-            (state_->query == nullptr) != (state.query == nullptr))
-            module_ = &pipeline.module(pipeline.method(state.query != nullptr), state.sets);
-        state_ = &state;
-        const uint32_t most = max_packets(pipeline.method(state.query != nullptr)) * packet_primitives;
-        const uint32_t each = primitives_of(pipeline.fixed.topology, pass_.draws[draw].count),
+        if (&pass_.state_of(draw) != state_) change_state(pass_.state_of(draw));
+        const uint32_t most = max_packets(method_) * packet_primitives;
+        const uint32_t each = primitives_of(state_->pipeline->fixed.topology, pass_.draws[draw].count),
                        instances = pass_.draws[draw].instances;
-        if (uint64_t(each) * instances <= most) return place({draw, 0, 0, each * instances, each}, pipeline, state);
+        if (uint64_t(each) * instances <= most) return place({draw, 0, 0, each * instances, each});
         const uint32_t instances_at_once = std::max(most / each, 1u);
         for (uint64_t instance = 0; instance < instances; instance += instances_at_once)
             for (uint64_t skipped = 0; skipped < each; skipped += most) {
                 const uint64_t primitives = std::min<uint64_t>(each - skipped, most) *
                                             std::min<uint64_t>(instances - instance, instances_at_once);
-                place({draw, uint32_t(instance), uint32_t(skipped), uint32_t(primitives), each}, pipeline, state);
+                place({draw, uint32_t(instance), uint32_t(skipped), uint32_t(primitives), each});
             }
     }
 
     std::vector<Step> steps;
 
 private:
+    const Pipeline& pipeline() const { return static_cast<const Pipeline&>(*state_->pipeline); }
+    bool has_query() const { return state_->query != nullptr; }
+
+    void change_state(const DrawState& state) {
+        enter(state.bounds);
+        const DrawState* last = std::exchange(state_, &state);
+        batch_ = nullptr;
+        if (last != nullptr && last->pipeline == state.pipeline && last->sets == state.sets &&
+            (last->query != nullptr) == has_query())
+            return;
+        method_ = pipeline().method(has_query());
+        module_ = &pipeline().module(method_, state.sets);
+    }
+
     void enter(Region bounds) {
         if (meet(bounds, view_)) {
             const Region grown = united(bounds, view_);
@@ -72,30 +80,43 @@ private:
         first_step_ = next_step_ = steps.size() - 1;
     }
 
-    void place(Step::Piece piece, const Pipeline& pipeline, const DrawState& state) {
-        const bool has_query = state.query != nullptr;
-        const Method method = pipeline.method(has_query);
+    void place(Step::Piece piece) {
         const uint32_t packets = divide_up(piece.primitives, packet_primitives);
+        if (batch_ == nullptr || !has_room(steps[next_step_], packets)) find_batch(packets);
+        piece.first_packet = steps[next_step_].packets;
+        steps[next_step_].packets += packets;
+        batch_->packets += packets;
+        batch_->pieces.emplace_back() = piece;
+    }
+
+    bool has_room(const Step& step, uint32_t packets) const { return step.packets + packets <= max_packets(method_); }
+
+    /// Moves on to the first step that can take so many packets in this state.
+    void find_batch(uint32_t packets) {
         for (;; ++next_step_) {
-            if (next_step_ == steps.size()) steps.push_back({method});
+            if (next_step_ == steps.size()) steps.push_back({method_});
             Step& step = steps[next_step_];
-            if (step.method != method || step.packets + packets > max_packets(method)) continue;
+            if (step.method != method_ || !has_room(step, packets)) continue;
             auto batch = std::ranges::find_if(step.batches, [&](const Step::Batch& it) {
-                return it.module == module_ && it.has_queries == has_query;
+                return it.module == module_ && it.has_queries == has_query();
             });
             if (batch == step.batches.end()) {
-                if (step.batches.size() == (method == Method::in_order ? 1 : Visibility::max_batches)) continue;
-                batch = step.batches.insert(batch, {&pipeline, module_, has_query, state.bounds});
+                if (step.batches.size() == (method_ == Method::in_order ? 1 : Visibility::max_batches)) continue;
+                batch = step.batches.insert(batch, {&pipeline(), module_, has_query(), state_->bounds});
             }
-            piece.first_packet = std::exchange(step.packets, step.packets + packets);
-            batch->bounds = united(batch->bounds, state.bounds);
-            return batch->pieces.push_back(piece);
+            batch->bounds = united(batch->bounds, state_->bounds);
+            batch_ = &*batch;
+            return;
         }
     }
 
     const Pass& pass_;
-    const DrawState* state_ = nullptr; ///< Of the last draw, as is the module.
+    // Of the last draw.
+    const DrawState* state_ = nullptr;
+    Method method_ = Method::in_order;
     Module* module_ = nullptr;
+    Step::Batch* batch_ = nullptr; ///< In the next step. Null until a draw in this state is placed.
+
     Region view_, sheet_;       ///< The second holds all of `views_`.
     std::vector<Region> views_; ///< The sheet's earlier ones.
     size_t first_step_ = 0, next_step_ = 0;

@@ -23,6 +23,7 @@ struct Step {
         Module* module;
         bool has_queries;
         Region bounds;
+        uint32_t packets = 0;
         std::vector<Piece> pieces;
     };
 

@@ -14,12 +14,6 @@ const Binding* TableWriter::bindings(const Descriptor* set, uint32_t slots) {
     return written.bindings;
 }
 
-const std::byte* TableWriter::constants(const std::byte* block, const ArgumentUse& use) {
-    if (use.constants && std::exchange(last_constants_, block) != block)
-        written_constants_ = outbox_.add(std::span(block, jit::constants_bytes));
-    return written_constants_;
-}
-
 ShaderArguments TableWriter::arguments(const DescriptorSets& sets, const std::byte* block, const ArgumentUse& use) {
     ShaderArguments arguments{constants(block, use)};
     for (uint32_t set = 0; set < max_sets; ++set)
@@ -65,7 +59,6 @@ void TableWriter::set_piece(Draw& draw, const Pass& pass, const Step::Piece& pie
     draw.first = call.first;
     draw.base_vertex = call.indexed ? call.base_vertex : 0;
     draw.index_bytes = !call.indexed ? 0 : pass.states[call.state].index_format == IndexFormat::uint16 ? 2 : 4;
-    draw.odd_triangles = nullptr;
     if (!call.indexed || pipeline.fixed.topology != Topology::triangle_strip) return;
     strips_.push_back(card_.allocate(divide_up(draw.primitives_in_instance, 32) * sizeof(uint32_t)));
     draw.odd_triangles = reinterpret_cast<uint32_t*>(strips_.back().get());
@@ -78,14 +71,14 @@ const Draw* TableWriter::draws(const Pass& pass, const Step& step) {
     auto* next = reinterpret_cast<Draw*>(space.on_host);
     uint32_t slot = 0;
     const DrawState* state = nullptr;
-    std::optional<Draw> draw; // Consecutive draws often share their state.
+    std::optional<Draw> shared; // Consecutive draws often share their state.
     for (const Step::Batch& batch : step.batches)
         for (const Step::Piece& piece : batch.pieces) {
             if (std::exchange(state, &pass.state_of(piece.draw)) != &pass.state_of(piece.draw))
-                draw = draw_of(*state, pass.draws[piece.draw], batch.pipeline->argument_use);
-            set_piece(*draw, pass, piece, *batch.pipeline);
-            draw->first_slot = std::exchange(slot, slot + divide_up(piece.primitives, packet_primitives));
-            *next++ = *draw;
+                shared = draw_of(*state, pass.draws[piece.draw], batch.pipeline->argument_use);
+            Draw& written = *new (next++) Draw(*shared);
+            set_piece(written, pass, piece, *batch.pipeline);
+            written.first_slot = std::exchange(slot, slot + divide_up(piece.primitives, packet_primitives));
         }
     return reinterpret_cast<const Draw*>(space.on_card);
 }

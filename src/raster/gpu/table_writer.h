@@ -11,7 +11,12 @@ namespace verso::raster::gpu {
 /// Writes the tables of one pass or dispatch. What its draws share is written once.
 class TableWriter {
 public:
-    TableWriter(const Card& card, Outbox& outbox) : card_(card), outbox_(outbox) {}
+    /// `constants` holds every block that is asked for later.
+    TableWriter(const Card& card, Outbox& outbox, Bytes constants)
+        : card_(card),
+          outbox_(outbox),
+          constants_on_host_(constants.data()),
+          constants_on_card_(outbox.add(constants)) {}
 
     /// Only the sets and the block of constants that `use` names are read, since the others may be stale.
     ShaderArguments arguments(const DescriptorSets& sets, const std::byte* block, const ArgumentUse& use);
@@ -19,7 +24,9 @@ public:
     const Draw* draws(const Pass& pass, const Step& step);
 
 private:
-    const std::byte* constants(const std::byte* block, const ArgumentUse& use);
+    const std::byte* constants(const std::byte* block, const ArgumentUse& use) const {
+        return use.constants ? constants_on_card_ + (block - constants_on_host_) : nullptr;
+    }
     const Binding* bindings(const Descriptor* set, uint32_t slots);
     const VertexStream* streams(const DrawState& state);
     /// Fills in what comes from the state, and `set_piece` the rest.
@@ -34,7 +41,7 @@ private:
     const Card& card_;
     Outbox& outbox_;
     std::unordered_map<const Descriptor*, WrittenSet> sets_;
-    const std::byte *last_constants_ = nullptr, *written_constants_ = nullptr;
+    const std::byte *constants_on_host_, *constants_on_card_;
     std::vector<std::shared_ptr<std::byte>> strips_; ///< Each indexed strip's `odd_triangles`.
 };
 
