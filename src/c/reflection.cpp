@@ -20,7 +20,9 @@ verso_shader_variable HeldReflection::describe(const ShaderVariable& variable) {
             .type = to_c(variable.type)};
 }
 
-verso_shader_array HeldReflection::describe(const ShaderArray& array) { return {array.length, array.stride}; }
+verso_shader_array HeldReflection::describe(const ShaderArray& array) {
+    return {.length = array.length, .stride = array.stride};
+}
 
 verso_shader_member HeldReflection::describe(const ShaderMember& member) {
     return {.name = member.name.c_str(),

@@ -760,6 +760,7 @@ typedef struct verso_shader_variable {
 typedef struct verso_shader_array {
     uint32_t length; ///< 0 runs to the end of the buffer. A specialization constant gives its default.
     uint32_t stride;
+    uint64_t reserved[1];
 } verso_shader_array;
 
 /// A scalar, a vector, a matrix or a struct, or an array of one of those.
