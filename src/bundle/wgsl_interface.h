@@ -11,6 +11,12 @@ constexpr uint32_t constants_group = 3;
 /// A combined sampler's texture keeps its slot. Its sampler is bound past all slots.
 constexpr uint32_t sampler_binding(uint32_t slot) { return slot + 32; }
 
+/// How a sampler's declaration begins. One that is alone in its shader keeps its slot, so the back end rewrites this
+/// text where the other stage has a texture there.
+inline std::string sampler_prefix(uint32_t set, uint32_t binding) {
+    return "@group(" + std::to_string(set) + ") @binding(" + std::to_string(binding) + ") var ";
+}
+
 /// Uniform blocks are declared as arrays of vec4u, so their bindings are rounded up to this many bytes.
 constexpr uint32_t uniform_granule = 16;
 

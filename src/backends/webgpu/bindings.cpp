@@ -44,7 +44,8 @@ WGPUStorageTextureAccess storage_access(const BindingUse& use) {
     return accesses.at(size_t(bundle::wgsl::access_of(use)));
 }
 
-void describe(const core::LayoutRecord::Entry& entry, bool unfiltered, std::vector<WGPUBindGroupLayoutEntry>& list) {
+void describe(const core::LayoutRecord::Entry& entry, Unfiltered unfiltered,
+              std::vector<WGPUBindGroupLayoutEntry>& list) {
     const BindingUse& use = entry.use;
     const WGPUShaderStage stages = (entry.vertex ? WGPUShaderStage_Vertex : 0) |
                                    (entry.fragment ? WGPUShaderStage_Fragment : 0) |
@@ -52,7 +53,7 @@ void describe(const core::LayoutRecord::Entry& entry, bool unfiltered, std::vect
     if (has_sampler(use))
         list.push_back({.binding = sampler_binding(use),
                         .visibility = stages,
-                        .sampler = {.type = sampler_type(use, unfiltered)}});
+                        .sampler = {.type = sampler_type(use, (unfiltered & sampler_bit(use.slot)) != 0)}});
 
     WGPUBindGroupLayoutEntry resource{.binding = use.slot, .visibility = stages};
     switch (use.kind) {
@@ -63,7 +64,8 @@ void describe(const core::LayoutRecord::Entry& entry, bool unfiltered, std::vect
         break;
     case BindingKind::combined_sampler:
     case BindingKind::texture:
-        resource.texture = {.sampleType = sample_type(use, unfiltered), .viewDimension = translate(use.texture_type)};
+        resource.texture = {.sampleType = sample_type(use, (unfiltered & texture_bit(use.slot)) != 0),
+                            .viewDimension = translate(use.texture_type)};
         break;
     case BindingKind::storage_image:
         resource.storageTexture = {.access = storage_access(use),
@@ -74,15 +76,19 @@ void describe(const core::LayoutRecord::Entry& entry, bool unfiltered, std::vect
     list.push_back(resource);
 }
 
-bool is_unfiltered(const BindingUse& use, const core::BindingSetRecord::Entry& entry, bool float32_filtering) {
-    if (use.shadow) return false;
-    if (use.kind == BindingKind::sampler || use.lends_sampler) {
-        const SamplerDesc& desc = entry.sampler->desc;
+Unfiltered unfiltered_in(const BindingUse& use, const core::BindingSetRecord::Entry& entry, bool float32_filtering) {
+    if (use.shadow) return 0;
+    const auto is_unfilterable = [&](const FormatInfo& format) {
+        return format.is_depth() || (core::is_float32(format) && !float32_filtering);
+    };
+    const auto is_nearest = [](const SamplerDesc& desc) {
         return desc.magnify == Filter::nearest && desc.minify == Filter::nearest && desc.mip == Filter::nearest;
-    }
-    if (!use.sampled) return false;
-    const FormatInfo& format = info_of(entry.view.format);
-    return format.is_depth() || (core::is_float32(format) && !float32_filtering);
+    };
+    const bool texture = use.kind != BindingKind::sampler && use.sampled && is_unfilterable(info_of(entry.view.format));
+    // A sampler that serves other slots cannot know their textures, so it claims no more than it needs.
+    const bool serves_others = use.kind == BindingKind::sampler || use.lends_sampler;
+    const bool sampler = serves_others ? is_nearest(entry.sampler->desc) : texture;
+    return (texture ? texture_bit(use.slot) : 0) | (sampler ? sampler_bit(use.slot) : 0);
 }
 
 Ref<WGPUTextureView> make_view(const BindingUse& use, const core::TextureView& view) {
@@ -111,7 +117,7 @@ WGPUBindGroupLayout Layout::variant(Unfiltered unfiltered) {
     Ref<WGPUBindGroupLayout>& layout = variants_[unfiltered];
     if (!layout) {
         std::vector<WGPUBindGroupLayoutEntry> list;
-        for (const auto& entry : entries_) describe(entry, (unfiltered >> entry.use.slot & 1) != 0, list);
+        for (const auto& entry : entries_) describe(entry, unfiltered, list);
         layout = make_layout(device_, list);
     }
     return layout.get();
@@ -137,7 +143,7 @@ BindingSet::BindingSet(WGPUDevice device, const core::BindingSetRecord& record, 
         }
         if (use.kind != BindingKind::sampler)
             list.push_back({.binding = use.slot, .textureView = views.emplace_back(make_view(use, entry.view)).get()});
-        if (is_unfiltered(use, entry, float32_filtering)) unfiltered |= 1u << use.slot;
+        unfiltered |= unfiltered_in(use, entry, float32_filtering);
     }
     group = make_group(device, record.layout->as<Layout>().variant(unfiltered), list, record.label);
 }

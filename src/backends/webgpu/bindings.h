@@ -13,8 +13,11 @@
 
 namespace verso::webgpu {
 
-/// A bit for each slot that holds an unfilterable texture, or a separate sampler that does not filter.
-using Unfiltered = uint32_t;
+/// Two bits for each slot: one if its texture cannot be filtered, and one if its sampler is bound as not filtering.
+using Unfiltered = uint64_t;
+static_assert(max_slots <= 32);
+constexpr Unfiltered texture_bit(uint32_t slot) { return Unfiltered(1) << slot; }
+constexpr Unfiltered sampler_bit(uint32_t slot) { return texture_bit(slot) << max_slots; }
 
 class Layout : public core::DriverObject {
 public:

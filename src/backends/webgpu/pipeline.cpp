@@ -10,19 +10,32 @@
 namespace verso::webgpu {
 namespace {
 
-std::string specialized_wgsl(const Shader& shader, const PipelineDesc& desc) {
+/// The shader's text, with the pipeline's specialization constants, and its samplers where the layout has them.
+std::string wgsl_for(const core::PipelineRecord& record, const Shader& shader) {
+    using namespace bundle::wgsl;
     std::string wgsl = shader.code().wgsl;
-    for (const Specialization& value : desc.specialization) {
-        const std::string prefix = bundle::wgsl::specialization_prefix(value.id);
+    for (const Specialization& value : record.desc.specialization) {
+        const std::string prefix = specialization_prefix(value.id);
         if (const size_t at = wgsl.find(prefix); at != std::string::npos)
             wgsl.replace(at, wgsl.find(';', at) - at, prefix + std::to_string(value.bits) + "u");
+    }
+    for (const bundle::BindingUse& use : shader.code().reflection.bindings) {
+        const auto joins_texture = [&](const core::LayoutRecord::Entry& entry) {
+            return entry.use.slot == use.slot && entry.use.lends_sampler;
+        };
+        if (use.kind != BindingKind::sampler || std::ranges::none_of(record.layouts[use.set]->entries, joins_texture))
+            continue;
+        const std::string alone = sampler_prefix(use.set, use.slot);
+        if (const size_t at = wgsl.find(alone); at != std::string::npos)
+            wgsl.replace(at, alone.size(), sampler_prefix(use.set, sampler_binding(use.slot)));
     }
     return wgsl;
 }
 
 /// The vertex shader's text, with its outputs interpolated as the fragment shader asks.
-std::string matched_vertex_wgsl(const PipelineDesc& desc) {
-    std::string wgsl = specialized_wgsl(desc.vertex, desc);
+std::string matched_vertex_wgsl(const core::PipelineRecord& record) {
+    const PipelineDesc& desc = record.desc;
+    std::string wgsl = wgsl_for(record, desc.vertex);
     if (!desc.fragment) return wgsl;
     const auto& inputs = desc.fragment.code().reflection.inputs;
     for (const bundle::Variable& output : desc.vertex.code().reflection.outputs) {
@@ -49,7 +62,7 @@ PipelineVariant usual_variant(const core::PipelineRecord& record) {
             const bundle::BindingUse& texture = use_at(pair.texture_set, pair.texture_slot);
             const bool filterable = !texture.shadow && texture.texel_type == bundle::ScalarType::floating;
             if (!filterable && !use_at(pair.sampler_set, pair.sampler_slot).shadow)
-                variant.unfiltered.at(pair.sampler_set) |= 1u << pair.sampler_slot;
+                variant.unfiltered.at(pair.sampler_set) |= sampler_bit(pair.sampler_slot);
         }
     }
     return variant;
@@ -114,14 +127,13 @@ Ref<WGPUShaderModule> make_module(WGPUDevice device, const std::string& name, co
 Pipeline::Pipeline(WGPUDevice device, const core::PipelineRecord& record, WGPUBindGroupLayout constants)
     : device_(device), record_(record), constants_(constants) {
     if (record.compute) {
-        compute_ = make_module(device, record.compute.code().name, specialized_wgsl(record.compute, record.desc));
+        compute_ = make_module(device, record.compute.code().name, wgsl_for(record, record.compute));
         compute(usual_variant(record));
         return;
     }
     const PipelineDesc& desc = record.desc;
-    vertex_ = make_module(device, desc.vertex.code().name, matched_vertex_wgsl(desc));
-    if (desc.fragment)
-        fragment_ = make_module(device, desc.fragment.code().name, specialized_wgsl(desc.fragment, desc));
+    vertex_ = make_module(device, desc.vertex.code().name, matched_vertex_wgsl(record));
+    if (desc.fragment) fragment_ = make_module(device, desc.fragment.code().name, wgsl_for(record, desc.fragment));
     render(usual_variant(record));
 }
 
@@ -162,7 +174,7 @@ Ref<WGPURenderPipeline> Pipeline::make_render(const PipelineVariant& variant) co
     const WGPUDepthStencilState depth_stencil = depth_stencil_state(desc);
     Ref<WGPUShaderModule> patched;
     if (variant.tests_scissor)
-        patched = make_module(device_, record_.label, specialized_wgsl(core::with_scissor_test(desc), desc));
+        patched = make_module(device_, record_.label, wgsl_for(record_, core::with_scissor_test(desc)));
     const WGPUFragmentState fragment{.module = patched ? patched.get() : fragment_.get(),
                                      .entryPoint = view_of("main"),
                                      .targetCount = output.targets.size(),

@@ -125,7 +125,7 @@ std::string Images::sampler_of(Id value) {
     const BindingUse& use = program_.binding_of(sources_.at(value).sampler);
     const uint32_t binding = use.kind == BindingKind::sampler ? use.slot : bundle::wgsl::sampler_binding(use.slot);
     std::string name = fmt::format("sampler{}_{}", use.set, use.slot);
-    program_.declare(fmt::format("@group({}) @binding({}) var {}: {};", use.set, binding, name,
+    program_.declare(fmt::format("{}{}: {};", bundle::wgsl::sampler_prefix(use.set, binding), name,
                                  use.shadow ? "sampler_comparison" : "sampler"));
     return name;
 }

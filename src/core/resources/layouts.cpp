@@ -61,17 +61,50 @@ Result<void> check_counts(const Limits& limits, const Subject& subject, const Sh
     return {};
 }
 
-Result<void> merge(const Subject& subject, Entries& entries, const bundle::NamedBinding& use, Stage stage) {
+bool has_texture(const BindingUse& use) {
+    return use.kind == BindingKind::texture || use.kind == BindingKind::combined_sampler;
+}
+
+bool has_sampler(const BindingUse& use) {
+    return use.kind == BindingKind::sampler || use.kind == BindingKind::combined_sampler;
+}
+
+/// The back ends look up both sides of each pair, and trust what they find. Only an edited bundle can fail this.
+Result<void> check_sampler_pairs(const Subject& subject, const Shader& shader) {
+    const bundle::Reflection& reflection = shader.code().reflection;
+    const auto holds = [&](uint32_t set, uint32_t slot, bool (*has_part)(const BindingUse&)) {
+        return std::ranges::any_of(reflection.bindings, [&](const BindingUse& use) {
+            return use.set == set && use.slot == slot && has_part(use);
+        });
+    };
+    for (const bundle::SamplerPair& pair : reflection.sampler_pairs)
+        if (!holds(pair.texture_set, pair.texture_slot, has_texture) ||
+            !holds(pair.sampler_set, pair.sampler_slot, has_sampler))
+            return refuse(ErrorCode::bad_shader, subject,
+                          "{} uses a texture or a sampler that it does not declare; bake it again", shader.name());
+    return {};
+}
+
+/// A texture and a sampler may share a slot, and a stage may use only one of them. It is then given both.
+void widen_to_combined(BindingUse& use, const BindingUse& other_stage) {
+    if (use.kind == BindingKind::sampler) {
+        use.texture_type = other_stage.texture_type;
+        use.texel_type = other_stage.texel_type;
+        use.sampled = use.lends_sampler = true;
+    }
+    use.kind = BindingKind::combined_sampler;
+}
+
+Result<void> merge(const Subject& subject, Entries& entries, bundle::NamedBinding use, Stage stage) {
     auto entry = std::ranges::lower_bound(entries, use.slot, {}, [](const auto& entry) { return entry.use.slot; });
     if (entry == entries.end() || entry->use.slot != use.slot) entry = entries.insert(entry, {use});
     BindingUse& merged = entry->use;
-    // One stage may only fetch from a texture that the other samples with the sampler of the same slot.
-    const bool joins = std::ranges::is_permutation(std::array{merged.kind, use.kind},
-                                                   std::array{BindingKind::texture, BindingKind::combined_sampler});
-    if (joins) merged.kind = BindingKind::combined_sampler;
-    if ((merged.kind != use.kind && !joins) || merged.texture_type != use.texture_type ||
-        merged.texel_type != use.texel_type || merged.shadow != use.shadow ||
-        merged.storage_format != use.storage_format)
+    if ((has_texture(merged) && has_sampler(use)) || (has_sampler(merged) && has_texture(use))) {
+        widen_to_combined(merged, use);
+        widen_to_combined(use, merged);
+    }
+    if (merged.kind != use.kind || merged.texture_type != use.texture_type || merged.texel_type != use.texel_type ||
+        merged.shadow != use.shadow || merged.storage_format != use.storage_format)
         return refuse(ErrorCode::layout_mismatch, subject,
                       "its stages disagree on the type of `{}` at set {}, binding {}; give each its own binding",
                       use.name, use.set, use.slot);
@@ -114,6 +147,7 @@ Result<void> lay_out(Connection& connection, Layouts& layouts, const AdapterInfo
             VERSO_TRY(check_binding(adapter, pipeline, use, shader.stage()));
             VERSO_TRY(merge(pipeline, sets[use.set], use, shader.stage()));
         }
+        VERSO_TRY(check_sampler_pairs(pipeline, shader));
         VERSO_TRY(check_counts(adapter.limits, pipeline, shader));
         pipeline.constants_bytes = std::max(pipeline.constants_bytes, reflection.constants_bytes);
         pipeline.own_constants_bytes = std::max(pipeline.own_constants_bytes, reflection.own_constants_bytes);
