@@ -240,6 +240,7 @@ void transfer_version_2(auto& archive, Reflection& reflection) {
     for (NamedBinding& binding : reflection.bindings) {
         transfer_place(archive, binding.struct_index, reflection.structs.size());
         transfer_flags(archive, binding.lends_sampler);
+        archive.require(!binding.lends_sampler || binding.kind == BindingKind::combined_sampler);
     }
     for (ShaderConstant& constant : reflection.specialization) {
         transfer_run(archive, constant.name);
@@ -250,7 +251,7 @@ void transfer_version_2(auto& archive, Reflection& reflection) {
     transfer(archive, reflection.own_constants_bytes, reflection.constants_bytes);
     transfer_flags(archive, reflection.reads_base_vertex, reflection.reads_base_instance);
     const bool reads_bases = reflection.reads_base_vertex || reflection.reads_base_instance;
-    archive.require(reflection.constants_bytes == (reads_bases ? constants_capacity : reflection.own_constants_bytes));
+    archive.require(reflection.constants_bytes == (reads_bases ? bases_end : reflection.own_constants_bytes));
 }
 
 void transfer(auto& archive, Reflection& reflection) {
@@ -329,7 +330,10 @@ Result<ShaderBundle> ShaderBundle::load(Bytes bytes) {
         bundle::transfer(reader, *code);
         shaders.emplace_back(std::move(code));
     }
-    if (!reader.read_whole()) return bundle::damaged("a field is out of range");
+    // The checksum was right, so this is no accident. A later release may store a new format or flag in an old field.
+    if (!reader.read_whole())
+        return fail(ErrorCode::bad_file, "The shader bundle holds a value that this Verso does not know. Update Verso, "
+                                         "or bake the bundle with this release's verso-bake.");
 #ifndef __EMSCRIPTEN__
     if (std::ranges::any_of(shaders, [](const Shader& shader) { return shader.code().spirv.empty(); }))
         return fail(ErrorCode::bad_file, "The shader bundle is for browsers. Bake it again without --for-browser.");

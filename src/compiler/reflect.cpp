@@ -265,11 +265,12 @@ Reflection reflect_interface(const Module& module, bundle::Sizing sizing) {
         if (global.op == spv::OpVariable) reflect_variable(module, global, structs, reflection);
         reflect_constant(module, global, reflection.specialization);
         if (module.decoration(global.id, spv::DecorationBuiltIn) == spv::BuiltInWorkgroupSize)
-            reflection.workgroup_size = {module[global[0]][0], module[global[1]][0], module[global[2]][0]};
+            reflection.workgroup_size = {bits_of(module[global[0]]), bits_of(module[global[1]]),
+                                         bits_of(module[global[2]])};
     }
     name_workgroup_sides(reflection);
     const bool reads_bases = reflection.reads_base_vertex || reflection.reads_base_instance;
-    reflection.constants_bytes = reads_bases ? bundle::constants_capacity : reflection.own_constants_bytes;
+    reflection.constants_bytes = reads_bases ? bundle::bases_end : reflection.own_constants_bytes;
     std::ranges::sort(reflection.inputs, {}, &bundle::Variable::location);
     std::ranges::sort(reflection.outputs, {}, &bundle::Variable::location);
     std::ranges::sort(reflection.bindings, {}, place_of);

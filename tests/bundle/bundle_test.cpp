@@ -81,6 +81,14 @@ TEST(Bundle, SaysWhatIsWrongWithOtherBytes) {
     EXPECT_PRED_FORMAT2(testing::IsSubstring, "its length", error_of(longer));
 }
 
+TEST(Bundle, AnUnknownValueUnderARightChecksumAsksForALaterRelease) {
+    ByteVector bytes = version_2();
+    const size_t name_bytes = ShaderBundle::load(bytes).value().shaders()[0].name().size();
+    bytes[header_bytes + 4 + name_bytes] = std::byte{3}; // The stage.
+    reseal(bytes);
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "Update Verso", error_of(bytes));
+}
+
 TEST(Bundle, SaysThatItsLineEndingsWereConverted) {
     ByteVector to_unix = version_1(), to_windows;
     std::erase(to_unix, std::byte{'\r'});
@@ -137,7 +145,9 @@ TEST(Bundle, CoreMakesOrRefusesPipelinesFromEditedReflection) {
     Device device = Fake().open().value();
     std::mt19937 random(fuzz_seed());
     int made = 0, refused = 0;
-    for (int round = 0; round < 3000; ++round) {
+    // Only edits that load reach core, and their share falls with each count and length that the format gains.
+    for (int round = 0; made + refused < 1200; ++round) {
+        ASSERT_LT(round, 20'000);
         std::vector<Shader> shaders(original.shaders().begin(), original.shaders().end());
         const Result<ShaderBundle> edited = ShaderBundle::load(with_damaged_reflection(shaders[round % 3], random));
         if (!edited) continue;
@@ -148,6 +158,21 @@ TEST(Bundle, CoreMakesOrRefusesPipelinesFromEditedReflection) {
     }
     EXPECT_GT(made, 300);
     EXPECT_GT(refused, 100);
+}
+
+TEST(Bundle, ASamplerPairMustLeadToATextureAndASampler) {
+    const ShaderBundle original = ShaderBundle::load(version_1()).value();
+    Device device = Fake().open().value();
+    for (const bundle::SamplerPair& pair :
+         {bundle::SamplerPair{1, 9, 2, 0}, {1, 1, 2, 9}, {2, 0, 2, 0}, {1, 1, 1, 1}}) {
+        std::vector<Shader> shaders(original.shaders().begin(), original.shaders().end());
+        auto code = std::make_shared<bundle::ShaderCode>(shaders[1].code());
+        code->reflection.sampler_pairs = {pair};
+        shaders[1] = Shader(std::move(code));
+        const Result<Pipeline> pipeline = device.create_pipeline(shapes_pipeline(shaders));
+        ASSERT_FALSE(pipeline);
+        EXPECT_EQ(pipeline.error().code, ErrorCode::bad_shader);
+    }
 }
 
 TEST(Bundle, CoreMakesOrRefusesPipelinesFromEditedSizes) {

@@ -218,7 +218,7 @@ bool PassRecorder::set_pipeline(const PipelineHandle& handle) {
                    instance = draw.indirect.buffer ? 0 : draw.first_instance;
     std::memcpy(&constants_[offset + bundle::base_vertex_offset], &vertex, sizeof vertex);
     std::memcpy(&constants_[offset + bundle::base_instance_offset], &instance, sizeof instance);
-    constants_used_ = offset + max_constants_bytes;
+    constants_used_ = offset + bundle::bases_end;
     return true;
 }
 
