@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
+#include <map>
 #include <set>
 
 namespace verso {
@@ -97,6 +99,7 @@ public:
 
     std::string write() {
         text_ = fmt::format("\nnamespace {} {{\n", scope_);
+        for (const ShaderStruct& holder : reflection_.structs) note_strides(holder);
         for (uint32_t index = 0; index < reflection_.structs.size(); ++index) structs_.push_back(write_struct(index));
         write_numbers("set", reflection_.bindings, &ShaderBinding::set);
         write_numbers("slot", reflection_.bindings, &ShaderBinding::slot);
@@ -123,14 +126,14 @@ private:
         return type;
     }
 
-    /// A struct that arrays hold is as long as their stride, so that its elements need no wrapper.
-    uint64_t stride_of(uint32_t index) const {
-        uint64_t least = 0;
-        for (const ShaderStruct& holder : reflection_.structs)
-            for (const ShaderMember& member : holder.members)
-                if (member.struct_index == index && !member.arrays.empty())
-                    least = std::min<uint64_t>(least != 0 ? least : UINT32_MAX, member.arrays.back().stride);
-        return least;
+    /// A struct that arrays hold is padded to their least stride, so that its elements need no wrapper.
+    void note_strides(const ShaderStruct& holder) {
+        for (const ShaderMember& member : holder.members) {
+            if (!member.struct_index || member.arrays.empty()) continue;
+            const uint32_t stride = member.arrays.back().stride;
+            uint32_t& least = strides_.try_emplace(*member.struct_index, stride).first->second;
+            least = std::min(least, stride);
+        }
     }
 
     MaybeType write_struct(uint32_t index) {
@@ -165,7 +168,7 @@ private:
             assertions += fmt::format("static_assert(offsetof({}, {}) == {});\n", name, field, member.offset);
             end += type->bytes;
         }
-        pad_to(stride_of(index));
+        pad_to(strides_[index]);
         if (end != 0) assertions += fmt::format("static_assert(sizeof({}) == {});\n", name, end);
         text_ += fmt::format("\nstruct {} {{\n{}}};\n{}", name, body, assertions);
         // By its full name, since a member may be named as its type is.
@@ -186,6 +189,7 @@ private:
     ShaderReflection reflection_;
     Scope names_;
     std::vector<MaybeType> structs_;
+    std::map<uint32_t, uint32_t> strides_; ///< By the place of a struct.
     std::string text_;
 };
 
