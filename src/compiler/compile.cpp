@@ -68,7 +68,7 @@ Result<void> settle_spirv(const Module& module, bundle::ShaderCode& code, std::s
     VERSO_TRY(reflect_uses(optimized, code.reflection, path));
     if (validate(code.spirv, Layouts::standard, path)) return {};
 
-    // A block has a layout that Vulkan 1.1 forbids, or the draw's bases have made a second one of push constants.
+    // A block has a layout that Vulkan 1.1 forbids, or the draw's bases have added a second push-constant block.
     VERSO_TRY(flatten_blocks(optimized, Language::spirv, path));
     VERSO_TRY_ASSIGN(code.spirv, optimize(optimized, path));
     return validate(code.spirv, Layouts::standard, path);

@@ -11,14 +11,14 @@ using Place = Module::Place;
 
 Words drop_capabilities(Module& module) {
     using namespace spv;
-    // The compiler replaces what DrawParameters brings, later.
+    // DrawParameters stays until `normalize_interface` has replaced its variables.
     constexpr std::array portable{CapabilityMatrix, CapabilityShader, CapabilityImageQuery, CapabilityDerivativeControl,
                                   CapabilityDrawParameters};
     Words dropped;
     module.preamble.remove_if([&](const Instruction& instruction) {
         if (instruction.op != OpCapability) return instruction.op == OpExtension;
         if (std::ranges::count(portable, Capability(instruction[0])) != 0) return false;
-        dropped.push_back(instruction[0]);
+        if (std::ranges::count(dropped, instruction[0]) == 0) dropped.push_back(instruction[0]);
         return true;
     });
     return dropped;

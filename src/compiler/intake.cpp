@@ -5,6 +5,7 @@
 #include "compiler/optimize.h"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 namespace verso::compiler {
@@ -12,8 +13,9 @@ namespace {
 
 constexpr size_t header_words = 5;
 constexpr uint32_t newest_version = 0x10600;
+constexpr size_t max_entry_points = 256; // Each is compiled from the whole module.
 
-/// One instruction's words, the first included.
+/// An instruction as bare words. Word 0 holds its opcode and its length.
 struct Raw {
     std::span<const uint32_t> words;
 
@@ -27,7 +29,7 @@ struct Raw {
     }
 };
 
-/// Up to the first whose length is wrong.
+/// Stops at the first instruction whose length is wrong.
 std::vector<Raw> instructions_of(std::span<const uint32_t> words) {
     std::vector<Raw> all;
     for (words = words.subspan(header_words); !words.empty();) {
@@ -58,13 +60,13 @@ std::string listed(const auto& names) {
 }
 
 Result<void> check_capabilities(std::span<const Raw> instructions, std::string_view path) {
-    const auto is_unknown = [](const Raw& raw) {
-        return raw.op() == spv::OpCapability && raw[1] != spv::CapabilityShader && capability_name(raw[1]).empty();
-    };
-    if (std::ranges::none_of(instructions, is_unknown)) return {};
-    std::vector<std::string_view> extensions;
-    for (const Raw& raw : instructions)
-        if (raw.op() == spv::OpExtension) extensions.push_back(raw.text(1));
+    std::set<uint32_t> capabilities;
+    std::set<std::string_view> extensions;
+    for (const Raw& raw : instructions) {
+        if (raw.op() == spv::OpCapability && raw[1] != spv::CapabilityShader) capabilities.insert(raw[1]);
+        if (raw.op() == spv::OpExtension) extensions.insert(raw.text(1));
+    }
+    if (std::ranges::none_of(capabilities, [](uint32_t number) { return capability_name(number).empty(); })) return {};
     if (extensions.empty()) return {}; // Only an extension brings a capability, so the validator will call it invalid.
     return fail(ErrorCode::bad_shader,
                 "{}: a capability from {} cannot run on every back end. Write the shader without it.", path,
@@ -79,6 +81,9 @@ Result<Words> take_in(std::span<const uint32_t> words, std::string_view path) {
                     version >> 8 & 0xff);
     const std::vector<Raw> instructions = instructions_of(words);
     VERSO_TRY(check_capabilities(instructions, path));
+    if (const size_t count = std::ranges::count(instructions, spv::OpEntryPoint, &Raw::op); count > max_entry_points)
+        return fail(ErrorCode::limit_exceeded, "{} has {} entry points, past the limit of {}. Split it.", path, count,
+                    max_entry_points);
 
     constexpr auto ext_inst_with_forward_refs = spv::Op(4433);
     std::set<Id> unread; // Sets of debug instructions, and their results.
@@ -106,24 +111,34 @@ Result<Words> take_in(std::span<const uint32_t> words, std::string_view path) {
 }
 
 std::vector<std::string> entry_point_names(std::span<const uint32_t> words) {
+    std::vector<Raw> entry_points = instructions_of(words);
+    std::erase_if(entry_points, [](const Raw& raw) { return raw.op() != spv::OpEntryPoint; });
+    entry_points.resize(std::min(entry_points.size(), max_entry_points)); // `take_in` refuses more.
     std::vector<std::string> names;
-    for (const Raw& raw : instructions_of(words))
-        if (raw.op() == spv::OpEntryPoint) names.emplace_back(raw.text(3));
+    for (const Raw& raw : entry_points) {
+        std::string& name = names.emplace_back(raw.text(3));
+        // Stages may share a name, as when modules of GLSL are linked.
+        if (std::ranges::count(entry_points, raw.text(3), [](const Raw& other) { return other.text(3); }) > 1)
+            name += '.' + execution_model_name(raw[1]);
+    }
     return names;
 }
 
 Result<Words> keep_entry_point(Words words, std::string_view name, std::string_view path) {
     const std::vector<std::string> names = entry_point_names(words);
     if (names.size() == 1 && (name.empty() || name == names[0])) return words;
-    if (std::ranges::count(names, name) != 1)
-        return fail(ErrorCode::bad_shader,
-                    "{} has {} entry points: {}. Name one of them, and no other, in `entry_point`.", path, names.size(),
+    const auto chosen = std::ranges::find(names, name);
+    if (chosen == names.end())
+        return fail(ErrorCode::bad_shader, "{} has these entry points: {}. Name one of them in `entry_point`.", path,
                     listed(names));
 
+    auto next_name = names.begin();
     Id function = 0; // Entry points come before execution modes.
     const Words alone = without(words, [&](const Raw& raw) {
-        if (raw.op() == spv::OpEntryPoint && raw.text(3) == name) function = raw[2];
-        if (raw.op() == spv::OpEntryPoint) return raw.text(3) != name;
+        if (raw.op() == spv::OpEntryPoint) {
+            if (next_name++ != chosen) return true;
+            function = raw[2];
+        }
         return (raw.op() == spv::OpExecutionMode || raw.op() == spv::OpExecutionModeId) && raw[1] != function;
     });
     return remove_unreachable(alone, path);

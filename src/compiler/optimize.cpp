@@ -5,6 +5,8 @@
 
 #include <spirv-tools/optimizer.hpp>
 
+#include <algorithm>
+
 namespace verso::compiler {
 namespace {
 
@@ -26,6 +28,31 @@ Result<Words> run_passes(const Words& input, const std::vector<std::string>& pas
     if (!optimizer.Run(input.data(), input.size(), &output, options))
         return fail(ErrorCode::bad_shader, "{} cannot be optimized: {}", path, reason);
     return output;
+}
+
+/// Whether it is an array whose length specialization decides, or an array of those.
+bool is_open_array(const Module& module, const Instruction& type) {
+    return type.op == spv::OpTypeArray && (module.is_specialized(type[1]) || is_open_array(module, module[type[0]]));
+}
+
+/// A fixed index into such an array may lie past its end once the length is known, in code that then never runs. That
+/// is an error in WGSL, and in the instructions that the optimizer would make of it. So the index is made to look open.
+Words with_indices_hidden(const Words& words) {
+    Module module(words);
+    std::unordered_map<Id, Id> hidden;
+    for (Instruction& chain : module.code) {
+        if (chain.op != spv::OpAccessChain && chain.op != spv::OpInBoundsAccessChain) continue;
+        Id type = module.pointee(chain[0]);
+        for (Id& index : std::span(chain.operands).subspan(1)) {
+            const Instruction &composite = module[type], &given = module[index];
+            type = composite[composite.op == spv::OpTypeStruct ? bits_of(given) : 0];
+            if (given.op != spv::OpConstant || !is_open_array(module, composite)) continue;
+            Id& open = hidden[index];
+            if (!open) open = module.add_global(spv::OpSpecConstantOp, given.type, {spv::OpBitwiseOr, index, index});
+            index = open;
+        }
+    }
+    return module.words();
 }
 
 } // namespace
@@ -63,7 +90,7 @@ Result<Words> remove_unreachable(const Words& words, std::string_view path) {
 }
 
 Result<Words> optimize(const Module& module, std::string_view path) {
-    const std::vector<std::string> passes{
+    std::vector<std::string> passes{
         "--strip-debug",
         // One function.
         "--remove-dont-inline",
@@ -72,6 +99,8 @@ Result<Words> optimize(const Module& module, std::string_view path) {
         "--merge-return",
         "--inline-entry-points-exhaustive",
         "--eliminate-dead-functions",
+    };
+    const std::vector<std::string> later_passes{
         // Values in place of variables.
         "--private-to-local",
         "--scalar-replacement=0",
@@ -84,7 +113,14 @@ Result<Words> optimize(const Module& module, std::string_view path) {
         "--merge-blocks",
         "--compact-ids",
     };
-    return run_passes(module.words(), passes, path);
+    if (std::ranges::none_of(module.globals, [&](const Instruction& type) { return is_open_array(module, type); })) {
+        passes.insert(passes.end(), later_passes.begin(), later_passes.end());
+        return run_passes(module.words(), passes, path);
+    }
+    // Inlining makes constants of some indices, and simplifying of more.
+    VERSO_TRY_ASSIGN(const Words inlined, run_passes(module.words(), passes, path));
+    VERSO_TRY_ASSIGN(const Words simplified, run_passes(with_indices_hidden(inlined), later_passes, path));
+    return with_indices_hidden(simplified);
 }
 
 } // namespace verso::compiler

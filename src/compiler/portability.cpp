@@ -131,11 +131,24 @@ private:
         return {};
     }
 
+    /// The validator asks for the stride of a matrix, but not if it is in an array.
+    Fault struct_fault(const Instruction& layout) const {
+        for (uint32_t member = 0; member < layout.operands.size(); ++member) {
+            const Instruction* type = &module_[layout[member]];
+            while (type->op == spv::OpTypeArray || type->op == spv::OpTypeRuntimeArray) type = &module_[(*type)[0]];
+            if (type->op == spv::OpTypeMatrix && module_.decoration({layout.id, member}, spv::DecorationOffset) &&
+                !module_.decoration({layout.id, member}, spv::DecorationMatrixStride))
+                return "a block's matrix with no MatrixStride";
+        }
+        return {};
+    }
+
     Fault global_fault(const Instruction& global) {
         switch (global.op) {
         case spv::OpTypeInt:
         case spv::OpTypeFloat: return global[0] == 32 ? "" : "a type of " + std::to_string(global[0]) + " bits";
         case spv::OpTypeImage: return image_fault(global);
+        case spv::OpTypeStruct: return struct_fault(global);
         case spv::OpSpecConstantOp:
             return global[0] == spv::OpQuantizeToF16 ? "OpQuantizeToF16 of a specialization constant" : "";
         case spv::OpVariable: return variable_fault(global);
@@ -222,7 +235,7 @@ Result<void> check_portability(const Module& module, std::string_view path) { re
 Result<void> check_without(std::span<const uint32_t> capabilities, const Module& module, std::string_view path) {
     Result<void> valid = validate(module.words(), Layouts::any, path);
     if (valid || capabilities.empty()) return valid;
-    // The validator mostly names the one that it misses.
+    // The validator's message mostly names the capability that is needed. One name may hold another: take the longest.
     std::string all, missed;
     for (const uint32_t capability : capabilities) {
         const std::string name = capability_name(capability);

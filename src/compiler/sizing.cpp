@@ -22,7 +22,12 @@ public:
     /// The step for a scalar, or for one component of a vector.
     uint32_t step_for(Id id, uint32_t component = 0) {
         const Instruction& constant = module_[id];
-        const std::pair key(id, module_[constant.type].op == spv::OpTypeVector ? component : 0);
+        const Instruction& type = module_[constant.type];
+        // The validator does not check the operands of an OpSpecConstantOp.
+        const bool is_vector = type.op == spv::OpTypeVector;
+        if (is_vector ? component >= type[1] : type.op != spv::OpTypeInt && type.op != spv::OpTypeBool)
+            return give_up(constant);
+        const std::pair key(id, is_vector ? component : 0);
         if (const auto known = places_.find(key); known != places_.end()) return known->second;
         const uint32_t place = write(constant, key.second);
         return places_[key] = place;
@@ -37,6 +42,11 @@ private:
         return uint32_t(steps_.size() - 1);
     }
 
+    uint32_t give_up(const Instruction& constant) {
+        unsupported = constant.id;
+        return add(IntegerOp::literal, {1});
+    }
+
     uint32_t write(const Instruction& constant, uint32_t component) {
         const spv::Op op = constant.op;
         if (op == spv::OpConstantComposite || op == spv::OpSpecConstantComposite) return step_for(constant[component]);
@@ -48,18 +58,16 @@ private:
 
     uint32_t write_operation(const Instruction& constant, uint32_t component) {
         const auto is_vector = [&](Id value) { return module_[module_[value].type].op == spv::OpTypeVector; };
-        if (constant[0] == spv::OpCompositeExtract && is_vector(constant[1])) return step_for(constant[1], constant[2]);
-        if (constant[0] == spv::OpVectorShuffle && constant[3 + component] != UINT32_MAX) {
+        const size_t count = constant.operands.size();
+        if (constant[0] == spv::OpCompositeExtract && count == 3 && is_vector(constant[1]))
+            return step_for(constant[1], constant[2]);
+        if (constant[0] == spv::OpVectorShuffle && 3 + component < count && is_vector(constant[1])) {
             const uint32_t pick = constant[3 + component], split = module_[module_[constant[1]].type][1];
             return pick < split ? step_for(constant[1], pick) : step_for(constant[2], pick - split);
         }
-        if (!bundle::evaluate(IntegerOp(constant[0]), 0)) {
-            unsupported = constant.id;
-            return add(IntegerOp::literal, {1});
-        }
+        if (!bundle::evaluate(IntegerOp(constant[0]), 0)) return give_up(constant);
         std::array<uint32_t, 3> operands{};
-        for (size_t at = 1; at < constant.operands.size(); ++at)
-            operands.at(at - 1) = step_for(constant[at], component);
+        for (size_t at = 1; at < count; ++at) operands.at(at - 1) = step_for(constant[at], component);
         return add(IntegerOp(constant[0]), operands);
     }
 
@@ -74,26 +82,24 @@ public:
 
     Result<bundle::Sizing> take() {
         VERSO_TRY(check_ids());
-        const Words sides = take_open_workgroup();
+        take_open_workgroup();
         for (const Instruction& type : module_.globals) note_type(type);
-        if (sides.empty() && sized_.empty()) return bundle::Sizing{};
+        if (sizing_.workgroup.empty() && sized_.empty()) return bundle::Sizing{};
 
         for (const auto* section : {&module_.globals, &module_.code})
             for (const Instruction& instruction : *section) VERSO_TRY(visit(instruction));
         std::map<uint32_t, std::vector<Instruction*>> arrays; // By the step that gives their length.
         for (Instruction& type : module_.globals)
             if (has_open_length(type)) arrays[steps_.step_for(type[1])].push_back(&type);
-        for (const Id side : sides) sizing_.workgroup.push_back(steps_.step_for(side));
         if (steps_.unsupported)
             return refuse(steps_.unsupported, "a size that is more than arithmetic on integers and their vectors");
 
-        hide_indices();
         defaults_ = bundle::run_steps(sizing_.steps, {});
         for (const auto& [step, types] : arrays) {
             const Id length = add_constant(step);
             for (Instruction* type : types) type->operands[1] = length;
         }
-        if (!sides.empty()) declare_workgroup();
+        if (!sizing_.workgroup.empty()) declare_workgroup();
         return std::move(sizing_);
     }
 
@@ -121,8 +127,8 @@ private:
             sized_.insert(type.id);
     }
 
-    /// The constants that give the workgroup's sides, if specialization can change them. They then size it no more.
-    Words take_open_workgroup() {
+    /// If specialization can change the workgroup, notes the steps for its sides, and takes their constants off it.
+    void take_open_workgroup() {
         Words sides;
         for (Instruction& mode : module_.preamble) {
             if (mode.op != spv::OpExecutionModeId || mode[1] != spv::ExecutionModeLocalSizeId) continue;
@@ -131,16 +137,20 @@ private:
             for (const Id side : sides)
                 mode.operands.push_back(module_.is_specialized(side) ? 1 : bits_of(module_[side]));
         }
-        for (const Instruction& global : module_.globals) { // This overrides the mode.
+        for (const Instruction& global : module_.globals) { // The built-in constant overrides the mode.
             if (module_.decoration(global.id, spv::DecorationBuiltIn) != spv::BuiltInWorkgroupSize) continue;
-            if (global.op != spv::OpSpecConstantComposite) return {};
+            const bool is_compute = module_.model() == spv::ExecutionModelGLCompute; // Else another entry point's.
+            if (is_compute && global.op == spv::OpConstantComposite) return;
             module_.undecorate({global.id}, [](spv::Decoration kind) { return kind == spv::DecorationBuiltIn; });
-            return global.operands;
+            if (!is_compute) continue;
+            for (uint32_t axis = 0; axis < 3; ++axis) sizing_.workgroup.push_back(steps_.step_for(global.id, axis));
+            return;
         }
-        return std::ranges::any_of(sides, [&](Id side) { return module_.is_specialized(side); }) ? sides : Words();
+        if (std::ranges::none_of(sides, [&](Id side) { return module_.is_specialized(side); })) return;
+        for (const Id side : sides) sizing_.workgroup.push_back(steps_.step_for(side));
     }
 
-    /// From constants that nothing else uses, since SPIRV-Cross does not declare them.
+    /// Each side gets a constant that nothing else uses, since SPIRV-Cross leaves a side's constant undeclared.
     void declare_workgroup() {
         Words sides;
         for (const uint32_t step : sizing_.workgroup) sides.push_back(add_constant(step));
@@ -214,26 +224,6 @@ private:
                  .stride = module_.decoration(type.id, spv::DecorationArrayStride).value_or(0),
                  .lengths = {steps_.step_for(type[1])}};
         return {};
-    }
-
-    /// A fixed index may lie past the end once the length is known, in code that then never runs. The optimizer would
-    /// make it part of an instruction, and the module invalid. So it is made to look open too.
-    void hide_indices() {
-        std::map<Id, Id> hidden;
-        for (Instruction& chain : module_.code) {
-            if (chain.op != spv::OpAccessChain && chain.op != spv::OpInBoundsAccessChain) continue;
-            Id type = module_.pointee(chain[0]);
-            for (Id& index : std::span(chain.operands).subspan(1)) {
-                const Instruction &composite = module_[type], &given = module_[index];
-                type = composite[composite.op == spv::OpTypeStruct ? given[0] : 0];
-                if (composite.op != spv::OpTypeArray || !sized_.contains(composite.id) || given.op != spv::OpConstant)
-                    continue;
-                Id& open = hidden[index];
-                if (!open)
-                    open = module_.add_global(spv::OpSpecConstantOp, given.type, {spv::OpBitwiseOr, index, index});
-                index = open;
-            }
-        }
     }
 
     Id add_constant(uint32_t step) {

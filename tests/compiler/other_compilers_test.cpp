@@ -101,6 +101,54 @@ constexpr const char* slang_like = R"(
     OpFunctionEnd
 )";
 
+/// Passes the length of a shared array through that array, and writes it. `more` may add decorations.
+Words sized_by(const std::string& length, const std::string& more = "") {
+    return assembled(fmt::format(R"(
+        OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main"
+        OpExecutionMode %main LocalSize 1 1 1
+        OpDecorate %block Block
+        OpMemberDecorate %block 0 Offset 0
+        OpDecorate %result DescriptorSet 0
+        OpDecorate %result Binding 0
+        OpDecorate %given SpecId 0
+        {}
+        %void = OpTypeVoid
+        %function = OpTypeFunction %void
+        %int = OpTypeInt 32 1
+        %ivec3 = OpTypeVector %int 3
+        %empty = OpTypeStruct
+        %zero = OpConstant %int 0
+        %one = OpConstant %int 1
+        %given = OpSpecConstant %int 0
+        %ones = OpConstantComposite %ivec3 %one %one %one
+        %zeros = OpConstantNull %ivec3
+        %nothing = OpConstantComposite %empty
+        %twos = OpSpecConstantOp %ivec3 IAdd %ones %ones
+        %stray = OpSpecConstantOp %ivec3 VectorShuffle %ones %ones 0 1 7
+        %length = {}
+        %array = OpTypeArray %int %length
+        %block = OpTypeStruct %int
+        %array_pointer = OpTypePointer Workgroup %array
+        %element_pointer = OpTypePointer Workgroup %int
+        %block_pointer = OpTypePointer StorageBuffer %block
+        %member_pointer = OpTypePointer StorageBuffer %int
+        %shared = OpVariable %array_pointer Workgroup
+        %result = OpVariable %block_pointer StorageBuffer
+        %main = OpFunction %void None %function
+        %start = OpLabel
+        %element = OpAccessChain %element_pointer %shared %zero
+        OpStore %element %length
+        %loaded = OpLoad %int %element
+        %member = OpAccessChain %member_pointer %result %zero
+        OpStore %member %loaded
+        OpReturn
+        OpFunctionEnd)",
+                                 more, length),
+                     SPV_ENV_UNIVERSAL_1_3);
+}
+
 class OtherCompilers : public OnEachBackend {
 protected:
     /// One row of 2x2 pixels, as RGBA8 words.
@@ -113,6 +161,20 @@ protected:
         pass.draw({.pipeline = pipeline, .groups = {group}, .mesh = {.count = 3, .first = first}});
         device().submit(std::move(pass)).value();
         return download<uint32_t>(target, {.region = Region{0, 0, 2, 1}});
+    }
+
+    /// What one workgroup makes of the words, which are bound to slot 0.
+    Words computed(const ComputePipelineDesc& desc, Words words, std::vector<Binding> bindings = {}) {
+        const Buffer buffer =
+            device().create_buffer({.usage = Usage::storage | Usage::readback, .contents = bytes_of(words)}).value();
+        bindings.push_back({.buffer = buffer});
+        const ComputePipeline pipeline = device().create_compute_pipeline(desc).value();
+        const Group group = device().create_group({bindings}).value();
+        device().dispatch({.pipeline = pipeline, .groups = {group}}).value();
+        const Readback ticket = device().read_buffer(buffer, 0, bytes_of(words).size()).value();
+        ticket.wait();
+        ticket.copy_to(mutable_bytes_of(words)).value();
+        return words;
     }
 
     static Shader cover() {
@@ -134,7 +196,7 @@ TEST_P(OtherCompilers, SlangsFormsDraw) {
 }
 
 TEST_P(OtherCompilers, EveryVersionComputesTheSame) {
-    const std::string source = R"(#version 460
+    const std::string source = R"(
         #extension GL_EXT_control_flow_attributes : require
         #extension GL_EXT_nonuniform_qualifier : require
         #extension GL_EXT_scalar_block_layout : require
@@ -152,7 +214,7 @@ TEST_P(OtherCompilers, EveryVersionComputesTheSame) {
             slots[at] = imageLoad(picture, ivec2(0)).x + table[at] + terms[at];
             barrier();
             item.pair = at == 1 ? item.pair : uvec2(slots[2 - at]);
-            [[dependency_length(2)]] for (int i = 0; i < 2; ++i) item.more[i] += at;
+            [[HINT]] for (int i = 0; i < 2; ++i) item.more[i] += at;
             items[at] = at == 2 ? other : item;
         })";
     const Texture picture =
@@ -163,21 +225,11 @@ TEST_P(OtherCompilers, EveryVersionComputesTheSame) {
     const Buffer terms =
         device().create_buffer({.usage = Usage::uniform, .contents = bytes_of(Words{10, 20, 30})}).value();
     for (const int minor : {0, 3, 4, 5, 6}) {
-        const Shader shader = compile_spirv(spirv_of(source, EShLangCompute, minor)).value();
-        const ComputePipeline pipeline = device().create_compute_pipeline({shader, {{4, 3u}, {5, 3u}}}).value();
-        const Buffer items =
-            device()
-                .create_buffer({.usage = Usage::storage | Usage::readback, .contents = bytes_of(Words(12, 1))})
-                .value();
-        const Group group =
-            device()
-                .create_group({{{.buffer = items}, {.slot = 1, .texture = picture}, {.slot = 2, .buffer = terms}}})
-                .value();
-        device().dispatch({.pipeline = pipeline, .groups = {group}}).value();
-        const Readback ticket = device().read_buffer(items, 0, 48).value();
-        ticket.wait();
-        Words seen(12);
-        ticket.copy_to(mutable_bytes_of(seen)).value();
+        // SPIR-V 1.0 has no hint with an operand, though glslang would write one.
+        const std::string head = fmt::format("#version 460\n#define HINT {}", minor ? "dependency_length(2)" : "loop");
+        const Shader shader = compile_spirv(spirv_of(head + source, EShLangCompute, minor)).value();
+        const Words seen = computed({shader, {{4, 3u}, {5, 3u}}}, Words(12, 1),
+                                    {{.slot = 1, .texture = picture}, {.slot = 2, .buffer = terms}});
         EXPECT_EQ(seen, (Words{139, 139, 1, 1, 1, 1, 2, 2, 0, 0, 0, 0})) << "SPIR-V 1." << minor;
     }
 }
@@ -220,11 +272,94 @@ TEST_P(OtherCompilers, OneStageMayOnlyFetchFromASharedSlot) {
     EXPECT_EQ(drawn(vertex, fragment, {{.texture = picture, .sampler = sampler}}), Words(2, 0xff302010));
 }
 
+TEST_P(OtherCompilers, OneStageMayOnlyUseTheSamplerOfASharedSlot) {
+    const std::string resources = R"(
+        layout(binding = 0) uniform sampler shared_one;
+        layout(binding = 0) uniform texture2D first;
+        layout(binding = 1) uniform texture2D second;)";
+    const Texture first = upload({2, 1}, Format::rgba8, Words{0x10, 0x20});
+    const Texture second = upload({2, 1}, Format::rgba8, Words{0x30, 0x40});
+    const Sampler nearest = device().create_sampler({Filter::nearest, Filter::nearest, Filter::nearest}).value();
+    const std::vector<Binding> bindings{{.texture = first, .sampler = nearest}, {.slot = 1, .texture = second}};
+    const char* sample_first = "textureLod(sampler2D(first, shared_one), vec2(0.6), 0).r";
+    const char* sample_second = "textureLod(sampler2D(second, shared_one), vec2(0.6), 0).r";
+    const char* fetch_first = "texelFetch(first, ivec2(0), 0).r";
+    for (const auto& [red, green, expected] : {std::tuple{sample_second, sample_first, 0xff002040},
+                                               {sample_first, sample_second, 0xff004020},
+                                               {fetch_first, sample_second, 0xff004010}}) {
+        const std::string vertex = fmt::format(R"(
+            #extension GL_EXT_samplerless_texture_functions : require
+            {} layout(location = 0) out float red;
+            void main() {{
+                gl_Position = vec4(gl_VertexIndex % 2 * 4 - 1, gl_VertexIndex / 2 * 4 - 1, 0, 1);
+                red = {};
+            }})",
+                                               resources, red);
+        const std::string fragment = fmt::format(R"({} layout(location = 0) in float red;
+            layout(location = 0) out vec4 color;
+            void main() {{ color = vec4(red, {}, 0, 1); }})",
+                                                 resources, green);
+        EXPECT_EQ(drawn(compile_glsl(vertex, Stage::vertex).value(), compile_glsl(fragment, Stage::fragment).value(),
+                        bindings),
+                  Words(2, expected));
+    }
+}
+
+TEST_P(OtherCompilers, TexturesMayUseEachOthersSamplers) {
+    const Shader fragment = compile_glsl(R"(
+        layout(binding = 0) uniform texture2D first;
+        layout(binding = 0) uniform sampler sharp;
+        layout(binding = 1) uniform texture2D second;
+        layout(binding = 1) uniform sampler soft;
+        layout(location = 0) out vec4 color;
+        void main() {
+            color = texture(sampler2D(first, soft), vec2(0.5)) + texture(sampler2D(second, sharp), vec2(0.6));
+        })",
+                                         Stage::fragment)
+                                .value();
+    const Texture first = upload({2, 1}, Format::rgba8, Words{0x10, 0x30});
+    const Texture second = upload({2, 1}, Format::rgba8, Words{0x4000, 0x8000});
+    const Sampler nearest = device().create_sampler({Filter::nearest, Filter::nearest, Filter::nearest}).value();
+    const Sampler linear = device().create_sampler().value();
+    EXPECT_EQ(drawn(cover(), fragment,
+                    {{.texture = first, .sampler = nearest}, {.slot = 1, .texture = second, .sampler = linear}}),
+              Words(2, 0x8020));
+}
+
+TEST_P(OtherCompilers, CodeThatNeverRunsMayIndexPastASpecializedLength) {
+    // The indices become constants by inlining and by folding. The tight block has the module optimized twice.
+    for (const char* layout : {"std430", "scalar"}) {
+        const std::string source = fmt::format(R"(
+            #extension GL_EXT_scalar_block_layout : require
+            layout(constant_id = 0) const int length = 4;
+            layout(binding = 0, {}) buffer Results {{ uint sum; uvec3 rest[]; }};
+            uint own[length];
+            void put(const int at) {{ if (at < length) own[at] = sum + at; }}
+            void main() {{
+                put(0), put(2), put(5);
+                int near = 2, far = 5;
+                sum = own[0];
+                if (near < length) sum += own[near];
+                if (far < length) sum += own[far];
+            }})",
+                                               layout);
+        const Shader shader = compile_glsl(source, Stage::compute).value();
+        EXPECT_EQ(computed({shader, {{0, 1}}}, Words(8, 10))[0], 10u) << layout;
+        EXPECT_EQ(computed({shader, {{0, 6}}}, Words(8, 10))[0], 37u) << layout;
+    }
+}
+
+TEST_P(OtherCompilers, ASharedArrayMayHaveNoLengthUntilItIsSpecialized) {
+    const Shader shader = compile_spirv(sized_by("OpSpecConstantOp %int ISub %given %one")).value();
+    EXPECT_EQ(computed({shader, {{0, 4}}}, {0}), Words{3});
+    EXPECT_MENTIONS(device().create_compute_pipeline({shader}).error().message, "a length of -1");
+}
+
 TEST_P(OtherCompilers, AConstantTableIsHeldOnce) {
     std::string numbers = "0";
-    for (int number = 1; number < 256; ++number) numbers += fmt::format(", {}", number * 7 % 256);
-    const Shader fragment = compile_glsl("const int table[256] = {" + numbers + R"(};
-        int look_up(int at) { return table[at & 255]; }
+    for (int number = 1; number < 32; ++number) numbers += fmt::format(", {}", number * 7);
+    const Shader fragment = compile_glsl("const int table[32] = {" + numbers + R"(};
+        int look_up(int at) { return table[at & 31]; }
         layout(location = 0) out vec4 color;
         void main() {
             int x = int(gl_FragCoord.x);
@@ -236,18 +371,18 @@ TEST_P(OtherCompilers, AConstantTableIsHeldOnce) {
 
     // Safari lets a function's variables hold 8,192 bytes.
     const std::string& wgsl = fragment.code().wgsl;
-    const size_t type = wgsl.find(" = array<i32, 256>"), name = wgsl.rfind(' ', type - 1);
+    const size_t type = wgsl.find(" = array<i32, 32>"), name = wgsl.rfind(' ', type - 1);
     const std::string copy = " =" + wgsl.substr(name, type - name) + ";";
     ASSERT_NE(wgsl.find(copy), std::string::npos);
     EXPECT_EQ(wgsl.find(copy), wgsl.rfind(copy));
-    EXPECT_EQ(type, wgsl.rfind(" = array<i32, 256>"));
+    EXPECT_EQ(type, wgsl.rfind(" = array<i32, 32>"));
 }
 
 INSTANTIATE_TEST_SUITE_P(, OtherCompilers, OnEachBackend::backends(), OnEachBackend::name);
 
 TEST(EntryPoints, AreChosenByNameOrAllTaken) {
     const Words words = assembled(slang_like);
-    EXPECT_MENTIONS(error_of(compile_spirv(words, "both.spv")), "both.spv has 2 entry points: corners, paint");
+    EXPECT_MENTIONS(error_of(compile_spirv(words, "both.spv")), "both.spv has these entry points: corners, paint");
     EXPECT_MENTIONS(error_of(compile_spirv(words, "both.spv", {.entry_point = "main"})), "corners, paint");
 
     const std::string path = testing::TempDir() + fmt::format("entry-points-{}.spv", getpid());
@@ -257,6 +392,46 @@ TEST(EntryPoints, AreChosenByNameOrAllTaken) {
     ASSERT_EQ(shaders.size(), 2u);
     EXPECT_TRUE(shaders[0].name().ends_with(".spv:corners") && shaders[0].stage() == Stage::vertex);
     EXPECT_TRUE(shaders[1].name().ends_with(".spv:paint") && shaders[1].stage() == Stage::fragment);
+}
+
+TEST(EntryPoints, ThatShareANameAreToldApartByTheirStages) {
+    std::string text = slang_like;
+    text.replace(text.find("\"paint\""), 7, "\"corners\"");
+    const Words words = assembled(text);
+    EXPECT_MENTIONS(error_of(compile_spirv(words)), "corners.Vertex, corners.Fragment");
+    const Shader fragment = compile_spirv(words, "both.spv", {.entry_point = "corners.Fragment"}).value();
+    EXPECT_EQ(fragment.name(), "both.spv:corners.Fragment");
+    EXPECT_EQ(fragment.stage(), Stage::fragment);
+}
+
+TEST(EntryPoints, HaveALimit) {
+    std::string text;
+    for (int number = 0; number < 257; ++number) text += fmt::format("OpEntryPoint Vertex %f \"n{}\"\n", number);
+    EXPECT_MENTIONS(error_of(compile_spirv(assembled(text))), "257 entry points, past the limit of 256");
+}
+
+TEST(Sizes, OfAWorkgroupMayComeFromAnyConstant) {
+    const auto sides = [](const std::string& constant) {
+        const Words words = sized_by("OpConstant %int 1", "OpDecorate " + constant + " BuiltIn WorkgroupSize");
+        return compile_spirv(words).value().reflection().workgroup_size;
+    };
+    EXPECT_EQ(sides("%twos"), (std::array{2u, 2u, 2u}));
+    EXPECT_EQ(sides("%zeros"), (std::array{1u, 1u, 1u})); // A pipeline refuses the zeros.
+}
+
+TEST(Refusals, CoverWhatTheValidatorLetsThrough) {
+    for (const char* operation : {"CompositeExtract %ones 3000000", "CompositeExtract %ones", "IAdd %nothing %one",
+                                  "CompositeExtract %stray 2", "VectorShuffle %one %one 0"})
+        EXPECT_MENTIONS(error_of(compile_spirv(sized_by(std::string("OpSpecConstantOp %int ") + operation))),
+                        "more than arithmetic on integers");
+
+    Words words = spirv_of("#version 460\nlayout(binding = 0) buffer B { mat4 m[2]; }; void main() { m[0] = m[1]; }",
+                           EShLangCompute, 3);
+    constexpr std::array<uint32_t, 3> matrix_stride{0, 7, 16}; // The member, the decoration and its value.
+    const auto found = std::ranges::search(words, matrix_stride);
+    ASSERT_FALSE(found.empty());
+    words.erase(found.begin() - 2, found.end());
+    EXPECT_MENTIONS(error_of(compile_spirv(words)), "MatrixStride");
 }
 
 TEST(Refusals, NameTheThingInSpirvThatHasNoNames) {

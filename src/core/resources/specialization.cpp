@@ -11,6 +11,8 @@ using bundle::SizedArray;
 
 constexpr uint32_t max_invocation_array_bytes = 4 << 20;
 
+uint32_t at_least_one(uint32_t size) { return uint32_t(std::max(int32_t(size), 1)); }
+
 Result<void> check_ids(const PipelineResource& pipeline, std::span<Shader* const> shaders) {
     const std::vector<Specialization>& values = pipeline.desc.specialization;
     for (const Specialization& value : values) {
@@ -69,8 +71,9 @@ Result<void> resize(const Subject& subject, bundle::ShaderCode& code, const Size
 
 Result<Shader> with_sizes(PipelineResource& pipeline, const bundle::ShaderCode& original) {
     const bundle::Sizing& sizing = original.reflection.sizing;
-    const std::vector<uint32_t> defaults = bundle::run_steps(sizing.steps, {}),
-                                values = bundle::run_steps(sizing.steps, constants_for(pipeline, original.reflection));
+    const std::vector<uint32_t> values = bundle::run_steps(sizing.steps, constants_for(pipeline, original.reflection));
+    std::vector<uint32_t> defaults = bundle::run_steps(sizing.steps, {});
+    for (uint32_t& size : defaults) size = at_least_one(size); // As the compiler counted the shared memory.
     auto code = std::make_shared<bundle::ShaderCode>(original);
     for (const SizedArray& array : sizing.arrays) VERSO_TRY(resize(pipeline, *code, array, defaults, values));
     for (size_t axis = 0; axis < sizing.workgroup.size(); ++axis) {
@@ -84,7 +87,7 @@ Result<Shader> with_sizes(PipelineResource& pipeline, const bundle::ShaderCode& 
         const uint32_t id = bundle::size_id(code->stage, step);
         code->reflection.specialization.push_back({.id = id, .type = ScalarType::unsigned_integer});
         // Only the type of an array that nothing uses can still have no elements here.
-        pipeline.desc.specialization.emplace_back(id, uint32_t(std::max(int32_t(values[step]), 1)));
+        pipeline.desc.specialization.emplace_back(id, at_least_one(values[step]));
     }
     return Shader(std::move(code));
 }
