@@ -8,7 +8,6 @@
 #include "bundle/integer_ops.h"
 
 #include <verso/bundle/shader.h>
-#include <verso/state/specialization.h>
 
 namespace verso::bundle {
 
@@ -48,19 +47,14 @@ constexpr uint32_t first_size_id = 1'000'000'000;
 /// The id of the constant that holds a step's value. A pipeline's stages share its constants, so theirs differ.
 constexpr uint32_t size_id(Stage stage, uint32_t step) { return first_size_id + 3 * step + uint32_t(stage); }
 
-/// The value of each step.
-inline std::vector<uint32_t> run_steps(std::span<const SizeStep> steps, std::span<const Specialization> given) {
+/// The value of each step, where a `constant` gives its default.
+inline std::vector<uint32_t> run_steps(std::span<const SizeStep> steps) {
     std::vector<uint32_t> values;
     for (const auto& [op, operands] : steps) {
         const auto [a, b, c] = operands;
-        if (op == IntegerOp::literal) {
-            values.push_back(a);
-        } else if (op == IntegerOp::constant) {
-            const auto found = std::ranges::find(given, a, &Specialization::id);
-            values.push_back(found == given.end() ? b : found->bits);
-        } else {
-            values.push_back(evaluate(op, values[a], values[b], values[c]).value_or(0));
-        }
+        values.push_back(op == IntegerOp::literal    ? a
+                         : op == IntegerOp::constant ? b
+                                                     : evaluate(op, values[a], values[b], values[c]).value_or(0));
     }
     return values;
 }

@@ -94,7 +94,7 @@ public:
         if (steps_.unsupported)
             return refuse(steps_.unsupported, "a size that is more than arithmetic on integers and their vectors");
 
-        defaults_ = bundle::run_steps(sizing_.steps, {});
+        defaults_ = bundle::run_steps(sizing_.steps);
         for (const auto& [step, types] : arrays) {
             const Id length = add_constant(step);
             for (Instruction* type : types) type->operands[1] = length;

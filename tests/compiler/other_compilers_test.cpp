@@ -355,6 +355,18 @@ TEST_P(OtherCompilers, ASharedArrayMayHaveNoLengthUntilItIsSpecialized) {
     EXPECT_MENTIONS(device().create_compute_pipeline({shader}).error().message, "a length of -1");
 }
 
+TEST_P(OtherCompilers, AnyBitsButZeroAreTrueInASize) {
+    const Shader shader = compile_glsl(R"(
+        layout(constant_id = 0) const bool first = false;
+        layout(constant_id = 1) const bool second = false;
+        shared uint slots[first == second ? 1 : 0];
+        void main() { slots[0] = 1; })",
+                                       Stage::compute)
+                              .value();
+    EXPECT_TRUE(device().create_compute_pipeline({shader, {{0, 2u}, {1, true}}}));
+    EXPECT_FALSE(device().create_compute_pipeline({shader, {{0, 2u}}}));
+}
+
 TEST_P(OtherCompilers, AConstantTableIsHeldOnce) {
     std::string numbers = "0";
     for (int number = 1; number < 32; ++number) numbers += fmt::format(", {}", number * 7);

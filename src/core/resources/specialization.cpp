@@ -3,6 +3,7 @@
 #include "bundle/limits.h"
 
 #include <algorithm>
+#include <map>
 
 namespace verso::core {
 namespace {
@@ -29,13 +30,17 @@ Result<void> check_ids(const PipelineResource& pipeline, std::span<Shader* const
     return {};
 }
 
-/// The caller's constants, with each Boolean as 0 or 1.
-std::vector<Specialization> constants_for(const PipelineResource& pipeline, const bundle::Reflection& reflection) {
-    std::vector<Specialization> given = pipeline.desc.specialization;
-    for (Specialization& value : given)
-        for (const ShaderConstant& constant : reflection.specialization)
-            if (constant.id == value.id && constant.type == ScalarType::boolean) value.bits = value.bits != 0;
-    return given;
+/// The shader's steps, with the caller's constants in place of the defaults. A Boolean is 0 or 1.
+std::vector<bundle::SizeStep> steps_for(const PipelineResource& pipeline, const bundle::Reflection& reflection) {
+    std::map<uint32_t, uint32_t> given;
+    for (const Specialization& value : pipeline.desc.specialization) given[value.id] = value.bits;
+    for (const ShaderConstant& constant : reflection.specialization)
+        if (constant.type == ScalarType::boolean && given.contains(constant.id))
+            given[constant.id] = given[constant.id] != 0;
+    std::vector<bundle::SizeStep> steps = reflection.sizing.steps;
+    for (auto& [op, operands] : steps)
+        if (op == bundle::IntegerOp::constant && given.contains(operands[0])) operands[1] = given[operands[0]];
+    return steps;
 }
 
 Result<void> resize(const Subject& subject, bundle::ShaderCode& code, const SizedArray& array,
@@ -71,8 +76,8 @@ Result<void> resize(const Subject& subject, bundle::ShaderCode& code, const Size
 
 Result<Shader> with_sizes(PipelineResource& pipeline, const bundle::ShaderCode& original) {
     const bundle::Sizing& sizing = original.reflection.sizing;
-    const std::vector<uint32_t> values = bundle::run_steps(sizing.steps, constants_for(pipeline, original.reflection));
-    std::vector<uint32_t> defaults = bundle::run_steps(sizing.steps, {});
+    const std::vector<uint32_t> values = bundle::run_steps(steps_for(pipeline, original.reflection));
+    std::vector<uint32_t> defaults = bundle::run_steps(sizing.steps);
     for (uint32_t& size : defaults) size = at_least_one(size); // As the compiler counted the shared memory.
     auto code = std::make_shared<bundle::ShaderCode>(original);
     for (const SizedArray& array : sizing.arrays) VERSO_TRY(resize(pipeline, *code, array, defaults, values));
