@@ -33,9 +33,10 @@ struct Padded {{
 }};
 )";
 
-/// What a shader may call something and C++ may not: keywords, the macros of common systems, and names used here.
+/// Names that C++ cannot use: its keywords, the macros of common systems, and those that the header itself takes.
+/// The keyword for assembly is left out, as GLSL and HLSL reserve it too.
 constexpr std::string_view forbidden_names =
-    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class compl"
+    " alignas alignof and and_eq auto bitand bitor bool break case catch char char8_t char16_t char32_t class compl"
     " concept const consteval constexpr constinit const_cast continue co_await co_return co_yield decltype default"
     " delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline int long"
     " mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register"
@@ -139,7 +140,7 @@ private:
     MaybeType write_struct(uint32_t index) {
         const std::string name = names_.add(reflection_.structs[index].name, "Block");
         std::vector<ShaderMember> members = reflection_.structs[index].members;
-        std::ranges::stable_sort(members, {}, &ShaderMember::offset);
+        std::ranges::sort(members, {}, &ShaderMember::offset);
 
         Scope fields{name};
         std::string body, assertions;
