@@ -98,7 +98,7 @@ TEST_P(Batches, DoSoThroughBlendsMasksAndLines) {
     for (size_t material : {11, 12}) model.materials[material].map(Map::base_color).emplace();
     model.add_mesh({.positions = {{-2, -1, 1}, {2, 1, -1}}}, {}, unlit({0, 0, 1, 0.5}, AlphaMode::blend), Shape::lines);
     expect_the_bytes_of_each_alone(model);
-    renderer = Renderer::create(device(), {.samples = 1}).value();
+    use_renderer({.samples = 1});
     expect_the_bytes_of_each_alone(model);
 }
 
@@ -136,7 +136,7 @@ TEST_P(Batches, DoSoWhenTheyAreCutUp) {
     Model model = square(two_sided({.base_color = {1, 0, 0, 1}}));
     add_fan(model, unlit({0, 1, 0, 0.5}, AlphaMode::blend), 2);
     for (const uint32_t tile_side : {64, 24}) { // Three views to an atlas, and then four tiles to a view.
-        renderer = Renderer::create(device(), {.tile_side = tile_side}).value();
+        use_renderer({.tile_side = tile_side});
         expect_the_bytes_of_each_alone(model, 8);
     }
 }
@@ -165,7 +165,7 @@ TEST_P(Batches, SkinsAndMorphTargetsMoveVerticesAsTheSpecificationSays) {
 }
 
 TEST_P(Batches, LeftOnTheDeviceHoldTheSameBytes) {
-    renderer = Renderer::create(device(), {.tile_side = 64}).value();
+    use_renderer({.tile_side = 64});
     const Scene scene = renderer->upload(sample_model()).value();
     const std::vector<View> views = views_around(7);
     const Frame read = renderer->render_batch(scene, {views}).value();

@@ -73,20 +73,49 @@ inline EnvironmentMaps even_sky(float level) {
     return sky_of({color, color, color, color, color, color});
 }
 
+/// Compiling pipelines is most of a test's time, so all of a program's tests share their devices and renderers.
 class Drawing : public OnEachBackend {
+public:
+    static void TearDownTestSuite() {}
+
 protected:
     void SetUp() override {
         OnEachBackend::SetUp();
-        if (!IsSkipped()) renderer = Renderer::create(device()).value();
+        if (!IsSkipped()) use_renderer({});
     }
-    void TearDown() override { renderer.reset(); }
+    void TearDown() override {
+        if (relit_ != nullptr) relit_->set_environment(studio_environment()).value();
+    }
+
+    void use_renderer(const RendererOptions& options) {
+        std::optional<Renderer>& kept = renderers_[{GetParam(), options.samples, options.tile_side}];
+        if (!kept) kept = Renderer::create(device(), options).value();
+        renderer = &*kept;
+    }
+    /// Until the test ends.
+    void light_with(const EnvironmentMaps& maps) {
+        relit_ = renderer;
+        renderer->set_environment(maps).value();
+    }
 
     Frame render(const Model& model) { return renderer->render(renderer->upload(model).value(), view).value(); }
     /// The linear light in the middle of the view.
     glm::vec4 light_of(const Model& model) { return light_at(render(model).color, 4, 4); }
 
-    std::optional<Renderer> renderer;
+    Renderer* renderer = nullptr;
     View view{.camera = look_at({0, 0, 5}, {0, 0, 0}, Orthographic{2}), .size = {9, 9}, .linear = true};
+
+private:
+    struct Closing : testing::Environment {
+        void TearDown() override {
+            renderers_.clear();
+            OnEachBackend::TearDownTestSuite();
+        }
+    };
+
+    static inline std::map<std::tuple<ParamType, uint32_t, uint32_t>, std::optional<Renderer>> renderers_;
+    static inline const testing::Environment* const closing_ = testing::AddGlobalTestEnvironment(new Closing);
+    Renderer* relit_ = nullptr;
 };
 
 } // namespace verso::scene

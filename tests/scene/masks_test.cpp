@@ -28,7 +28,7 @@ TEST_P(Masks, KeepTheirCoverageAtAnyDistance) {
         Sampling sampling{};
     };
     for (uint32_t samples : {1, 4}) {
-        renderer = Renderer::create(device(), {.samples = samples}).value();
+        use_renderer({.samples = samples});
         for (const Case& test : {Case{255, 0, 1, 0.5}, Case{80, 22, 1, 0.2}, Case{240, 168, 0.5, 0.4},
                                  Case{255, 0, 1, 0.5, {Filter::nearest, Filter::nearest, std::nullopt}}}) {
             Model model = square(unlit({1, 1, 1, test.factor}, AlphaMode::mask));

@@ -39,7 +39,7 @@ TEST_P(Drawing, ToneMapsFollowTheirFormulas) {
 }
 
 TEST_P(Drawing, WhiteMaterialsVanishUnderAnEvenSky) {
-    renderer->set_environment(even_sky(1)).value();
+    light_with(even_sky(1));
     for (float metallic : {0.0f, 1.0f})
         for (float roughness : {0.0f, 0.5f, 1.0f})
             for (double tilt : {0.0, 0.7})
@@ -49,7 +49,7 @@ TEST_P(Drawing, WhiteMaterialsVanishUnderAnEvenSky) {
 }
 
 TEST_P(Drawing, EachLayerReflectsItsShare) {
-    renderer->set_environment(even_sky(1)).value();
+    light_with(even_sky(1));
     const auto black = [&](Material material) {
         material.base_color = {0, 0, 0, 1};
         material.metallic = material.roughness = 0;
@@ -63,7 +63,7 @@ TEST_P(Drawing, EachLayerReflectsItsShare) {
 }
 
 TEST_P(Drawing, LightsFallOffWithDistanceRangeAndCone) {
-    renderer->set_environment(even_sky(0)).value();
+    light_with(even_sky(0));
     Model model = square({.metallic = 0, .specular = 0});
     model.nodes.push_back({.transform = {.translation = {0, 0, 2}}});
     const auto lit_by = [&](const Light& light) {
@@ -79,7 +79,7 @@ TEST_P(Drawing, LightsFallOffWithDistanceRangeAndCone) {
 }
 
 TEST_P(Drawing, GlassShowsWhatIsBehindItThroughItsVolume) {
-    renderer->set_environment(even_sky(0)).value();
+    light_with(even_sky(0));
     for (float roughness : {0.0f, 0.3f}) {
         Model model = square({.base_color = {1, 1, 0.5, 1},
                               .metallic = 0,
@@ -96,7 +96,7 @@ TEST_P(Drawing, GlassShowsWhatIsBehindItThroughItsVolume) {
 }
 
 TEST_P(Drawing, ASmallPaneShowsAnEvenWallEvenlyHoweverFarItsBlurReaches) {
-    renderer->set_environment(even_sky(0)).value();
+    light_with(even_sky(0));
     view.size = {301, 203};
     for (float roughness : {0.0f, 0.4f, 0.6f, 0.8f, 1.0f}) {
         Model model =
@@ -110,7 +110,7 @@ TEST_P(Drawing, ASmallPaneShowsAnEvenWallEvenlyHoweverFarItsBlurReaches) {
 }
 
 TEST_P(Drawing, NormalMapsAgreeWithAndWithoutTangentsAndInMirrors) {
-    renderer->set_environment(sky_of({{{1, 0, 0, 1}, {0, 1, 1, 1}, {0, 1, 0, 1}, {1, 0, 1, 1}, {}, {}}})).value();
+    light_with(sky_of({{{1, 0, 0, 1}, {0, 1, 1, 1}, {0, 1, 0, 1}, {1, 0, 1, 1}, {}, {}}}));
     for (bool tangents : {false, true}) {
         const auto mirror_of = [&](const std::vector<uint8_t>& texel, const Transform& transform) {
             Model model = square({.roughness = 0, .double_sided = true}, transform);
@@ -131,7 +131,7 @@ TEST_P(Drawing, NormalMapsAgreeWithAndWithoutTangentsAndInMirrors) {
 }
 
 TEST_P(Drawing, EachMapHasItsOwnCoordinates) {
-    renderer->set_environment(even_sky(1)).value();
+    light_with(even_sky(1));
     Model model = square({.metallic = 0, .emissive = {0, 0, 1}, .specular = 0});
     model.pictures = {row_of({255, 0, 255, 255, 0, 255, 0, 255})};
     const Sampling nearest{Filter::nearest, Filter::nearest, std::nullopt};
@@ -262,7 +262,7 @@ TEST_P(Drawing, TilesMatchTheWholePictureWithOneExposure) {
     std::vector<Frame> frames;
     std::vector<float> exposures;
     for (uint32_t side : {4096, 64}) {
-        renderer = Renderer::create(device(), {.tile_side = side}).value();
+        use_renderer({.tile_side = side});
         const Scene scene = renderer->upload(model).value();
         exposures.push_back(view.exposure = renderer->meter(scene, view).value());
         frames.push_back(renderer->render(scene, view).value());
@@ -288,7 +288,7 @@ TEST_P(Drawing, LinesWithoutNormalsShowTheirBaseAndEmissiveColors) {
     Model model;
     model.add_mesh({.positions = {{-1, 0, 0}, {1, 0, 0}}}, {}, {.base_color = {0, 0, 0.5, 1}, .emissive = {1, 0, 0}},
                    Shape::lines);
-    renderer = Renderer::create(device(), {.samples = 1}).value();
+    use_renderer({.samples = 1});
     EXPECT_TRUE(near(light_of(model), {1, 0, 0.5, 1}, 0));
     model.materials[0].unlit = true;
     EXPECT_TRUE(near(light_of(model), {0, 0, 0.5, 1}, 0));

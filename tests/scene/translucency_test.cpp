@@ -76,7 +76,7 @@ TEST_P(Translucent, CrossingTrianglesMatchARayTracerInAnyOrder) {
     std::mt19937 random(7);
     const auto number = [&](float low, float high) { return low + (high - low) * float(random() % 1024) / 1024; };
     for (uint32_t samples : {1, 4}) {
-        renderer = Renderer::create(device(), {.samples = samples}).value();
+        use_renderer({.samples = samples});
         std::vector<Triangle> triangles(8);
         for (Triangle& triangle : triangles) {
             const auto corner = [&](float x, float y) {
@@ -222,7 +222,7 @@ TEST_P(Translucent, GlassDoesNotChangeWithTiles) {
             add_square(model, unlit({1, 0, 0, 1}), {.translation = {bar / 4.0, 0, 0}, .scale = {1 / 32.0, 1, 1}});
         std::vector<Image> pictures;
         for (uint32_t side : {4096, 32}) {
-            renderer = Renderer::create(device(), {.tile_side = side}).value();
+            use_renderer({.tile_side = side});
             pictures.push_back(render(model).color);
         }
         const Comparison comparison = compare_images(pictures[0], pictures[1]).value();
