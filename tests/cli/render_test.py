@@ -117,6 +117,13 @@ class Render(unittest.TestCase):
             self.assertEqual(self.bytes_of(f"{name}/{name}.y4m").count(b"FRAME"), 7)
         self.assertIn(b"{name}", self.verso(*words, "a.y4m", status=2).stderr)
 
+    def test_a_path_that_cameras_cannot_list_costs_only_its_model(self):
+        long_name = "x" * 250
+        self.save(f"in/{long_name}.gltf", red_square())
+        words = ["render", f"in/{long_name}.gltf", "in/square.gltf", "--size", "8x6", "-o", "{name}-front.png"]
+        self.verso(*words, "--cameras-out", "{name}.json", status=1)
+        self.assertIn(b'"square-front.png"', self.bytes_of("square.json"))
+
     def test_bad_usage_exits_with_2(self):
         for words in (
             "",
