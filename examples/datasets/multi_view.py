@@ -22,16 +22,17 @@ def make_set(model: Path, folder: Path, count: int = 100) -> None:
 
     folder.mkdir(parents=True, exist_ok=True)
     pictures, depths = ([f"{view:04}{ending}" for view in range(count)] for ending in (".png", ".depth.npy"))
+    points = []
     for view in range(count):
         verso.save_image(folder / pictures[view], batch.color[view])
         np.save(folder / depths[view], batch.depth[view])
 
-    # Each pixel's depth, taken back through its camera, is a point on the model.
-    views, rows, columns = np.nonzero(batch.depth)
-    pixels = np.column_stack([columns, rows, np.ones(len(views))]) * batch.depth[views, rows, columns, None]
-    poses = cameras.camera_to_world("opencv")
-    to_world = poses[:, :3, :3] @ np.linalg.inv(cameras.intrinsics(SIZE))
-    np.save(folder / "points.npy", np.einsum("nij,nj->ni", to_world[views], pixels) + poses[views, :3, 3])
+        # Each pixel's depth, taken back through its camera, is a point on the model.
+        rows, columns = np.nonzero(batch.depth[view])
+        rays = np.column_stack([columns, rows, np.ones(len(rows))]) @ np.linalg.inv(cameras[view].intrinsics(SIZE)).T
+        pose = cameras[view].camera_to_world("opencv")
+        points.append(rays * batch.depth[view, rows, columns, None] @ pose[:3, :3].T + pose[:3, 3])
+    np.save(folder / "points.npy", np.concatenate(points))
 
     # This file comes last, and whole or not at all, so a set that has it is complete.
     cameras.save(folder / "transforms.json", SIZE, pictures, depth_files=depths)

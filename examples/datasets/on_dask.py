@@ -14,9 +14,10 @@ ENDINGS = {".glb", ".gltf", ".obj", ".ply", ".stl"}
 
 
 def make_sets(client: Client, models: Path, sets: Path, count: int) -> dict[Path, BaseException]:
-    """Skips the sets that are done, and returns why each model failed that did."""
+    """Skips the sets that are done, and returns the error of each model that failed."""
     client.upload_file(multi_view.__file__)  # Each worker imports it once, and so keeps one renderer.
-    found = sorted(path.relative_to(models) for path in models.rglob("*") if path.suffix.lower() in ENDINGS)
+    files = (path for path in models.rglob("*") if path.suffix.lower() in ENDINGS and path.is_file())
+    found = sorted(path.relative_to(models) for path in files)
     left = [name for name in found if not (sets / name / "transforms.json").exists()]
 
     def attempt(names: list[Path]) -> dict[Path, BaseException]:

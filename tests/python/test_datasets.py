@@ -110,12 +110,16 @@ def test_on_dask_a_bad_model_or_a_killed_worker_costs_no_other(tmp_path, monkeyp
     import distributed
     import on_dask
 
-    models, sets = tmp_path / "models", tmp_path / "sets"
+    models = tmp_path / "models"
+    sets = models / "sets"  # Its folders are named as models are, and a second run must not take them for such.
     models.mkdir()
     names = [f"{index}.obj" for index in range(6)]
     for name in names:
         (models / name).write_bytes(DIAMOND)
     (models / "2 bad.ply").write_bytes(b"ply\n")
+
+    def renderers_made():
+        return sys.modules["multi_view"].renderer.cache_info().misses if "multi_view" in sys.modules else 0
 
     options = {"dashboard_address": None, "host": "127.0.0.1", "local_directory": tmp_path}
     with distributed.Client(n_workers=2, threads_per_worker=1, **options) as client:
@@ -132,14 +136,7 @@ def test_on_dask_a_bad_model_or_a_killed_worker_costs_no_other(tmp_path, monkeyp
         killer.join(5)
         assert worker not in client.run(os.getpid).values()
         assert list(failures) == [Path("2 bad.ply")] and "cut short" in str(failures[Path("2 bad.ply")])
-        assert (
-            max(
-                client.run(
-                    lambda: sys.modules["multi_view"].renderer.cache_info().misses if "multi_view" in sys.modules else 0
-                ).values()
-            )
-            == 1
-        )
+        assert max(client.run(renderers_made).values()) == 1
         for name in names:
             assert_on_diamond(points_of(sets / name))
 
