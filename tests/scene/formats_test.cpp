@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numbers>
 
 namespace verso::scene {
 namespace {
@@ -39,6 +40,16 @@ auto corners_of(const Model& model, const Attribute& attribute) {
 Corners corners_of(const Model& model) { return corners_of(model, &Vertices::positions); }
 std::vector<glm::vec2> uvs_of(const Model& model) {
     return corners_of(model, [](const Vertices& vertices) -> const auto& { return vertices.uvs[0]; });
+}
+
+double doubled_area_of(const Model& model) {
+    const Corners corners = corners_of(model);
+    double area = 0;
+    for (size_t first = 0; first < corners.size(); first += 3) {
+        const glm::dvec3 a = corners[first], b = corners[first + 1], c = corners[first + 2];
+        area += glm::length(glm::cross(b - a, c - a));
+    }
+    return area;
 }
 
 template <class T>
@@ -132,6 +143,7 @@ TEST(Formats, FlawsWithOneReadingWarn) {
     const std::vector<std::pair<std::string, std::string>> files{
         {obj + "v 1.#QNAN 0 0\nf 1 2 4", "1 of its shapes"},
         {obj + "f 1 2", "fewer than 3"},
+        {replaced(ply, "face 1", "face 2") + "2 0 1", "fewer than 3"},
         {replaced(obj, "f 1 2 3", "f 1/1 2/2 3/3"), "line 5 refers to a normal or texture"},
         {"mtllib a.mtl\n" + obj, "no asset root"},
         {ply + "3 2 1 0", "1 lines after"},
@@ -168,6 +180,19 @@ TEST(Formats, ThreadsReadALongFileAsOne) {
     EXPECT_TRUE(refused(parse(long_obj + "f 1 2 x\n" + long_obj + "f 1 2 y", {.threads = 3}), "line 120001 has \"x\""));
 }
 
+/// Going over the long line or name again for each statement would take many minutes.
+TEST(Formats, LongLinesAndNamesAreReadOnce) {
+    const auto repeated = [](const std::string& text, size_t count) {
+        std::string all;
+        for (size_t index = 0; index < count; ++index) all += text;
+        return all;
+    };
+    EXPECT_EQ(corners_of(parse(repeated("solid ", 200'000) + "outer loop\n" + stl).value()), triangle);
+    const std::string name(1 << 20, 'x');
+    const Model model = parse("o " + name + "\nusemtl " + name + "\n" + obj + repeated("g\np 1\n", 50'000)).value();
+    EXPECT_EQ(corners_of(model).size(), 50'003u);
+}
+
 TEST(Formats, PolygonsOfAnyShapeAreCoveredOnce) {
     const auto check = [](const std::vector<glm::ivec2>& outline) {
         std::string file, face = "f";
@@ -178,12 +203,7 @@ TEST(Formats, PolygonsOfAnyShapeAreCoveredOnce) {
             face += " " + std::to_string(index + 1);
             area += point.x * next.y - next.x * point.y;
         }
-        const Corners corners = corners_of(parse(file + face).value());
-        double covered = 0;
-        for (size_t first = 0; first < corners.size(); first += 3)
-            covered +=
-                glm::length(glm::cross(corners[first + 1] - corners[first], corners[first + 2] - corners[first]));
-        EXPECT_NEAR(covered, std::abs(area), 0.5) << file;
+        EXPECT_NEAR(doubled_area_of(parse(file + face).value()), std::abs(area), 0.5) << file;
     };
     check({{0, 0}, {9, 0}, {9, 9}, {0, 9}, {0, 0}, {3, 3}, {3, 6}, {6, 6}, {6, 3}, {3, 3}}); // A frame.
     check({{0, 0}, {4, 0}, {4, 4}, {2, 1}, {2, 1}, {0, 4}, {0, 2}});
@@ -196,6 +216,20 @@ TEST(Formats, PolygonsOfAnyShapeAreCoveredOnce) {
         }
         check(outline);
     }
+}
+
+/// Testing each of its ears against each of its dents would pass the limit.
+TEST(Formats, AGearOfManyTeethIsCut) {
+    constexpr int count = 100'000;
+    constexpr double step = 2 * std::numbers::pi / count, outer = 1e6, inner = outer - 100;
+    std::string file, face = "f";
+    for (int index = 0; index < count; ++index) {
+        const glm::dvec2 point =
+            glm::dvec2(std::cos(index * step), std::sin(index * step)) * (index % 2 ? outer : inner);
+        file += "v " + std::to_string(point.x) + " " + std::to_string(point.y) + " 0\n";
+        face += " " + std::to_string(index + 1);
+    }
+    EXPECT_NEAR(doubled_area_of(parse(file + face).value()) / (count * outer * inner * std::sin(step)), 1, 1e-6);
 }
 
 TEST(Formats, SurveysKeepTheirShapeAndUpTurnsThem) {
@@ -291,12 +325,14 @@ TEST_F(ModelFiles, MaterialsMeanWhatTheirWritersDo) {
     EXPECT_LT(glm::distance(paint.base_color, {0.1329, 1, 0, 0.5}), 1e-3);
     EXPECT_EQ(std::tuple(paint.roughness, paint.specular, paint.alpha_mode), std::tuple(0.5f, 0.0f, AlphaMode::blend));
     EXPECT_EQ(paint.emissive, glm::vec3(1));
+    EXPECT_EQ(material("Ke 17 12 4").emissive, glm::vec3(17, 12, 4));
     EXPECT_EQ(material("Tr 1").alpha_mode, AlphaMode::opaque);
     EXPECT_EQ(material("Tr 0.25").base_color.a, 0.75f);
     EXPECT_EQ(material("Ns 3\nPr 0.25\nPm 1").roughness, 0.25f);
     const Material blender = with_library("# Blender 4\nnewmtl my paint\nKd 0.4 1 0\nNs 250").value().materials.at(0);
     EXPECT_EQ(std::pair(blender.base_color.r, blender.roughness), std::pair(0.4f, 0.5f));
     EXPECT_TRUE(warns(with_library("newmtl other").value(), "no library has the material \"my paint\""));
+    EXPECT_TRUE(warns(with_library("\xff\xfen\0"s).value(), "Library.MTL\" is text in UTF-16"));
 }
 
 TEST_F(ModelFiles, MapsLieBesideTheirLibraryAndWithinTheRoot) {
@@ -320,6 +356,18 @@ TEST_F(ModelFiles, MapsLieBesideTheirLibraryAndWithinTheRoot) {
     EXPECT_TRUE(load_model(folder / "in/a.obj", {.asset_root = folder.path()}));
 }
 
+TEST_F(ModelFiles, BlendersBumpMapHoldsNormalsUnlessItIsGray) {
+    save_texel("in/parts/normals.png", {128, 128, 255, 255});
+    save_texel("in/parts/heights.png", {70, 70, 70, 255});
+    const std::string library = "# Blender MTL File\nnewmtl my paint\nmap_Bump -bm 0.5 ";
+    const Material bumpy = with_library(library + "normals.png").value().materials.at(0);
+    EXPECT_TRUE(bumpy.map(Map::normal));
+    EXPECT_EQ(bumpy.normal_scale, 0.5f);
+    const Model smooth = with_library(library + "heights.png").value();
+    EXPECT_FALSE(smooth.materials.at(0).map(Map::normal));
+    EXPECT_TRUE(warns(smooth, "the bump map of material"));
+}
+
 TEST_F(ModelFiles, APlyNamesItsTextureInAComment) {
     save_texel("skin.png", {});
     save("a.ply", ply_header("ascii", "", "property list uchar float texcoord\ncomment TextureFile skin.png\n") +
@@ -328,6 +376,29 @@ TEST_F(ModelFiles, APlyNamesItsTextureInAComment) {
     EXPECT_TRUE(model.materials.at(0).map(Map::base_color));
     EXPECT_EQ(uvs_of(model), (std::vector<glm::vec2>{{0, 1}, {1, 1}, {0, 0.75}}));
     EXPECT_EQ(list_model_files(folder / "a.ply").value().size(), 1u);
+}
+
+TEST_F(ModelFiles, ATextureReplacesVertexColorsOnlyOnItsOwnFaces) {
+    save_texel("skin.png", {});
+    save("a.mtl", "newmtl skin\nmap_Kd skin.png");
+    const std::string scan =
+        "mtllib a.mtl\nv 0 0 0 1 0 0\nv 1 0 0 1 0 0\nv 0 1 0 1 0 0\nvt 0 0\nusemtl skin\nf 1/1 2/1 3/1\n";
+    const std::string mixed_ply =
+        replaced(
+            ply_header("ascii", "property float r\nproperty float g\nproperty float b\n",
+                       "property list uchar float texcoord\nproperty int texnumber\ncomment TextureFile skin.png\n"),
+            "face 1", "face 2") +
+        "0 0 0 1 0 0\n1 0 0 1 0 0\n0 1 0 1 0 0\n3 0 1 2 0 0\n3 2 1 0 0 -1";
+    const auto colored = [&](const std::string& file) {
+        const Model model = parse(file, {.asset_root = folder.path()}).value();
+        std::vector<bool> primitives;
+        for (const Primitive& primitive : model.meshes.at(0).primitives)
+            primitives.push_back(!model.vertices[primitive.vertices].colors.empty());
+        return primitives;
+    };
+    EXPECT_EQ(colored(scan), std::vector{false});
+    EXPECT_EQ(colored(scan + "usemtl\nf 3 2 1"), (std::vector{false, true}));
+    EXPECT_EQ(colored(mixed_ply), (std::vector{false, true}));
 }
 
 TEST(Formats, AssimpsModelsLoadOrSayWhyNot) {

@@ -28,8 +28,8 @@ void zero_what_is_not_finite(std::vector<Vector>& list) {
         if (!is_finite(vector)) vector = Vector(0);
 }
 
-/// Gives how many those were.
-size_t remove_shapes_at_no_place(Primitive& primitive, std::span<const glm::vec3> positions) {
+/// Removes the shapes with a position that is not finite, and counts them.
+size_t remove_unplaced_shapes(Primitive& primitive, std::span<const glm::vec3> positions) {
     const auto corners = ptrdiff_t(primitive.shape);
     std::vector<uint32_t>& indices = primitive.indices;
     auto kept = indices.begin();
@@ -100,7 +100,30 @@ uint32_t Import::add_picture(const FileName& name) {
     return pictures_[path] = uint32_t(model.pictures.size() - 1);
 }
 
+void Import::drop_colors_under_textures(uint32_t list) {
+    if (model.vertices[list].colors.empty() || model.vertices[list].uvs[0].empty()) return;
+    std::vector<Primitive*> textured;
+    bool shows_colors = false;
+    for (Mesh& mesh : model.meshes)
+        for (Primitive& primitive : mesh.primitives) {
+            if (primitive.vertices != list) continue;
+            if (primitive.material && model.materials[*primitive.material].map(Map::base_color))
+                textured.push_back(&primitive);
+            else
+                shows_colors = true;
+        }
+    if (textured.empty()) return;
+    std::vector<glm::vec4> colors = std::exchange(model.vertices[list].colors, {});
+    if (!shows_colors) return;
+
+    budget.spend(colors.size(), 2 * sizeof(glm::vec3) + sizeof(glm::vec2), "its list of vertices");
+    for (Primitive* primitive : textured) primitive->vertices = uint32_t(model.vertices.size());
+    model.vertices.push_back(model.vertices[list]);
+    model.vertices[list].colors = std::move(colors);
+}
+
 Model Import::finish() {
+    for (uint32_t list = 0; list < model.vertices.size(); ++list) drop_colors_under_textures(list);
     std::vector<bool> is_sound;
     for (const Vertices& vertices : model.vertices)
         is_sound.push_back(std::ranges::all_of(vertices.positions, is_finite<3>));
@@ -108,7 +131,7 @@ Model Import::finish() {
     for (Mesh& mesh : model.meshes)
         for (Primitive& primitive : mesh.primitives) {
             if (!is_sound[primitive.vertices])
-                removed += remove_shapes_at_no_place(primitive, model.vertices[primitive.vertices].positions);
+                removed += remove_unplaced_shapes(primitive, model.vertices[primitive.vertices].positions);
             kept += primitive.indices.size();
         }
     if (kept == 0)

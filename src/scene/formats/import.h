@@ -28,11 +28,11 @@ public:
 
     /// Pays for a list, and refuses one that 32-bit indices could not reach.
     void spend(uint64_t count, uint64_t each, std::string_view purpose);
-    /// Runs `read` for each index, on several threads. Of those that are refused, the lowest speaks.
+    /// Runs `read` for each index, on several threads. If any is refused, the lowest one's refusal is thrown.
     void in_parallel(size_t count, const std::function<void(size_t)>& read) const;
 
-    /// Far from the origin, as surveys are, a model would lose its shape in floats. So these may be measured from its
-    /// own center, which every node then adds.
+    /// Far from the origin, as surveys are, a model would lose its shape in floats. There the floats are measured
+    /// from its center, and `finish` moves every node back to that.
     std::vector<glm::vec3> narrow(std::span<const glm::dvec3> positions);
     /// Gives the index of a node with a mesh of its own, which has the same index.
     uint32_t add_node(std::string_view name);
@@ -41,10 +41,17 @@ public:
     /// Reads each file once, however often it is named.
     uint32_t add_picture(const FileName& name);
 
+    void warn_of_short_face() {
+        warnings.add("short face", "it has faces of fewer than 3 corners, which are left out");
+    }
+
     /// Leaves out what is not finite, and refuses a model that then has nothing to draw.
     Model finish();
 
 private:
+    /// A scan keeps the vertex colors that its texture was made from, and the two must not be multiplied.
+    void drop_colors_under_textures(uint32_t list);
+
     uint32_t threads_;
     glm::dvec3 origin_{0};
     std::map<std::string, uint32_t> pictures_; ///< By path.

@@ -14,7 +14,7 @@ inline bool is_blank(char letter) { return uint8_t(letter) <= ' '; }
 /// A whole file of text, with any system's line ends.
 class Text {
 public:
-    /// What stands for a line's end where that line goes on in the next. It is a blank, and still counts for messages.
+    /// Replaces the end of a line that goes on in the next. It reads as a blank, but still counts in line numbers.
     static constexpr char joint = '\v';
 
     explicit Text(std::string_view all);
@@ -56,7 +56,7 @@ public:
         while (at_ != line_end_ && is_blank(*at_)) ++at_;
         return at_ != line_end_;
     }
-    /// The same, unless a comment begins there.
+    /// Whether the line has another word before any comment.
     bool has_value() { return has_word() && *at_ != '#'; }
     /// Empty at the line's end.
     std::string_view word() {
@@ -67,6 +67,8 @@ public:
     }
     /// What is left of the line, without the blanks around it.
     std::string_view rest();
+    /// The line's next few letters, which are not taken.
+    std::string_view peek(size_t most) const { return std::string_view(at_, line_end_).substr(0, most); }
 
     double number() {
         has_word();
@@ -106,7 +108,7 @@ private:
 /// Also reads a leading plus, a decimal comma, Microsoft's 1.#QNAN, and numbers past a double's range.
 std::optional<double> parse_number(std::string_view word);
 
-/// Whether a word is the keyword, which is in lower case, in any case.
+/// Whether a word is the keyword, ignoring case.
 inline bool spells(std::string_view word, std::string_view keyword) {
     if (word.size() != keyword.size()) return false;
     for (size_t index = 0; index < word.size(); ++index)

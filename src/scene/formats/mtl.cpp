@@ -4,6 +4,7 @@
 
 #include <verso/image/decode.h>
 
+#include "scene/files/formats.h"
 #include "scene/files/text.h"
 #include "scene/names.h"
 
@@ -16,7 +17,7 @@ namespace verso::scene {
 namespace {
 
 using File = MaterialLibrary::File;
-using PackedPictures = std::map<std::array<uint32_t, 3>, uint32_t>;
+using PictureNotes = MaterialLibrary::PictureNotes;
 
 /// A line that names a picture.
 struct MapLine {
@@ -70,17 +71,24 @@ bool is_map(std::string_view keyword) {
            spells(keyword, "disp") || spells(keyword, "refl") || spells(keyword, "decal");
 }
 
-/// The channel that holds a gray picture's value: its alpha if that varies, as a cutout's does.
+/// Where a map holds what is wanted in a channel: in green, as any gray picture does, or for a cutout in its own alpha.
 size_t channel_of_value(const Image& image, size_t wanted) {
     for (size_t alpha = 3; wanted == 3 && alpha < image.bytes.size(); alpha += 4)
         if (image.bytes[alpha] != std::byte(255)) return 3;
     return 1;
 }
 
+/// Near 0 for a map of heights, and near 127 for one of normals.
+double mean_blue_over_red(const Image& image) {
+    int64_t sum = 0;
+    for (size_t red = 0; red < image.bytes.size(); red += 4) sum += int(image.bytes[red + 2]) - int(image.bytes[red]);
+    return 4 * double(sum) / double(image.bytes.size());
+}
+
 class MaterialReader {
 public:
-    MaterialReader(Import& import, const File& file, PackedPictures& packed)
-        : import_(import), file_(file), packed_(packed) {}
+    MaterialReader(Import& import, const File& file, PictureNotes& notes)
+        : import_(import), file_(file), notes_(notes) {}
 
     Material read(std::string_view name, std::string_view lines, bool has_colors) {
         name_ = quote(name);
@@ -104,6 +112,7 @@ public:
         material.name = to_utf8(name);
         read_color(material);
         read_finish(material);
+        read_normals(material);
         read_alpha(material);
         return material;
     }
@@ -114,12 +123,13 @@ private:
         return found == values_.end() ? std::nullopt : std::optional(found->second.x);
     }
 
-    /// Blender writes linear light, and the others what a screen shows.
+    /// Blender writes linear light, and the others what a screen shows. Emission past white can only be linear.
     std::optional<glm::vec3> color(const std::string& keyword) const {
         const auto found = values_.find(keyword);
         if (found == values_.end()) return std::nullopt;
         glm::vec4 color(found->second, 1);
-        if (!file_.is_from_blender) make_linear({&color, 1});
+        const bool is_lamp = keyword == "ke" && std::max({color.r, color.g, color.b}) > 1;
+        if (!file_.is_from_blender && !is_lamp) make_linear({&color, 1});
         return color;
     }
 
@@ -159,13 +169,24 @@ private:
         if (roughness && (metal || material.metallic != 0)) roughness->picture = pack(roughness, metal, 2);
         if (metal && !roughness) metal->picture = pack(std::nullopt, metal, 2);
         material.map(Map::metallic_roughness) = roughness ? roughness : metal;
+    }
 
-        // A bump map holds heights, except where Blender has put a normal map.
-        const std::string normals = maps_.contains("norm") || !file_.is_from_blender ? "norm" : "map_bump";
-        if ((material.map(Map::normal) = map(normals)))
-            material.normal_scale = maps_.at(normals).strength;
-        else if (maps_.contains("bump") || maps_.contains("map_bump"))
+    /// A bump map holds heights, but Blender puts normal maps there too.
+    void read_normals(Material& material) {
+        const std::string keyword = maps_.contains("norm") || !file_.is_from_blender ? "norm" : "map_bump";
+        if (const std::optional<TextureMap> normals = map(keyword);
+            normals && (keyword == "norm" || !is_gray(*normals))) {
+            material.map(Map::normal) = normals;
+            material.normal_scale = maps_.at(keyword).strength;
+        } else if (maps_.contains("bump") || maps_.contains("map_bump")) {
             import_.warnings.add("bump", fmt::format("the bump map of material {} is left out", name_));
+        }
+    }
+
+    bool is_gray(const TextureMap& map) {
+        const auto [entry, is_new] = notes_.is_gray.try_emplace(map.picture);
+        if (is_new) entry->second = mean_blue_over_red(pixels_of(map)) < 32;
+        return entry->second;
     }
 
     /// Some writers give 0 for `d` or 1 for `Tr` throughout, and none means an invisible model.
@@ -195,10 +216,10 @@ private:
         return image;
     }
 
-    /// A model keeps in one picture what MTL keeps in two. This is the first, with the second's value in one channel.
+    /// A model keeps in one picture what MTL keeps in two. Adds a copy of `first` that has `second` in one channel.
     uint32_t pack(const std::optional<TextureMap>& first, const std::optional<TextureMap>& second, uint32_t channel) {
         const std::array key{first ? first->picture : UINT32_MAX, second ? second->picture : UINT32_MAX, channel};
-        if (const auto known = packed_.find(key); known != packed_.end()) return known->second;
+        if (const auto known = notes_.packed.find(key); known != notes_.packed.end()) return known->second;
         const Image under = pixels_of(first), over = pixels_of(second);
         const Size size{std::max(under.size.width, over.size.width), std::max(under.size.height, over.size.height)};
         import_.budget.spend(image_bytes(Format::rgba8, size), 1, "material " + name_);
@@ -215,16 +236,24 @@ private:
                 both.bytes[at + channel] = texel_of(over, x, y)[value];
             }
         import_.model.pictures.push_back({.name = "the maps of material " + name_, .pixels = std::move(both)});
-        return packed_[key] = uint32_t(import_.model.pictures.size() - 1);
+        return notes_.packed[key] = uint32_t(import_.model.pictures.size() - 1);
     }
 
     Import& import_;
     const File& file_;
-    PackedPictures& packed_;
+    PictureNotes& notes_;
     std::string name_;
     std::map<std::string, glm::vec3> values_; ///< By keyword, in lower case.
     std::map<std::string, MapLine> maps_;
 };
+
+/// Otherwise the only sign would be that none of its materials is found.
+void refuse_unless_text(Bytes library, std::string_view name) {
+    if (is_lfs_pointer(library))
+        refuse(ErrorCode::bad_file, "{} is a Git LFS pointer; run `git lfs pull`", quote(name));
+    if (as_text(library).starts_with("\xff\xfe") || as_text(library).starts_with("\xfe\xff"))
+        refuse(ErrorCode::bad_file, "{} is text in UTF-16; save it as UTF-8", quote(name));
+}
 
 constexpr size_t most_libraries = 1024, most_materials = 250'000;
 
@@ -248,6 +277,7 @@ void MaterialLibrary::add_library(std::string_view name) {
     import_.warnings.tolerate("a library of materials", [&] {
         std::string path = import_.finder.find({name, "mtllib"});
         std::vector<std::byte> bytes = read_whole_file(path, "mtllib " + quote(name), import_.budget);
+        refuse_unless_text(bytes, name);
         const Text text(as_text(bytes));
         const bool is_from_blender = text.all().starts_with("# Blender");
         const File& file =
@@ -266,7 +296,6 @@ void MaterialLibrary::add_library(std::string_view name) {
 }
 
 uint32_t MaterialLibrary::index_of(std::string_view name, bool has_colors) {
-    if (const auto known = indices_.find(name); known != indices_.end()) return known->second;
     const auto definition = definitions_.find(to_utf8(name));
     if (definition == definitions_.end()) {
         if (!name.empty() && !files_.empty())
@@ -275,10 +304,10 @@ uint32_t MaterialLibrary::index_of(std::string_view name, bool has_colors) {
         if (!plain_) plain_ = import_.add_plain_material(has_colors);
         return *plain_;
     }
-    const auto& [file, lines] = definition->second;
-    Material material = MaterialReader(import_, *file, packed_).read(name, lines, has_colors);
-    import_.model.materials.push_back(std::move(material));
-    return indices_[name] = uint32_t(import_.model.materials.size() - 1);
+    auto& [file, lines, index] = definition->second;
+    if (index) return *index;
+    import_.model.materials.push_back(MaterialReader(import_, *file, notes_).read(name, lines, has_colors));
+    return index.emplace(uint32_t(import_.model.materials.size() - 1));
 }
 
 std::vector<std::string> MaterialLibrary::list_files() {

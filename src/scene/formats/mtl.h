@@ -27,11 +27,17 @@ public:
         std::string folder; ///< As the OBJ spells it, with its slash.
         bool is_from_blender;
     };
+    /// What took decoding to find, kept for the other materials with the same pictures.
+    struct PictureNotes {
+        std::map<std::array<uint32_t, 3>, uint32_t> packed; ///< By the two pictures that it joins, and the channel.
+        std::map<uint32_t, bool> is_gray;
+    };
 
 private:
     struct Definition {
         const File* file;
         std::string_view lines;
+        std::optional<uint32_t> index{}; ///< Among the model's materials, once it is used.
     };
 
     void add_library(std::string_view name);
@@ -40,9 +46,8 @@ private:
     std::set<std::string_view> named_;
     std::deque<File> files_;
     std::map<std::string, Definition> definitions_; ///< By name, in UTF-8.
-    std::map<std::string_view, uint32_t> indices_;
     std::optional<uint32_t> plain_;
-    std::map<std::array<uint32_t, 3>, uint32_t> packed_; ///< Pictures that were made of two, by those and the channel.
+    PictureNotes notes_;
 };
 
 } // namespace verso::scene

@@ -67,8 +67,14 @@ public:
     }
 
 private:
-    /// The model's two lists of vertices. Points and lines have one of their own, without the faces' normals.
+    /// The model's two lists of vertices. Marks, which are points and lines, do not take the faces' normals.
     static constexpr uint32_t faces = 0, marks = 1;
+
+    /// The object or material that the file last named. The model gets it only when a shape uses it.
+    struct Choice {
+        std::string_view name;
+        std::optional<uint32_t> index{};
+    };
 
     void settle_colors() {
         make_linear(lists_.colors);
@@ -98,15 +104,15 @@ private:
             else if (statement.kind == Kind::face && corners.size() >= 3)
                 add_face(corners);
             else if (statement.kind == Kind::face)
-                import_.warnings.add("short face", "it has faces of fewer than 3 corners, which are left out");
+                import_.warn_of_short_face();
             else
                 add_marks(statement.kind == Kind::points ? Shape::points : Shape::lines, corners);
         }
     }
 
     void take_setting(Kind kind, std::string_view text) {
-        if (kind == naming_) name_ = text;
-        if (kind == Kind::material) material_ = text;
+        if (kind == naming_) node_ = {text};
+        if (kind == Kind::material) material_ = {text};
         if (kind == Kind::smoothing) {
             smoothing_ = spells(text, "on") ? 1 : 0;
             std::from_chars(text.data(), text.data() + text.size(), smoothing_);
@@ -118,11 +124,15 @@ private:
     /// The indices that shapes of this kind now go to.
     std::vector<uint32_t>& indices_for(Shape shape) {
         if (current_ != nullptr && current_->shape == shape) return current_->indices;
-        const auto [node, is_new_node] = nodes_.try_emplace(name_);
-        if (is_new_node) node->second = import_.add_node(name_);
-        const uint32_t material = materials_.index_of(material_, !lists_.colors.empty());
-        std::vector<Primitive>& primitives = import_.model.meshes[node->second].primitives;
-        const auto [entry, is_new] = primitives_.try_emplace({node->second, material, shape}, primitives.size());
+        if (!node_.index) {
+            const auto [entry, is_new] = nodes_.try_emplace(node_.name);
+            if (is_new) entry->second = import_.add_node(node_.name);
+            node_.index = entry->second;
+        }
+        if (!material_.index) material_.index = materials_.index_of(material_.name, !lists_.colors.empty());
+        const uint32_t node = *node_.index, material = *material_.index;
+        std::vector<Primitive>& primitives = import_.model.meshes[node].primitives;
+        const auto [entry, is_new] = primitives_.try_emplace({node, material, shape}, primitives.size());
         if (is_new) {
             import_.budget.spend(1, 2 * sizeof(Primitive), "its list of objects");
             primitives.push_back({shape == Shape::triangles ? faces : marks, {}, shape, material});
@@ -209,7 +219,7 @@ private:
     std::vector<glm::dvec3> areas_;       ///< Of the faces at each meeting.
 
     Kind naming_ = Kind::group; ///< The statement that makes nodes.
-    std::string_view name_, material_;
+    Choice node_, material_;
     uint32_t smoothing_ = 0;
     std::map<std::string_view, uint32_t> nodes_;
     std::map<std::tuple<uint32_t, uint32_t, Shape>, size_t> primitives_; ///< By node, material and shape.

@@ -24,7 +24,7 @@ struct Counts {
     }
 };
 
-/// At most: it counts any comment too. It vectorizes.
+/// Counts the words of any comment too. It has no branch, so that it vectorizes.
 uint32_t count_words(std::string_view text) {
     uint32_t count = text.empty() ? 0 : 1;
     for (size_t at = 1; at < text.size(); ++at)

@@ -7,7 +7,7 @@
 namespace verso::scene::obj {
 
 constexpr uint32_t none = UINT32_MAX;
-/// For a vertex that has none, where others do. Any other color's alpha is 1.
+/// Marks a vertex without a color among others that have one. No real color equals it, since their alpha is 1.
 inline const glm::vec4 no_color(0);
 
 /// Indices into the file's three lists, counted from 0. The last two may be `none`.
@@ -28,7 +28,7 @@ struct Run {
     std::vector<Statement> statements;
     std::vector<Corner> corners;
     std::vector<std::string_view> texts;
-    const char *stray_index = nullptr, *curve = nullptr; ///< The first of each, for a warning.
+    const char *stray_index = nullptr, *curve = nullptr; ///< Where each flaw is first met, for a warning.
 };
 
 struct Lists {

@@ -70,6 +70,7 @@ private:
                 for (const uint32_t corner : corners) indices.push_back(corner);
                 continue;
             }
+            if (corners.size() < 3) import_.warn_of_short_face();
             places_.clear();
             triangulator_.cut(corners, shared_.positions, places_);
             for (const uint32_t place : places_)
@@ -92,9 +93,8 @@ private:
     void add_primitive(uint32_t list, std::vector<uint32_t> indices, Shape shape, size_t picture) {
         if (indices.empty()) return;
         Model& model = import_.model;
-        Vertices& vertices = model.vertices[list];
+        const Vertices& vertices = model.vertices[list];
         const bool is_textured = picture < header_.pictures.size() && !vertices.uvs[0].empty();
-        if (is_textured) vertices.colors = {}; // Scans keep the colors that their texture was made from.
         const uint32_t index = import_.add_plain_material(is_textured || !vertices.colors.empty());
         Material& material = model.materials[index];
         if (is_translucent_ && !is_textured) material.alpha_mode = AlphaMode::blend;

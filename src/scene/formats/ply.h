@@ -1,4 +1,4 @@
-// PLY: one node of faces and edges, or of points if it has neither.
+// PLY: one node, of the file's faces, or else of its edges, or else of its vertices as points.
 #pragma once
 
 #include "scene/formats/import.h"

@@ -58,6 +58,7 @@ bool Triangulator::flatten(std::span<const uint32_t> corners, std::span<const gl
         // A corner that is given twice makes no turn itself, and may hide a dent.
         if (turn(points_[before_[corner]], points_[corner], points_[after_[corner]]) <= 0) dents_.push_back(corner);
     }
+    std::ranges::sort(dents_, {}, [&](uint32_t dent) { return points_[dent].x; });
     return dents_.empty();
 }
 
@@ -66,8 +67,11 @@ bool Triangulator::is_ear(uint32_t tip) {
     tests_.spend(1, 1, "cutting its concave polygons");
     if (a == b || b == c || a == c) return true;
     if (!(turn(a, b, c) > 0)) return false;
-    tests_.spend(dents_.size(), 1, "cutting its concave polygons");
-    return std::ranges::none_of(dents_, [&](uint32_t dent) {
+    const auto x_of = [&](uint32_t dent) { return points_[dent].x; };
+    const std::span nearby(std::ranges::lower_bound(dents_, std::min({a.x, b.x, c.x}), {}, x_of),
+                           std::ranges::upper_bound(dents_, std::max({a.x, b.x, c.x}), {}, x_of));
+    tests_.spend(nearby.size(), 1, "cutting its concave polygons");
+    return std::ranges::none_of(nearby, [&](uint32_t dent) {
         const glm::dvec2 point = points_[dent];
         return turn(c, a, point) >= 0 && turn(a, b, point) >= 0 && turn(b, c, point) >= 0 && point != a && point != b &&
                point != c && after_[before_[dent]] == dent;
@@ -85,6 +89,8 @@ void Triangulator::clip_ears(std::vector<uint32_t>& places) {
         places.insert(places.end(), {before_[tip], tip, after_[tip]});
         after_[before_[tip]] = after_[tip];
         before_[after_[tip]] = before_[tip];
+        // Skipping a corner keeps the triangles small, where a fan's would each have to be tested against most dents.
+        tip = after_[tip];
         --left;
         passed = 0;
     }

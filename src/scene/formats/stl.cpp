@@ -60,11 +60,19 @@ struct Piece {
     struct Mark {
         enum class Kind : uint8_t { solid, end_of_loop, end_of_solid } kind;
         uint32_t corners_before;
-        const char* word;
+        const char* word; ///< For a solid, where its name begins.
     };
     std::vector<glm::vec3> corners;
     std::vector<Mark> marks;
 };
+
+constexpr size_t longest_name = 256;
+
+/// A solid's name may hold any word. It runs to the line's end, unless the facets are on that line too.
+void skip_name(Lines& line) {
+    constexpr size_t facet_start = 128; // Room for "facet normal" and its numbers.
+    if (line.peek(longest_name + facet_start).find("outer loop") == std::string_view::npos) line.rest();
+}
 
 Piece read_piece(Lines lines) {
     using enum Piece::Mark::Kind;
@@ -78,9 +86,7 @@ Piece read_piece(Lines lines) {
                 piece.marks.push_back({end_of_loop, corners, word.data()});
             } else if (spells(word, "solid") || spells(word, "endsolid")) {
                 piece.marks.push_back({spells(word, "solid") ? solid : end_of_solid, corners, lines.position()});
-                // Its name may hold any word, unless the whole file is this one line.
-                const char* name = lines.position();
-                if (lines.rest().find("outer loop") != std::string_view::npos) lines.go_back_to(name);
+                skip_name(lines);
             }
         }
     }
@@ -88,8 +94,7 @@ Piece read_piece(Lines lines) {
 }
 
 std::string_view name_at(const Text& text, const char* start) {
-    constexpr size_t longest = 256;
-    const std::string_view after = text.all().substr(size_t(start - text.all().data()), longest);
+    const std::string_view after = text.all().substr(size_t(start - text.all().data()), longest_name);
     Lines line(text, after.substr(0, std::min(after.find(text.line_end()), after.find("facet normal"))));
     return line.next() ? line.rest() : "";
 }
@@ -134,7 +139,7 @@ void read_binary_stl(Import& import) {
 void read_text_stl(Import& import) {
     using enum Piece::Mark::Kind;
     const Text text(as_text(import.file));
-    import.budget.require(text.all().size(), 1, "reading its text"); // What a piece holds is about as long, at most.
+    import.budget.require(text.all().size(), 1, "reading its text"); // The pieces take about as much memory.
     const std::vector<std::string_view> parts = text.cut(text.all());
     std::vector<Piece> pieces(parts.size());
     import.in_parallel(parts.size(), [&](size_t index) { pieces[index] = read_piece({text, parts[index]}); });

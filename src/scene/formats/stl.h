@@ -7,7 +7,7 @@ namespace verso::scene {
 
 /// Whether some number of triangles would make a binary STL this long.
 bool has_binary_stl_length(Bytes file);
-/// Whether that is the number in its header.
+/// Whether the number of triangles in its header would.
 bool is_whole_binary_stl(Bytes file);
 
 void read_binary_stl(Import& import);
