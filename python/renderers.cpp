@@ -66,7 +66,7 @@ std::shared_ptr<Scene> parse(const std::shared_ptr<Studio>& studio, const py::ob
     return make_scene(studio, [&] { return scene::parse_model(bytes_of(content), options).value(); });
 }
 
-/// Binds one of those two, which take the same options.
+/// Binds `load` or `parse`, which take the same options.
 template <auto Read, class Class>
 void bind_reader(Class& renderer, const char* name, const char* source, const char* help) {
     const auto call = [](const std::shared_ptr<Studio>& studio, const py::object& given, const py::object& root,

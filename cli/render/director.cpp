@@ -20,7 +20,8 @@ Result<Director> Director::create(const RenderFlags& flags, Renderer& renderer, 
     if (!flags.animation.empty() || (flags.time && !model.animations.empty())) {
         VERSO_TRY_ASSIGN(const uint32_t index, find_animation(model, flags.animation.empty() ? "0" : flags.animation));
         director.animation_ = &model.animations[index];
-        if (flags.plays_whole_animation()) // Its last moment is its first again, and keys are only floats.
+        // The video loops, so it stops short of the last moment. The slack is for a duration rounded up to a float.
+        if (flags.plays_whole_animation())
             director.frames_ = uint32_t(
                 std::clamp<double>(std::ceil(director.animation_->duration() * flags.fps - 1e-3), 1, most_frames));
         VERSO_TRY(scene.set_pose(director.pose_of(0)));

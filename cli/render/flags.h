@@ -41,11 +41,11 @@ struct RenderFlags {
     void declare(Arguments& arguments);
     Result<void> check() const;
 
-    /// Then each model has its own count of frames.
+    /// Whether each model's animation sets its count of frames, as it does in a video without --frames.
     bool plays_whole_animation() const;
-    /// Of any other job.
+    /// For a job that does not play whole animations.
     uint32_t frame_count() const { return views.value_or(frames.value_or(1)); }
-    /// The frames to draw, of so many.
+    /// The frames to draw of a sequence of `count`. Refuses a --frame-range that does not fit it.
     Result<FrameRange> range_within(uint32_t count) const;
 };
 

@@ -121,8 +121,8 @@ std::vector<std::string> distinct_stems(const std::vector<std::string>& models) 
         const std::string folder = text_of(path.lexically_normal().parent_path().filename());
         const bool prefixed = uses[path.stem()] > 1 && !folder.empty() && folder != "..";
         std::string wanted = (prefixed ? folder + "-" : "") + text_of(path.stem());
-        if (wanted.find_first_not_of('.') == std::string::npos)
-            wanted.insert(0, "_"); // As a folder, it would lead out.
+        // A name such as ".." would lead {name}/ out of its folder.
+        if (wanted.find_first_not_of('.') == std::string::npos) wanted.insert(0, "_");
         std::string stem = wanted;
         while (!taken.insert(stem).second) stem = fmt::format("{}-{}", wanted, ++counts[wanted] + 1);
         stems.push_back(stem);

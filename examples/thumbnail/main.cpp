@@ -1,4 +1,4 @@
-// Draws a glTF model, or else the built-in sample, to thumbnail.png.
+// Draws a model file, or else the built-in sample, to thumbnail.png.
 #include <verso/image/encode.h>
 #include <verso/scene/load.h>
 #include <verso/scene/renderer.h>
