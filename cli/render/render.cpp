@@ -31,7 +31,7 @@ uint32_t writer_threads(const RenderFlags& flags) {
 /// Whether the processors would be done in about the time that it takes to start CUDA and compile for it.
 bool is_small_job(const RenderFlags& flags) {
     constexpr double pixels_for_a_thread = 8 << 20, least_pixels_of_a_frame = 512 * 512; // Triangles cost too.
-    if (flags.plays_whole_animation()) return false; // Its length is not known yet.
+    if (flags.plays_whole_animation()) return false;                                     // Its length is not known yet.
     const double frames = double(flags.models.size()) * flags.range_within(flags.frame_count())->count();
     const double pixels = std::max(double(flags.view.size.width) * flags.view.size.height, least_pixels_of_a_frame);
     return frames * pixels <= pixels_for_a_thread * usable_threads(flags);

@@ -175,7 +175,8 @@ TEST(Formats, ThreadsReadALongFileAsOne) {
     }
     const std::string header =
         replaced(replaced(ply_header("ascii"), "vertex 3", "vertex 90000"), "face 1", "face 30000");
-    for (const std::string& file : {long_obj, long_stl + "endsolid", header + vertices + faces})
+    const std::string long_ply = header + vertices + faces;
+    for (const std::string& file : {long_obj, long_stl + "endsolid", long_ply})
         EXPECT_EQ(corners_of(parse(file, {.threads = 3}).value()), expected);
     EXPECT_TRUE(refused(parse(long_obj + "f 1 2 x\n" + long_obj + "f 1 2 y", {.threads = 3}), "line 120001 has \"x\""));
 }
@@ -434,14 +435,11 @@ TEST_F(ModelFiles, DamagedFilesAreRefusedOrDrawn) {
             "property list uchar float texcoord\nproperty int texnumber\ncomment TextureFile a.png\n"
             "element tristrips 1\nproperty list int int vertex_indices\n") +
         "0 0 0 1 2 3 0 0\n1 0 0 1 2 3 0 1\n0 1 0 1 2 3 1 1\n5 0 1 2 1 0 4 0 0 1 1 0\n5 0 1 2 -1 1\n";
-    const std::vector<std::string> seeds{
+    const std::string rich_obj =
         "mtllib a.mtl\no a\nusemtl m\nv 0 0 0 1 1 0\nv 4 0 0\nv 4 4 0\nv 2 1 0\nv 0 4 0\nvt 0 1\nvn 0 0 1\ns 1\n"
-        "f 1/1 2/1 \\\n3 4 5\ng b\nf -1//1 -2/1/1 -3//1 1\nl 1 2 3\np 4\n",
-        rich_ply,
-        binary_ply(false),
-        binary_ply(true),
-        stl + stl,
-        binary_stl};
+        "f 1/1 2/1 \\\n3 4 5\ng b\nf -1//1 -2/1/1 -3//1 1\nl 1 2 3\np 4\n";
+    const std::vector<std::string> seeds{rich_obj,         rich_ply,  binary_ply(false),
+                                         binary_ply(true), stl + stl, binary_stl};
     const std::vector<std::string> scraps{
         "\n",   "\r",  " ",    "/",     "\\\n", "-",    "0",          "9",
         "#",    "nan", "1e39", "1e308", "\0"s,  "\xff", "4294967296", "-9223372036854775808",

@@ -125,6 +125,7 @@ void Import::drop_colors_under_textures(uint32_t list) {
 Model Import::finish() {
     for (uint32_t list = 0; list < model.vertices.size(); ++list) drop_colors_under_textures(list);
     std::vector<bool> is_sound;
+    is_sound.reserve(model.vertices.size());
     for (const Vertices& vertices : model.vertices)
         is_sound.push_back(std::ranges::all_of(vertices.positions, is_finite<3>));
     size_t removed = 0, kept = 0;

@@ -18,8 +18,8 @@ Text::Text(std::string_view all) : all_(all) {
 }
 
 std::string Text::place_of(const char* letter) const {
-    const auto before =
-        std::count_if(all_.data(), letter, [&](char each) { return each == line_end_ || each == joint; });
+    const auto before = std::ranges::count_if(all_.substr(0, size_t(letter - all_.data())),
+                                              [&](char each) { return each == line_end_ || each == joint; });
     return fmt::format("line {}", before + 1);
 }
 

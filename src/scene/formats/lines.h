@@ -85,7 +85,11 @@ public:
         if (error == std::errc()) at_ = stop;
         return error == std::errc();
     }
-    bool take(char letter) { return at_ != line_end_ && *at_ == letter && (++at_, true); }
+    bool take(char letter) {
+        const bool is_next = at_ != line_end_ && *at_ == letter;
+        if (is_next) ++at_;
+        return is_next;
+    }
     bool is_between_words() const { return at_ == line_end_ || is_blank(*at_); }
 
     const char* position() const { return at_; }

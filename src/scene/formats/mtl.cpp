@@ -147,9 +147,11 @@ private:
     /// A map takes its color's place. Writers leave that color black, gray or the picture's mean.
     void read_color(Material& material) {
         if (const auto diffuse = color("kd")) material.base_color = {glm::min(*diffuse, 1.0f), 1};
-        if ((material.map(Map::base_color) = map("map_kd"))) material.base_color = glm::vec4(1);
+        material.map(Map::base_color) = map("map_kd");
+        if (material.map(Map::base_color)) material.base_color = glm::vec4(1);
         material.emissive = color("ke").value_or(glm::vec3(0));
-        if ((material.map(Map::emissive) = map("map_ke"))) material.emissive = glm::vec3(1);
+        material.map(Map::emissive) = map("map_ke");
+        if (material.map(Map::emissive)) material.emissive = glm::vec3(1);
     }
 
     void read_finish(Material& material) {
@@ -283,11 +285,11 @@ void MaterialLibrary::add_library(std::string_view name) {
         const File& file =
             files_.emplace_back(File{std::move(bytes), text, std::move(path),
                                      std::string(name.substr(0, name.find_last_of("/\\") + 1)), is_from_blender});
-        std::string_view* open = nullptr;
+        std::string_view* open = nullptr; // The last definition's lines, which end where the next one begins.
         for (Lines line(file.text, file.text.all()); line.next();) {
             const std::string_view keyword = line.word();
             if (!spells(keyword, "newmtl")) continue;
-            if (open != nullptr) *open = {open->data(), keyword.data()};
+            if (open != nullptr) *open = open->substr(0, size_t(keyword.data() - open->data()));
             if (definitions_.size() == most_materials)
                 refuse(ErrorCode::limit_exceeded, "it has more than the limit of {} materials", most_materials);
             open = &(definitions_[to_utf8(line.rest())] = {&file, line.following()}).lines;

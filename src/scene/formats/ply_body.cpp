@@ -66,7 +66,7 @@ private:
         if (left_.size() < sizeof(T)) [[unlikely]]
             refuse_as_cut_short(*element_, record_);
         std::array<char, sizeof(T)> bytes;
-        std::memcpy(bytes.data(), left_.data(), sizeof(T));
+        std::copy_n(left_.begin(), sizeof(T), bytes.begin());
         left_.remove_prefix(sizeof(T));
         if (swaps_) [[unlikely]]
             std::ranges::reverse(bytes);

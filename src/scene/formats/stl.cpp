@@ -60,7 +60,7 @@ struct Piece {
     struct Mark {
         enum class Kind : uint8_t { solid, end_of_loop, end_of_solid } kind;
         uint32_t corners_before;
-        const char* word; ///< For a solid, where its name begins.
+        const char* after; ///< Just past its keyword.
     };
     std::vector<glm::vec3> corners;
     std::vector<Mark> marks;
@@ -83,7 +83,7 @@ Piece read_piece(Lines lines) {
             if (spells(word, "vertex")) {
                 piece.corners.push_back({lines.number(), lines.number(), lines.number()});
             } else if (spells(word, "endloop")) {
-                piece.marks.push_back({end_of_loop, corners, word.data()});
+                piece.marks.push_back({end_of_loop, corners, lines.position()});
             } else if (spells(word, "solid") || spells(word, "endsolid")) {
                 piece.marks.push_back({spells(word, "solid") ? solid : end_of_solid, corners, lines.position()});
                 skip_name(lines);
@@ -160,11 +160,11 @@ void read_text_stl(Import& import) {
         for (const Piece::Mark& mark : piece.marks) {
             take_corners(mark.corners_before);
             is_closed = mark.kind == end_of_solid;
-            if (mark.kind == solid) name = name_at(text, mark.word), indices = nullptr;
+            if (mark.kind == solid) name = name_at(text, mark.after), indices = nullptr;
             if (mark.kind != end_of_loop && loop.empty()) continue;
             if (mark.kind != end_of_loop || loop.size() != 3)
                 refuse(ErrorCode::bad_file, "{} comes after {} vertices, where a facet has 3 and then \"endloop\"",
-                       text.place_of(mark.word), loop.size());
+                       text.place_of(mark.after), loop.size());
             if (indices == nullptr) indices = &add_solid(import, name);
             for (const uint32_t index : loop) indices->push_back(index);
             loop.clear();
