@@ -20,6 +20,8 @@ constexpr uint64_t max_invocations = 1 << 16;
 constexpr size_t nodes_per_statement = 12; // More than most shaders have.
 /// In statements: how long one nest of loops may be once it is written out, and how much a whole shader may grow so.
 constexpr size_t longest_unrolled_nest = 768, most_unrolled = 8192;
+/// A loop with more is mostly arithmetic, which runs faster rolled, with several vectors interleaved.
+constexpr size_t most_statements_for_a_lookup = 40;
 
 constexpr bool is_on_image(spv::Op op) { return op >= spv::OpImageSampleImplicitLod && op <= spv::OpImageQuerySamples; }
 
@@ -161,15 +163,14 @@ private:
     /// Only lookups gain enough from being written out to repay the longer code.
     bool loop(const spirv::Statement& loop) {
         std::vector<spirv::Id> inner_phis;
-        size_t length = 1;
-        bool has_lookups = false;
+        size_t length = 1, lookups = 0;
         for (const spirv::Block* part : {&loop.body, &loop.continuing})
             spirv::for_each_statement(*part, [&](const spirv::Statement& statement) {
                 ++length;
-                has_lookups |= is_on_image(statement.instruction.op);
+                lookups += is_on_image(statement.instruction.op);
                 if (statement.instruction.op == spv::OpPhi) inner_phis.push_back(statement.instruction.result);
             });
-        if (!has_lookups) return rolled(loop);
+        if (length > lookups * most_statements_for_a_lookup) return rolled(loop);
         const std::optional<size_t> iterations =
             count_iterations(loop, std::min(nest_room_, shader_room_) / length, values_,
                              [&](spirv::Id phi) { return builder_.get(variables_of(phi).at(0)); });
