@@ -101,7 +101,8 @@ private:
         script_.begin_stage("occlusion");
         std::array<Vec4, 16> kernel;
         for (Vec4& offset : kernel) {
-            const Vec3 v = unit({random_(-1), random_(-1), random_(0.1f)}) * random_(0.1f);
+            const float length = random_(0.1f);
+            const Vec3 v = unit({random_(-1), random_(-1), random_(0.1f)}) * length;
             offset = {v.x, v.y, v.z, 0};
         }
         const Texture noise = make_texture(4, 1, false, [&](float, float, int) { return Vec4{random_(), random_()}; });
@@ -139,9 +140,9 @@ private:
         script_.begin_stage("particles");
         Scene quads;
         for (int i = 0; i < 2000; ++i) {
-            const float side = random_(16, 80), heat = random_(0.2f, 2);
+            const float side = random_(16, 80), heat = random_(0.2f, 2), depth = random_(0.945f, 0.965f);
             add_quad(quads, {random_(200, 1700), random_(100, 900), side, side}, {0, 0, 1, 1},
-                     {heat, heat * heat / 3, heat / 8, 0.1f}, random_(0.945f, 0.965f));
+                     {heat, heat * heat / 3, heat / 8, 0.1f}, depth);
         }
         const Texture disc = make_texture(64, 1, true, [](float u, float v, int) {
             const float glow = std::max(0.f, 1 - 4 * ((u - 0.5f) * (u - 0.5f) + (v - 0.5f) * (v - 0.5f)));
