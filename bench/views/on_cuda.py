@@ -22,11 +22,15 @@ def load_with_one_texture(renderer: verso.Renderer, model: Path) -> verso.Scene:
     document["materials"] = [{"pbrMetallicRoughness": surface, "doubleSided": True} for _ in document["materials"]]
     with tempfile.TemporaryDirectory() as folder:
         for file in model.parent.iterdir():
-            (Path(folder) / file.name).write_bytes(json.dumps(document).encode() if file == model else file.read_bytes())
+            (Path(folder) / file.name).write_bytes(
+                json.dumps(document).encode() if file == model else file.read_bytes()
+            )
         return renderer.load(Path(folder) / model.name)
 
 
-def views_a_second(scene: verso.Scene, cameras: verso.Cameras, size: tuple[int, int], labels: bool, seconds: float) -> float:
+def views_a_second(
+    scene: verso.Scene, cameras: verso.Cameras, size: tuple[int, int], labels: bool, seconds: float
+) -> float:
     view = verso.View(size=size, color=not labels, depth=labels, ids=labels)
 
     def draw(batches: int) -> float:
