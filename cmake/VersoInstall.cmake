@@ -51,7 +51,8 @@ function(verso_install_library name)
     endforeach()
     target_compile_features(${target} PUBLIC cxx_std_20)
     if(WIN32)
-        target_link_options(${target} PRIVATE $<$<BOOL:${MINGW}>:LINKER:--gc-sections>)
+        # An object that an archive supplies for an internal function may also hold one that a lower DLL exports.
+        target_link_options(${target} PRIVATE "$<$<BOOL:${MINGW}>:LINKER:--gc-sections,--allow-multiple-definition>")
         set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
                                                    ARCHIVE_OUTPUT_DIRECTORY ${staging})
     elseif(NOT APPLE)
