@@ -81,7 +81,7 @@ ValueList TapFilter::load(const Footprint& footprint, bool zipped, ValueList* we
     const bool on_cube = kind_.type == TextureType::cube, reweighs = on_cube && weights != nullptr;
     const Rows rows = rows_of(footprint);
     if (rows.bottom_left) {
-        const ValueList pairs = texels_.load_pairs(rows.top_left, *rows.bottom_left, zipped);
+        ValueList pairs = texels_.load_pairs(rows.top_left, *rows.bottom_left, zipped);
         const auto with_wrapped_taps = [&] {
             const Value left = footprint.x.wrapped(0), to_right = footprint.x.wrapped(1) - left;
             return texels_.with_right_taps(pairs, {rows.top_left + to_right, *rows.bottom_left + to_right}, zipped);

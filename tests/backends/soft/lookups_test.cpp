@@ -185,8 +185,7 @@ TEST_P(LoopedLookups, CountedLoopsGiveWhatOthersDo) {
              "for (int i = ZERO; i < 4; ++i) if (tap(i, 0).r > 0.5) sum += tap(0, i); else sum = sum.yzwx;",
              "for (int i = ZERO; i < 3; ++i) for (float r = tap(i, 0).r + 0.1; r < 1; r *= 2) sum += r;",
              "for (int i = ZERO; i < 5; ++i) { if (tap(i, 0).r > 0.6) break; sum += 1; }",
-             "vec4 other = vec4(2); for (int i = ZERO; i < 3; ++i) { vec4 old = sum; sum = other + tap(i, i); other = "
-             "old; }",
+             "vec4 b = vec4(2); for (int i = ZERO; i < 3; ++i) { vec4 a = sum; sum = b + tap(i, i); b = a; }",
          }) {
         const auto drawn_with = [&](std::string_view zero) {
             const Pipeline pipeline = pipeline_of(fmt::format(R"(
