@@ -28,7 +28,7 @@ public:
     uint32_t index_of(const glm::vec3& position) {
         const auto bits = std::bit_cast<std::array<uint32_t, 3>>(position);
         const uint64_t hash =
-            bits[0] * 0x9e3779b97f4a7c15 + bits[1] * 0xc2b2ae3d27d4eb4f + bits[2] * 0x165667b19e3779f9;
+            bits[0] * 0x9e3779b97f4a7c15u + bits[1] * 0xc2b2ae3d27d4eb4fu + bits[2] * 0x165667b19e3779f9u;
         Entry& entry = recent_[hash >> 48 & (recent_.size() - 1)];
         if (entry.bits != bits || entry.index == unused) {
             entry = {bits, uint32_t(positions.size())};
