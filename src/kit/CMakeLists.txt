@@ -1,4 +1,6 @@
-# Prefiltering stands apart, since the build runs it to make the studio. A cross build does so under its emulator.
+# Prefiltering stands apart, since the build runs it to make the studio. A cross build does so under its emulator,
+# or with the host's program.
+set(VERSO_BAKE_BUILT_INS verso-bake-built-ins CACHE STRING "For a cross build with no emulator: the host's verso-bake-built-ins")
 verso_add_library(prefilter
     environment/convolve.cpp environment/cube_grid.cpp environment/prefilter.cpp environment/resample.cpp
     PUBLIC verso::pixels)
@@ -7,8 +9,8 @@ add_executable(verso-bake-built-ins environment/bake_built_ins.cpp)
 target_link_libraries(verso-bake-built-ins PRIVATE verso::prefilter verso_options)
 add_custom_command(
     OUTPUT built_in_bytes.cpp
-    COMMAND verso-bake-built-ins > built_in_bytes.cpp
-    DEPENDS verso-bake-built-ins
+    COMMAND ${VERSO_BAKE_BUILT_INS} > built_in_bytes.cpp
+    DEPENDS ${VERSO_BAKE_BUILT_INS}
     COMMENT "Prefiltering the studio")
 
 verso_add_library(kit

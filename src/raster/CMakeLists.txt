@@ -16,7 +16,9 @@ list(TRANSFORM kernels APPEND .cpp)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
     set(instruction_sets NEON)
-    add_compile_options(-march=armv8-a+crypto) # Highway marks its NEON code so, and GCC inlines only into a match.
+    if(NOT APPLE) # Apple's processors have this by default.
+        add_compile_options(-march=armv8-a+crypto) # Highway marks its NEON code so, and GCC inlines only into a match.
+    endif()
 elseif(MSVC) # Highway does not trust it with AVX-512.
     set(instruction_sets AVX2 SSE4)
 else()
@@ -31,7 +33,7 @@ foreach(set ${VERSO_INSTRUCTION_SETS})
     target_compile_features(verso_kernels_${set} PRIVATE cxx_std_20)
     target_compile_definitions(verso_kernels_${set} PRIVATE
         HWY_BASELINE_TARGETS=HWY_${set} HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES HWY_IS_DEBUG_BUILD=0)
-    target_compile_options(verso_kernels_${set} PRIVATE -fno-semantic-interposition
+    target_compile_options(verso_kernels_${set} PRIVATE $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>
         $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=4096>) # Keeps arrays of vectors in registers.
     target_link_libraries(verso_kernels_${set} PRIVATE verso::base verso_options)
     target_include_directories(verso_kernels_${set} SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})

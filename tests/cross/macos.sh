@@ -8,8 +8,9 @@ source tests/cross/build.sh
 export PATH=$PATH:${VERSO_TOOLS:?}/zig/bin
 
 tools/cross/libraries.sh cmake/macos.cmake "$VERSO_TOOLS/macos" fmtlib asmjit
-cmake --build build/release --target verso-bake
-configure_for macos -DVERSO_{CLI,COMPILER}=OFF -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG # What never runs needs no optimizing.
+cmake --build build/release --target verso-bake verso-bake-built-ins
+configure_for macos -DVERSO_{CLI,COMPILER}=OFF "-DVERSO_BAKE_BUILT_INS=$PWD/build/release/src/kit/verso-bake-built-ins" \
+    -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG # What never runs needs no optimizing.
 cmake --build build/macos --target cross-conform
 
 # The linker has found every symbol, and in the system's own library alone.
