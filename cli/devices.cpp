@@ -27,6 +27,8 @@ std::vector<std::pair<std::string_view, uint64_t>> named_limits(const Limits& li
             {"storage_buffers_per_stage", limits.storage_buffers_per_stage},
             {"storage_images_per_stage", limits.storage_images_per_stage},
             {"anisotropy", limits.anisotropy},
+            {"color_targets", limits.color_targets},
+            {"color_target_bytes", limits.color_target_bytes},
             {"workgroup_invocations", limits.workgroup_invocations},
             {"workgroup_width", limits.workgroup_size[0]},
             {"workgroup_height", limits.workgroup_size[1]},

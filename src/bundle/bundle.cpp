@@ -37,7 +37,8 @@ constexpr bool count_from_zero(Enum... values) {
     return ((int(values) == next++) && ...);
 }
 static_assert(count_from_zero(Stage::vertex, Stage::fragment, Stage::compute));
-static_assert(count_from_zero(TextureType::flat, TextureType::array, TextureType::volume, TextureType::cube));
+static_assert(count_from_zero(TextureType::flat, TextureType::array, TextureType::volume, TextureType::cube,
+                              TextureType::cube_array));
 static_assert(count_from_zero(Interpolation::smooth, Interpolation::centroid, Interpolation::flat));
 static_assert(count_from_zero(ScalarType::floating, ScalarType::signed_integer, ScalarType::unsigned_integer,
                               ScalarType::boolean));
@@ -135,14 +136,10 @@ void transfer(auto& archive, Variable& variable) {
     transfer(archive, variable.interpolation, Interpolation::flat);
 }
 
-/// A storage format is stored as its place in this list, which only ever grows at the end.
 void transfer_storage_format(auto& archive, Format& format) {
-    using enum Format;
-    static constexpr std::array stored{none,     rgba8, rgba16f,  r32f, rgba32f, rgba8ui,
-                                       rgba16ui, r32ui, rgba32ui, r32i, rgba32i};
-    auto place = uint8_t(std::ranges::find(stored, format) - stored.begin());
-    transfer(archive, place, uint8_t(stored.size() - 1));
-    format = stored[place];
+    auto place = uint8_t(std::ranges::find(storage_formats, format) - storage_formats.begin());
+    transfer(archive, place, uint8_t(storage_formats.size() - 1));
+    format = storage_formats[place];
 }
 
 void transfer(auto& archive, NamedBinding& binding) {
@@ -151,7 +148,7 @@ void transfer(auto& archive, NamedBinding& binding) {
     transfer(archive, binding.slot, slot_count - 1);
     transfer(archive, binding.kind, BindingKind::storage_image);
     transfer(archive, binding.min_bytes);
-    transfer(archive, binding.texture_type, TextureType::cube);
+    transfer(archive, binding.texture_type, TextureType::cube_array);
     transfer(archive, binding.texel_type, ScalarType::unsigned_integer);
     transfer_flags(archive, binding.shadow, binding.sampled, binding.read, binding.written);
     transfer_storage_format(archive, binding.storage_format);
@@ -239,7 +236,7 @@ void transfer_version_2(auto& archive, Reflection& reflection) {
     });
     for (NamedBinding& binding : reflection.bindings) {
         transfer_place(archive, binding.struct_index, reflection.structs.size());
-        transfer_flags(archive, binding.lends_sampler);
+        transfer_flags(archive, binding.lends_sampler, binding.multisampled);
         archive.require(!binding.lends_sampler || binding.kind == BindingKind::combined_sampler);
     }
     for (ShaderConstant& constant : reflection.specialization) {
@@ -249,7 +246,9 @@ void transfer_version_2(auto& archive, Reflection& reflection) {
     transfer(archive, reflection.sizing);
     transfer_place(archive, reflection.constants_struct_index, reflection.structs.size());
     transfer(archive, reflection.own_constants_bytes, reflection.constants_bytes);
-    transfer_flags(archive, reflection.reads_base_vertex, reflection.reads_base_instance);
+    transfer(archive, reflection.clip_distances, clip_distance_count);
+    transfer_flags(archive, reflection.reads_primitive_id, reflection.reads_base_vertex,
+                   reflection.reads_base_instance);
     const bool reads_bases = reflection.reads_base_vertex || reflection.reads_base_instance;
     archive.require(reflection.constants_bytes == (reads_bases ? bases_end : reflection.own_constants_bytes));
 }
@@ -272,6 +271,18 @@ void transfer(auto& archive, Reflection& reflection) {
         reflection.own_constants_bytes = reflection.constants_bytes;
 }
 
+void transfer(auto& archive, DebugInfo& debug) {
+    transfer_run(archive, debug.spirv);
+    transfer_list(archive, debug.prints, [&](Print& print, size_t /*place*/) {
+        transfer_run(archive, print.format);
+        transfer_list(archive, print.scalars,
+                      [&](ScalarType& type, size_t /*place*/) { transfer(archive, type, ScalarType::boolean); });
+    });
+    transfer_list(archive, debug.files, [&](std::string& name, size_t /*place*/) { transfer_run(archive, name); });
+    transfer_run(archive, debug.lines);
+    for (const LineRun& run : debug.lines) archive.require(run.line == 0 || run.file < debug.files.size());
+}
+
 void transfer(auto& archive, ShaderCode& code) {
     transfer_run(archive, code.name);
     transfer(archive, code.stage, Stage::compute);
@@ -279,7 +290,8 @@ void transfer(auto& archive, ShaderCode& code) {
     transfer_run(archive, code.spirv);
     for (std::string* text : {&code.essl, &code.essl_refusal, &code.wgsl, &code.wgsl_refusal})
         transfer_run(archive, *text);
-    transfer(archive, code.essl_version, 310);
+    transfer(archive, code.essl_version, 320);
+    if (archive.version >= 2) transfer(archive, code.debug);
 }
 
 Error damaged(std::string_view symptom) {

@@ -6,6 +6,7 @@
 //   STORAGE_<set>_<slot>         For each storage buffer or image: its binding point.
 //   SPIRV_CROSS_CONSTANT_ID_<id> For each specialization constant that is given a value.
 //   DEPTH_ZERO_TO_ONE            If the context clips depth to [0, w].
+// It also enables the extension for gl_ClipDistance, whose name depends on the context.
 #pragma once
 
 #include "bundle/shader_code.h"
@@ -14,6 +15,8 @@ namespace verso::bundle::essl {
 
 /// The push constants, as `uvec4[8]`.
 constexpr const char* constants = "constants.words[0]";
+/// Long ones, as `uvec4[128]`. One name must have one length in both stages.
+constexpr const char* long_constants = "long_constants.words[0]";
 /// An `ivec2` that is added to gl_VertexID and gl_InstanceID.
 constexpr const char* base_indices = "base_indices";
 

@@ -25,7 +25,8 @@ ShaderReflection Shader::reflection() const {
                                   .texture_type = binding.texture_type,
                                   .texel_type = binding.texel_type,
                                   .shadow = binding.shadow,
-                                  .storage_format = binding.storage_format});
+                                  .storage_format = binding.storage_format,
+                                  .multisampled = binding.multisampled});
     return shown;
 }
 

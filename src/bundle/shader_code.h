@@ -1,6 +1,8 @@
 // A compiled shader and its reflection: all that core and the back ends know of shaders.
 #pragma once
 
+#include "bundle/debug_info.h"
+#include "bundle/limits.h"
 #include "bundle/sizing.h"
 
 #include <verso/bundle/shader.h>
@@ -27,6 +29,7 @@ struct BindingUse {
     bool sampled = false; ///< Textures: read through a sampler, not only fetched or measured.
     bool read = false, written = false;
     bool lends_sampler = false; ///< Combined samplers: its sampler also samples the texture of another slot.
+    bool multisampled = false;
     Format storage_format = Format::none;
 
     bool operator==(const BindingUse&) const = default;
@@ -66,7 +69,13 @@ struct Reflection {
     bool takes_derivatives = false; ///< By itself, or to choose a mip level.
     bool discards = false, writes_depth = false, early_fragment_tests = false;
     bool writes_storage = false;
+    bool reads_primitive_id = false;
+    uint32_t clip_distances = 0; ///< The length of the array, if it is written.
 };
+
+inline bool has_long_constants(const Reflection& reflection) {
+    return reflection.constants_bytes > short_constants_bytes;
+}
 
 struct ShaderCode {
     std::string name;
@@ -79,7 +88,9 @@ struct ShaderCode {
     /// Empty where that language cannot express the shader. The refusal then says why.
     std::string essl, wgsl;
     std::string essl_refusal, wgsl_refusal;
-    uint32_t essl_version = 300; ///< The least that it needs: 300 or 310.
+    uint32_t essl_version = 300; ///< The least that it needs: 300, 310 or 320.
+
+    DebugInfo debug;
 };
 
 } // namespace verso::bundle

@@ -35,6 +35,9 @@ inline std::string specialization_name(uint32_t id) { return "specialization" + 
 /// The declaration, up to its value.
 inline std::string specialization_prefix(uint32_t id) { return "const " + specialization_name(id) + ": u32 = "; }
 
+/// A shader that reads gl_PrimitiveID begins so. wgpu does not know the directive, and needs none.
+constexpr std::string_view primitive_id_directive = "enable primitive_index;\n";
+
 /// How a fragment shader's entry point begins, and what comes before the name of its parameter for gl_FragCoord.
 constexpr std::string_view fragment_entry = "@fragment fn main(", position_attribute = "@builtin(position) ";
 

@@ -67,7 +67,9 @@ verso_limits describe(const Limits& limits) {
             .workgroup_invocations = limits.workgroup_invocations,
             .workgroup_size = {limits.workgroup_size[0], limits.workgroup_size[1], limits.workgroup_size[2]},
             .workgroups = limits.workgroups,
-            .shared_memory_bytes = limits.shared_memory_bytes};
+            .shared_memory_bytes = limits.shared_memory_bytes,
+            .color_targets = limits.color_targets,
+            .color_target_bytes = limits.color_target_bytes};
 }
 
 /// It borrows the adapter's text.

@@ -197,6 +197,13 @@ inline constexpr auto pairs<Feature> = std::to_array<Pair<Feature>>({
     {VERSO_FEATURE_BC_TEXTURES, Feature::bc_textures},
     {VERSO_FEATURE_ETC2_TEXTURES, Feature::etc2_textures},
     {VERSO_FEATURE_ASTC_TEXTURES, Feature::astc_textures},
+    {VERSO_FEATURE_CUBE_ARRAYS, Feature::cube_arrays},
+    {VERSO_FEATURE_MULTISAMPLE_FETCH, Feature::multisample_fetch},
+    {VERSO_FEATURE_MULTISAMPLED_32_BIT, Feature::multisampled_32_bit},
+    {VERSO_FEATURE_PRIMITIVE_ID, Feature::primitive_id},
+    {VERSO_FEATURE_CLIP_DISTANCES, Feature::clip_distances},
+    {VERSO_FEATURE_DEPTH_CLAMP, Feature::depth_clamp},
+    {VERSO_FEATURE_EXTENDED_STORAGE_FORMATS, Feature::extended_storage_formats},
 });
 
 template <>
@@ -227,6 +234,7 @@ inline constexpr auto pairs<TextureType> = std::to_array<Pair<TextureType>>({
     {VERSO_TEXTURE_TYPE_ARRAY, TextureType::array},
     {VERSO_TEXTURE_TYPE_VOLUME, TextureType::volume},
     {VERSO_TEXTURE_TYPE_CUBE, TextureType::cube},
+    {VERSO_TEXTURE_TYPE_CUBE_ARRAY, TextureType::cube_array},
 });
 
 template <>

@@ -41,7 +41,8 @@ DepthAttachment translate(const verso_depth_attachment& given) {
                                .clear = optional_from_c(given.clear),
                                .clear_stencil = optional_from_c(given.clear_stencil),
                                .level = given.level,
-                               .layer = given.layer};
+                               .layer = given.layer,
+                               .read_only = given.read_only != 0};
     take(attachment.store, given.store, "store");
     return attachment;
 }
@@ -111,7 +112,9 @@ Viewport translate(const verso_viewport& given) {
 
 Dispatch translate(const verso_dispatch& given) {
     check_reserved(given, "verso_dispatch");
-    Dispatch dispatch{.pipeline = from_c(given.pipeline), .constants = from_c(given.constants, "constants")};
+    Dispatch dispatch{.pipeline = from_c(given.pipeline),
+                      .constants = from_c(given.constants, "constants"),
+                      .indirect = from_c(given.indirect)};
     fill(dispatch.groups, 0, given.groups, given.group_count, "groups");
     take(dispatch.x, given.x, given.has_x);
     take(dispatch.y, given.y, given.has_y);

@@ -72,7 +72,8 @@ ColorTarget translate(const verso_color_target& given) {
 
 DepthState translate(const verso_depth_state& given) {
     check_reserved(given, "verso_depth_state");
-    DepthState depth{.write = !given.no_write, .bias = given.bias, .slope_bias = given.slope_bias};
+    DepthState depth{
+        .write = !given.no_write, .bias = given.bias, .slope_bias = given.slope_bias, .clamp = given.clamp != 0};
     take(depth.format, given.format, "format");
     take(depth.compare, given.compare, "compare");
     return depth;

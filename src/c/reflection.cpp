@@ -55,7 +55,8 @@ verso_shader_binding HeldReflection::describe(const ShaderBinding& binding) {
             .storage_format = to_c(binding.storage_format),
             .has_struct_index = binding.struct_index.has_value(),
             .written = binding.written,
-            .shadow = binding.shadow};
+            .shadow = binding.shadow,
+            .multisampled = binding.multisampled};
 }
 
 verso_shader_constant HeldReflection::describe(const ShaderConstant& constant) {

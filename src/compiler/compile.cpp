@@ -1,6 +1,7 @@
 // The way from source to Shader: SPIR-V is measured, validated, brought down to version 1.3, checked for portability,
 // reflected, normalized, optimized, and then translated to the languages of the other back ends.
 #include "base/fail.h"
+#include "compiler/debug_info.h"
 #include "compiler/deep_stack.h"
 #include "compiler/downgrade.h"
 #include "compiler/essl/essl.h"
@@ -56,36 +57,55 @@ Result<bundle::Sizing> make_portable(Module& module, bool is_newer, std::string_
     return sizing;
 }
 
-/// Fills in the code's SPIR-V, and what its reflection can learn only from that.
-Result<void> settle_spirv(const Module& module, bundle::ShaderCode& code, std::string_view path) {
-    VERSO_TRY_ASSIGN(code.spirv, optimize(module, path));
-    Module optimized(code.spirv);
+/// One function with standard layouts. Fills in what the reflection can learn only from that.
+Result<Words> standardize(const Module& module, bundle::Reflection& reflection, std::string_view path) {
+    VERSO_TRY_ASSIGN(const Words words, optimize(module, path));
+    Module optimized(words);
     if (std::ranges::count(optimized.code, spv::OpFunction, &Instruction::op) != 1)
         return fail(ErrorCode::bad_shader,
                     "{}: a function that discards is called from a loop's increment or closing condition, which cannot "
                     "run on every back end. Call it from the loop's body.",
                     path);
-    VERSO_TRY(reflect_uses(optimized, code.reflection, path));
-    if (validate(code.spirv, Layouts::standard, path)) return {};
+    VERSO_TRY(reflect_uses(optimized, reflection, path));
+    declare_optional_capabilities(optimized);
+    if (!has_long_constants(reflection) && validate(optimized.words(), Layouts::standard, path))
+        return optimized.words_with_lines();
 
-    // A block has a layout that Vulkan 1.1 forbids, or the draw's bases have added a second push-constant block.
+    // A block has a layout that Vulkan 1.1 forbids, the draw's bases have added a second push-constant block, or the
+    // constants must suit a uniform buffer too.
     VERSO_TRY(flatten_blocks(optimized, Language::spirv, path));
-    VERSO_TRY_ASSIGN(code.spirv, optimize(optimized, path));
-    return validate(code.spirv, Layouts::standard, path);
+    VERSO_TRY_ASSIGN(Words flattened, optimize(optimized, path));
+    VERSO_TRY(validate(flattened, Layouts::standard, path));
+    return flattened;
+}
+
+/// Fills in the code's SPIR-V, and the debugger's.
+Result<void> settle_spirv(const Module& module, bundle::ShaderCode& code, std::string_view path) {
+    VERSO_TRY_ASSIGN(const Words words, standardize(module, code.reflection, path));
+    Module settled(words);
+    take_out_lines(settled, code.debug);
+    code.spirv = settled.words();
+    if (code.debug.prints.empty()) return {};
+    code.debug.spirv = code.spirv;
+    remove_prints(settled);
+    VERSO_TRY_ASSIGN(code.spirv, optimize(settled, path));
+    return {};
 }
 
 Result<Shader> compile_words(std::span<const uint32_t> given, std::string_view path, std::string_view entry_point) {
     VERSO_TRY_ASSIGN(const Words words, accept(given, path, entry_point));
     Module module(words);
+    auto code = std::make_shared<bundle::ShaderCode>();
+    const Id printed = lower_prints(module, code->debug);
     VERSO_TRY_ASSIGN(bundle::Sizing sizing, make_portable(module, environment_for(words) != SPV_ENV_VULKAN_1_1, path));
 
-    auto code = std::make_shared<bundle::ShaderCode>();
     code->name = platform::text_of(platform::path_of(path).filename());
     if (entry_point_names(given).size() > 1) code->name.append(":").append(entry_point);
     code->stage = stage_of(module);
     code->reflection = reflect_interface(module, std::move(sizing));
 
     normalize_interface(module);
+    if (printed) make_prints_last(module, printed);
     VERSO_TRY(settle_spirv(module, *code, path));
     translate(*code);
     if (Module settled(code->spirv); mark_unwritten_storage(settled, code->reflection)) code->spirv = settled.words();
@@ -159,6 +179,7 @@ std::vector<std::byte> save_for_browsers(std::span<const Shader> shaders) {
         if (!shader) continue;
         auto code = std::make_shared<bundle::ShaderCode>(shader.code());
         code->spirv.clear();
+        code->debug = {};
         lighter.emplace_back(std::move(code));
     }
     return ShaderBundle(std::move(lighter)).save();

@@ -1,6 +1,7 @@
 #include "compiler/downgrade.h"
 
 #include "compiler/reflect.h"
+#include "compiler/storage_formats.h"
 
 #include <algorithm>
 
@@ -8,6 +9,26 @@ namespace verso::compiler {
 namespace {
 
 using Place = Module::Place;
+
+/// Each needs a Feature of the device.
+constexpr std::array optional_capabilities{spv::CapabilitySampledCubeArray, spv::CapabilityClipDistance,
+                                           spv::CapabilityGeometry, spv::CapabilityStorageImageExtendedFormats};
+
+bool is_optional(const Instruction& declaration) {
+    return declaration.op == spv::OpCapability &&
+           std::ranges::count(optional_capabilities, spv::Capability(declaration[0])) != 0;
+}
+
+bool needs(const Module& module, const Instruction& global, spv::Capability capability) {
+    const bool is_image = global.op == spv::OpTypeImage;
+    const auto built_in = module.decoration(global.id, spv::DecorationBuiltIn);
+    switch (capability) {
+    case spv::CapabilitySampledCubeArray: return is_image && global[1] == spv::DimCube && global[3] != 0;
+    case spv::CapabilityClipDistance: return built_in == spv::BuiltInClipDistance;
+    case spv::CapabilityGeometry: return built_in == spv::BuiltInPrimitiveId;
+    default: return is_image && bundle::is_extended(storage_format_of(global[6]).format);
+    }
+}
 
 Words drop_capabilities(Module& module) {
     using namespace spv;
@@ -17,7 +38,7 @@ Words drop_capabilities(Module& module) {
     Words dropped;
     module.preamble.remove_if([&](const Instruction& instruction) {
         if (instruction.op != OpCapability) return instruction.op == OpExtension;
-        if (std::ranges::count(portable, Capability(instruction[0])) != 0) return false;
+        if (std::ranges::count(portable, Capability(instruction[0])) != 0 || is_optional(instruction)) return false;
         if (std::ranges::count(dropped, instruction[0]) == 0) dropped.push_back(instruction[0]);
         return true;
     });
@@ -114,6 +135,9 @@ void downgrade_instruction(Module& module, Place place) {
             become(Rebuilder(module, place).select(instruction[0], instruction[1], instruction[2]));
         break;
     }
+    case spv::OpImageQuerySamples:
+        become(module.declare(spv::OpConstant, instruction.type, {4}));
+        break; // ESSL cannot ask.
     case spv::OpCopyMemory: instruction.operands.resize(2); break;
     case spv::OpLoopMerge:
         instruction.operands.resize(3);
@@ -166,6 +190,14 @@ Words downgrade(Module& module) {
     replace_demotion(module);
     module.set_entry_point(module.entry_point()[1]); // From 1.4 on, it lists resources too.
     return drop_capabilities(module);
+}
+
+void declare_optional_capabilities(Module& module) {
+    module.preamble.remove_if(is_optional);
+    for (const spv::Capability capability : optional_capabilities)
+        if (std::ranges::any_of(module.globals,
+                                [&](const Instruction& global) { return needs(module, global, capability); }))
+            module.preamble.push_front({spv::OpCapability, 0, 0, {capability}});
 }
 
 } // namespace verso::compiler

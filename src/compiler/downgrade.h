@@ -10,4 +10,7 @@ namespace verso::compiler {
 /// never uses, so only validating it afterward tells whether one was needed.
 Words downgrade(Module& module);
 
+/// Of the capabilities that need a Feature, declares those that the module uses, and no others.
+void declare_optional_capabilities(Module& module);
+
 } // namespace verso::compiler

@@ -162,12 +162,15 @@ private:
     }
 
     Flat flat_constants(std::span<const Instruction* const> variables) {
-        if (language_ == Language::essl)
-            return add_rows(spv::StorageClassPushConstant, constant(bundle::constants_capacity / row_bytes));
-        uint32_t bytes = 0; // Vulkan wants no more declared than the pipeline has.
+        uint32_t bytes = 0;
         for (const Instruction* variable : variables)
             if ((*variable)[0] == spv::StorageClassPushConstant)
                 bytes = std::max(bytes, module_.byte_size(module_.pointee(variable->id)));
+        // ESSL's stages must agree on the length, and Vulkan wants no more declared than the pipeline has.
+        const bool is_long = bytes > bundle::short_constants_bytes;
+        if (language_ == Language::essl) bytes = is_long ? bundle::constants_capacity : bundle::short_constants_bytes;
+        if (language_ == Language::essl || is_long)
+            return add_rows(spv::StorageClassPushConstant, constant(divide_up(bytes, row_bytes)));
         return {add_block(spv::StorageClassPushConstant, uint_, word_bytes, constant(bytes / word_bytes)), uint_};
     }
 

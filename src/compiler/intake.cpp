@@ -1,6 +1,7 @@
 #include "compiler/intake.h"
 
 #include "base/fail.h"
+#include "compiler/debug_info.h"
 #include "compiler/names.h"
 #include "compiler/optimize.h"
 
@@ -89,7 +90,7 @@ Result<Words> take_in(std::span<const uint32_t> words, std::string_view path) {
     std::set<Id> unread; // Sets of debug instructions, and their results.
     for (const Raw& raw : instructions) {
         const bool imports_notes =
-            raw.op() == spv::OpExtInstImport &&
+            raw.op() == spv::OpExtInstImport && raw.text(2) != print_instructions &&
             (raw.text(2).starts_with("NonSemantic.") || raw.text(2).find("DebugInfo") != std::string_view::npos);
         if (imports_notes) unread.insert(raw[1]);
         if ((raw.op() == spv::OpExtInst || raw.op() == ext_inst_with_forward_refs) && unread.contains(raw[3]))

@@ -74,16 +74,31 @@ void split_locations(Module& module, Id variable, std::vector<Copy>& copies) {
     }
 }
 
-/// Of gl_PerVertex, only the position has any effect.
-void split_position(Module& module, Id variable, std::vector<Copy>& copies) {
-    const Instruction& block = module[module.pointee(variable)];
-    for (uint32_t member = 0; block.op == spv::OpTypeStruct && member < block.operands.size(); ++member) {
-        if (module.decoration({block.id, member}, spv::DecorationBuiltIn) != spv::BuiltInPosition) continue;
-        const Id position = module.add_variable(spv::StorageClassOutput, block[member]);
-        module.decorate(position, spv::DecorationBuiltIn, {spv::BuiltInPosition});
-        if (module.decoration({block.id, member}, spv::DecorationInvariant))
-            module.decorate(position, spv::DecorationInvariant);
-        copies.push_back({variable, {member}, position});
+bool is_reached(const Module& module, Id variable, uint32_t member) {
+    return std::ranges::any_of(module.code, [&](const Instruction& chain) {
+        return (chain.op == spv::OpAccessChain || chain.op == spv::OpInBoundsAccessChain) && chain[0] == variable &&
+               chain.operands.size() > 1 && bits_of(module[chain[1]]) == member;
+    });
+}
+
+/// Of gl_PerVertex, only the position has any effect, and the clip distances if the shader mentions them. Those may
+/// also stand alone.
+void split_built_ins(Module& module, Id variable, std::vector<Copy>& copies) {
+    const auto split = [&](Words path, Id type, spv::BuiltIn built_in) {
+        copies.push_back({variable, std::move(path), module.add_variable(spv::StorageClassOutput, type)});
+        module.decorate(copies.back().part, spv::DecorationBuiltIn, {built_in});
+    };
+    const Instruction& type = module[module.pointee(variable)];
+    if (module.decoration(variable, spv::DecorationBuiltIn) == spv::BuiltInClipDistance && module.first_use(variable))
+        split({}, type.id, spv::BuiltInClipDistance);
+    for (uint32_t member = 0; type.op == spv::OpTypeStruct && member < type.operands.size(); ++member) {
+        const auto built_in = module.decoration({type.id, member}, spv::DecorationBuiltIn);
+        if (built_in == spv::BuiltInClipDistance && is_reached(module, variable, member))
+            split({member}, type[member], spv::BuiltInClipDistance);
+        if (built_in != spv::BuiltInPosition) continue;
+        split({member}, type[member], spv::BuiltInPosition);
+        if (module.decoration({type.id, member}, spv::DecorationInvariant))
+            module.decorate(copies.back().part, spv::DecorationInvariant);
     }
 }
 
@@ -103,7 +118,7 @@ std::vector<Copy> split_variables(Module& module, spv::StorageClass storage, std
         const bool is_idle = module.model() == spv::ExecutionModelFragment && !module.first_use(variable);
         if (module.parts(type, 1).empty() && !is_point_size && !is_idle) continue;
         if (!is_idle) split_locations(module, variable, copies);
-        split_position(module, variable, copies);
+        split_built_ins(module, variable, copies);
         module.move_variable(variable, spv::StorageClassPrivate);
         retired.insert(retired.end(), {variable, type});
     }

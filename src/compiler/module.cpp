@@ -40,6 +40,30 @@ Module::Module(std::span<const uint32_t> words) : Editor(words[3]) {
     });
 }
 
+Words Module::words_with_lines() const {
+    using namespace spv;
+    constexpr size_t header_words = 5;
+    constexpr std::array unneeded{OpName,           OpMemberName, OpSource, OpSourceContinued, OpSourceExtension,
+                                  OpModuleProcessed};
+    const Words plain = words();
+    Words kept(plain.begin(), plain.begin() + header_words);
+    auto next = plain.begin() + header_words;
+    std::pair<Id, uint32_t> last_line;
+    for (const auto* section : {&preamble, &decorations, &globals, &code})
+        for (const Instruction& instruction : *section) {
+            const Op op = instruction.op;
+            const bool is_control = (op >= OpPhi && op <= OpUnreachable) || (op >= OpFunction && op <= OpFunctionEnd);
+            if (op == OpLabel) last_line = {}; // A line ends with its block.
+            const std::pair line(instruction.file, instruction.line);
+            if (section == &code && !is_control && op != OpVariable && line.second != 0 &&
+                std::exchange(last_line, line) != line)
+                kept.insert(kept.end(), {4u << WordCountShift | OpLine, line.first, line.second, 0});
+            const auto first = std::exchange(next, next + (*next >> WordCountShift));
+            if (std::ranges::count(unneeded, op) == 0) kept.insert(kept.end(), first, next);
+        }
+    return kept;
+}
+
 const Instruction* Module::first_use(Id id) const {
     const auto found = first_uses_.find(id);
     return found == first_uses_.end() ? nullptr : found->second;

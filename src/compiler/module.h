@@ -15,6 +15,9 @@ public:
     /// Reads up to the first instruction that is malformed. Only the four lists are of use if the words are not valid.
     explicit Module(std::span<const uint32_t> words);
 
+    /// As `words`, without names, and with the instructions' lines.
+    Words words_with_lines() const;
+
     /// The first instruction in a function that mentions an id, as parsed; null if none does.
     const Instruction* first_use(Id id) const;
     /// The types of a composite's members, columns or elements; at most `limit` of them.

@@ -52,7 +52,7 @@ Words with_indices_hidden(const Words& words) {
             index = open;
         }
     }
-    return module.words();
+    return module.words_with_lines();
 }
 
 } // namespace
@@ -91,7 +91,6 @@ Result<Words> remove_unreachable(const Words& words, std::string_view path) {
 
 Result<Words> optimize(const Module& module, std::string_view path) {
     std::vector<std::string> passes{
-        "--strip-debug",
         // One function.
         "--remove-dont-inline",
         "--wrap-opkill",
@@ -115,10 +114,10 @@ Result<Words> optimize(const Module& module, std::string_view path) {
     };
     if (std::ranges::none_of(module.globals, [&](const Instruction& type) { return is_open_array(module, type); })) {
         passes.insert(passes.end(), later_passes.begin(), later_passes.end());
-        return run_passes(module.words(), passes, path);
+        return run_passes(module.words_with_lines(), passes, path);
     }
     // Inlining makes constants of some indices, and simplifying of more.
-    VERSO_TRY_ASSIGN(const Words inlined, run_passes(module.words(), passes, path));
+    VERSO_TRY_ASSIGN(const Words inlined, run_passes(module.words_with_lines(), passes, path));
     VERSO_TRY_ASSIGN(const Words simplified, run_passes(with_indices_hidden(inlined), later_passes, path));
     return with_indices_hidden(simplified);
 }

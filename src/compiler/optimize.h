@@ -19,7 +19,7 @@ Result<void> validate(std::span<const uint32_t> words, Layouts layouts, std::str
 /// Takes out the functions, variables and types that the entry point does not reach. Names and lines stay.
 Result<Words> remove_unreachable(const Words& words, std::string_view path);
 
-/// Leaves one function with no calls and no debug information. Specialization constants stay open.
+/// Leaves one function with no calls and no names. Lines stay. Specialization constants stay open.
 Result<Words> optimize(const Module& module, std::string_view path);
 
 } // namespace verso::compiler

@@ -6,6 +6,7 @@
 #include "compiler/names.h"
 #include "compiler/optimize.h"
 #include "compiler/reflect.h"
+#include "compiler/storage_formats.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
 
@@ -24,10 +25,11 @@ bool is_one_of(uint32_t value, std::initializer_list<uint32_t> values) {
 
 Fault built_in_fault(uint32_t built_in) {
     using namespace spv;
-    if (is_one_of(built_in, {BuiltInPosition, BuiltInPointSize, BuiltInVertexIndex, BuiltInInstanceIndex,
-                             BuiltInBaseVertex, BuiltInBaseInstance, BuiltInDrawIndex, BuiltInFragCoord,
-                             BuiltInFrontFacing, BuiltInFragDepth, BuiltInNumWorkgroups, BuiltInWorkgroupId,
-                             BuiltInLocalInvocationId, BuiltInGlobalInvocationId, BuiltInLocalInvocationIndex}))
+    if (is_one_of(built_in,
+                  {BuiltInPosition, BuiltInPointSize, BuiltInVertexIndex, BuiltInInstanceIndex, BuiltInBaseVertex,
+                   BuiltInBaseInstance, BuiltInDrawIndex, BuiltInFragCoord, BuiltInFrontFacing, BuiltInFragDepth,
+                   BuiltInPrimitiveId, BuiltInClipDistance, BuiltInNumWorkgroups, BuiltInWorkgroupId,
+                   BuiltInLocalInvocationId, BuiltInGlobalInvocationId, BuiltInLocalInvocationIndex}))
         return {};
     return "the built-in variable " + built_in_name(built_in);
 }
@@ -52,15 +54,18 @@ Fault image_fault(const Instruction& image) {
     if (dimension == spv::DimBuffer) return "a buffer texture";
     if (dimension == spv::DimSubpassData) return "a subpass input";
     if (dimension == spv::DimRect) return "a rectangle texture";
-    if (multisampled) return "a multisampled texture (sample its resolve target)";
-    if (dimension == spv::DimCube && arrayed) return "a cube array";
+    if (multisampled && arrayed) return "an array of multisampled textures";
+    if (multisampled && storage) return "a multisampled storage image";
     if (dimension == spv::DimCube && storage) return "a cube storage image";
     if (storage && image[6] == spv::ImageFormatUnknown)
         return "a storage image with no stated format (give it layout(rgba8), [[vk::image_format(\"rgba8\")]] or the "
                "like)";
-    if (storage && storage_format_of(image[6]) == Format::none)
-        return "a storage image of " + image_format_name(image[6]) +
-               " (use rgba8, rgba16f, r32f, rgba32f, rgba8ui, rgba16ui, r32ui, rgba32ui, r32i or rgba32i)";
+    if (storage && storage_format_of(image[6]).format == Format::none) {
+        std::string formats;
+        for (const StorageFormat& row : storage_format_names)
+            formats.append(formats.empty() ? "" : ", ").append(row.glsl);
+        return fmt::format("a storage image of {} (use one of {})", image_format_name(image[6]), formats);
+    }
     return {};
 }
 
@@ -108,6 +113,14 @@ private:
         return is_far ? "a texel offset outside -8 to 7 (add it to the coordinates)" : "";
     }
 
+    Fault clip_fault(Id array) const {
+        if (module_.model() != spv::ExecutionModelVertex)
+            return "reading gl_ClipDistance in a fragment shader (pass a varying)";
+        if (module_[array].op != spv::OpTypeArray || bits_of(module_[module_[array][1]]) > bundle::clip_distance_count)
+            return fmt::format("having more than {} clip distances", bundle::clip_distance_count);
+        return {};
+    }
+
     Fault code_fault(const Instruction& instruction) const {
         const spv::Op op = instruction.op;
         if (op == spv::OpImageTexelPointer) return "an image atomic (use a storage buffer)";
@@ -124,7 +137,8 @@ private:
             module_[instruction[1]].op == spv::OpConstant) {
             const Subject member(module_.pointee(instruction[0]), module_[instruction[1]][0]);
             const auto built_in = module_.decoration(member, spv::DecorationBuiltIn);
-            if (built_in && !built_in_fault(*built_in).empty()) return "a clip or cull distance";
+            if (built_in == spv::BuiltInCullDistance) return "a cull distance";
+            if (built_in == spv::BuiltInClipDistance) return clip_fault(module_[member.id][member.member]);
         }
         if (writes_storage(module_, instruction) && module_.model() == spv::ExecutionModelVertex)
             return "writing storage in a vertex shader";
@@ -167,7 +181,8 @@ private:
     Fault variable_fault(const Instruction& variable) {
         const bool used = module_.first_use(variable.id) != nullptr;
         if (const auto built_in = module_.decoration(variable.id, spv::DecorationBuiltIn))
-            return built_in_fault(*built_in);
+            return built_in == spv::BuiltInClipDistance && used ? clip_fault(module_.pointee(variable.id))
+                                                                : built_in_fault(*built_in);
         switch (variable[0]) {
         case spv::StorageClassInput: return location_fault(variable, input_locations_);
         case spv::StorageClassOutput: return location_fault(variable, output_locations_);

@@ -4,6 +4,7 @@
 #include "bundle/limits.h"
 #include "compiler/interface.h"
 #include "compiler/portability.h"
+#include "compiler/storage_formats.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
 
@@ -65,14 +66,18 @@ private:
 
 void describe_image(const Module& module, const Instruction& image, NamedBinding& binding) {
     binding.texel_type = scalar_type_of(module, image[0]);
-    binding.texture_type = image[1] == spv::DimCube ? TextureType::cube
-                           : image[1] == spv::Dim3D ? TextureType::volume
-                           : image[3]               ? TextureType::array
-                                                    : TextureType::flat;
-    binding.shadow = image[2] == 1;
+    const bool arrayed = image[3] != 0;
+    if (image[1] == spv::DimCube)
+        binding.texture_type = arrayed ? TextureType::cube_array : TextureType::cube;
+    else
+        binding.texture_type = image[1] == spv::Dim3D ? TextureType::volume
+                               : arrayed              ? TextureType::array
+                                                      : TextureType::flat;
+    binding.multisampled = image[4] != 0;
+    binding.shadow = image[2] == 1 && !binding.multisampled;
     if (image[5] != 2) return;
     binding.kind = BindingKind::storage_image;
-    binding.storage_format = storage_format_of(image[6]);
+    binding.storage_format = storage_format_of(image[6]).format;
 }
 
 NamedBinding binding_of(const Module& module, const Instruction& variable, StructLister& structs) {
@@ -280,28 +285,18 @@ Reflection reflect_interface(const Module& module, bundle::Sizing sizing) {
 Result<void> reflect_uses(const Module& module, Reflection& reflection, std::string_view path) {
     UseFinder finder(module, reflection);
     for (const Instruction& instruction : module.code) finder.visit(instruction);
+    for (const Instruction& global : module.globals) {
+        const auto built_in = module.decoration(global.id, spv::DecorationBuiltIn);
+        reflection.reads_primitive_id |= built_in == spv::BuiltInPrimitiveId;
+        if (built_in == spv::BuiltInClipDistance)
+            reflection.clip_distances = bits_of(module[module[module.pointee(global.id)][1]]);
+    }
     return join_shared_slots(module, reflection, path);
 }
 
 Stage stage_of(const Module& module) {
     if (module.model() == spv::ExecutionModelVertex) return Stage::vertex;
     return module.model() == spv::ExecutionModelFragment ? Stage::fragment : Stage::compute;
-}
-
-Format storage_format_of(uint32_t image_format) {
-    switch (image_format) {
-    case spv::ImageFormatRgba8: return Format::rgba8;
-    case spv::ImageFormatRgba16f: return Format::rgba16f;
-    case spv::ImageFormatR32f: return Format::r32f;
-    case spv::ImageFormatRgba32f: return Format::rgba32f;
-    case spv::ImageFormatRgba8ui: return Format::rgba8ui;
-    case spv::ImageFormatRgba16ui: return Format::rgba16ui;
-    case spv::ImageFormatR32ui: return Format::r32ui;
-    case spv::ImageFormatRgba32ui: return Format::rgba32ui;
-    case spv::ImageFormatR32i: return Format::r32i;
-    case spv::ImageFormatRgba32i: return Format::rgba32i;
-    default: return Format::none;
-    }
 }
 
 bool writes_storage(const Module& module, const Instruction& instruction) {

@@ -13,8 +13,6 @@ bundle::Reflection reflect_interface(const Module& module, bundle::Sizing sizing
 Result<void> reflect_uses(const Module& module, bundle::Reflection& reflection, std::string_view path);
 
 Stage stage_of(const Module& module);
-/// `none` for a format that some API cannot store to.
-Format storage_format_of(uint32_t image_format);
 bool writes_storage(const Module& module, const Instruction& instruction);
 /// By itself, or to choose a mip level.
 bool takes_derivatives(spv::Op op);

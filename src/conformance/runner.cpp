@@ -20,11 +20,13 @@ struct ChosenCheck {
 };
 
 std::vector<ChosenCheck> choose_checks(const Selection& selection) {
-    constexpr std::array chapters{
-        readback_checks, read_pixels_checks, read_texels_checks, ticket_checks,  reader_checks, held_checks,
-        upload_checks,   cube_checks,        format_checks,      pass_checks,    draw_checks,   raster_checks,
-        blend_checks,    depth_checks,       multisample_checks, sampler_checks, shader_checks, shader_form_checks,
-        compute_checks,  copy_checks,        query_checks,       feature_checks, device_checks, load_checks};
+    constexpr std::array chapters{readback_checks,    read_pixels_checks, read_texels_checks,    ticket_checks,
+                                  reader_checks,      held_checks,        upload_checks,         cube_checks,
+                                  format_checks,      pass_checks,        draw_checks,           raster_checks,
+                                  primitive_checks,   blend_checks,       depth_checks,          depth_read_checks,
+                                  multisample_checks, sample_checks,      sampler_checks,        shader_checks,
+                                  shader_form_checks, compute_checks,     storage_format_checks, copy_checks,
+                                  query_checks,       feature_checks,     device_checks,         load_checks};
     std::vector<ChosenCheck> chosen;
     for (auto make_chapter : chapters) {
         Chapter chapter = make_chapter();
@@ -86,7 +88,10 @@ private:
             if (check.disabled.has(Feature(i))) options.disabled_features.set(Feature(i));
         if (check.staging_budget) options.staging_budget = check.staging_budget;
         if (check.memory_cap) options.memory_cap = check.memory_cap;
-        if (options.driver_validation)
+        // The software back end's messages are about programs, and checks make their mistakes on purpose.
+        if (options.driver_validation && options.backend == Backend::soft)
+            options.on_driver_message = [](std::string_view) {};
+        else if (options.driver_validation)
             options.on_driver_message = [this](std::string_view message) {
                 std::scoped_lock lock(mutex_);
                 driver_messages_.emplace_back(message);

@@ -5,7 +5,7 @@ verso_add_library(jit
     compile.cpp jit.cpp processor.cpp
     program/builder.cpp program/expressions.cpp program/value.cpp
     translate/arithmetic.cpp translate/counted_loop.cpp translate/glsl_functions.cpp translate/images.cpp
-    translate/math.cpp translate/storage.cpp translate/translate.cpp translate/values.cpp
+    translate/math.cpp translate/probes.cpp translate/storage.cpp translate/translate.cpp translate/values.cpp
     passes/divergence.cpp passes/lookups.cpp passes/mask.cpp passes/prune.cpp passes/schedule.cpp
     lower/arithmetic.cpp lower/dense_access.cpp lower/lower.cpp lower/memories.cpp
     lower/scattered_access.cpp lower/step.cpp lower/texel_loads.cpp lower/texel_rows.cpp lower/variables.cpp lower/writer.cpp

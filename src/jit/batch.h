@@ -24,8 +24,9 @@ constexpr uint32_t batch_lanes = 64, long_batch_lanes = 256;
 constexpr uint32_t packet_lanes = 16;
 constexpr uint32_t max_locations = 16;
 constexpr uint32_t max_sets = 3, max_set_slots = 32;
-/// The size of the push-constant block.
-constexpr uint32_t constants_bytes = 128;
+constexpr uint32_t max_clip_distances = 8;
+/// gl_PrimitiveID is a flat varying at the last location, which no other may take.
+constexpr uint32_t primitive_id_slot = 4 * (max_locations - 1);
 
 /// One 32-bit value for each lane. Integers are stored by their bits. A spare cache line keeps one lane's values out of
 /// each other's cache sets.
@@ -50,8 +51,9 @@ struct Batch {
     /// A bit for each real invocation, whose stores count. Others in a live quad are helpers, which run for their
     /// derivatives. A discard clears its bit. Bits past `lane_count` are clear.
     std::array<uint64_t, long_batch_lanes / 64> live{};
-    const std::byte* constants = nullptr;           ///< `constants_bytes` readable bytes.
+    const std::byte* constants = nullptr;           ///< As many as `bundle::readable_constants` says.
     std::array<const Descriptor*, max_sets> sets{}; ///< Each indexed by slot.
+    const Descriptor* log = nullptr;           ///< Set once. To a shader that is being debugged, it is one more set.
     std::array<uint32_t, 3> workgroup_id{};    ///< A compute run is one whole workgroup, and ignores the lane fields.
     std::array<uint32_t, 3> workgroup_count{}; //
     std::byte* scratch = nullptr;              ///< `MachineCode::scratch_bytes` of any contents, aligned to 64.
@@ -64,6 +66,7 @@ struct Batch {
     std::array<Lanes, 4> position; ///< gl_Position, out; gl_FragCoord, in.
     Lanes front_facing;            ///< All ones or zero.
     Lanes depth;                   ///< gl_FragDepth, out.
+    std::array<Lanes, max_clip_distances> clip_distances;
     /// Indexed by 4 * location + component. Every wanted component of a declared output is written, with 0 if need be.
     std::array<Lanes, 4 * max_locations> inputs, outputs;
 };

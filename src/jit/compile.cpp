@@ -28,8 +28,11 @@ ComponentMask component_of(const Node& node, size_t start, size_t count) {
     return index < count ? ComponentMask(1) << index : 0;
 }
 
+/// A log is its thread's own, so its atomics need no order.
 bool is_buffer_atomic(const Program& program, const Node& node) {
-    return node.op == Op::atomic && program.memories[node.subject].kind == Memory::Kind::buffer;
+    if (node.op != Op::atomic) return false;
+    const Memory& memory = program.memories[node.subject];
+    return memory.kind == Memory::Kind::buffer && memory.binding.set < max_sets;
 }
 
 } // namespace
@@ -62,13 +65,8 @@ Interface interface_of(const Program& program) {
 Program program_of(const Source& source, const ImageWriter& image_writer) {
     const DefaultFloatMode mode;
     const bundle::ShaderCode& code = source.shader.code();
-    Program program = translate(spirv::read_module(code.spirv, source.specialization).value(), code.stage,
-                                code.reflection, image_writer);
-    std::erase_if(program.order, [&](NodeId id) {
-        const Node& node = program.nodes[id];
-        return node.op == Op::output &&
-               component_of(node, offsetof(Batch, outputs), 4 * max_locations) & ~source.wanted_outputs;
-    });
+    const std::vector<uint32_t>& words = source.debug_id && !code.debug.spirv.empty() ? code.debug.spirv : code.spirv;
+    Program program = translate(spirv::read_module(words, source.specialization).value(), source, image_writer);
     prune(program);
     check_memory_limit(program);
     return program;

@@ -26,6 +26,7 @@ struct Source {
     std::map<uint32_t, uint32_t> specialization;
     ComponentMask wanted_outputs;
     InstructionSet instruction_set{};
+    std::optional<uint32_t> debug_id{}; ///< Has it write a log, as `log.h` describes, under this number.
 };
 
 /// What a shader still does once it is specialized and its dead code is gone.

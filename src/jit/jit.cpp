@@ -27,16 +27,17 @@ const MachineCode& Routine::variant(std::string_view key, const ImageWriter& ima
     return variants_.emplace(key, std::move(code)).first->second; // Or another thread's, if that was faster.
 }
 
-Result<std::shared_ptr<const Routine>>
-Jit::request(const Shader& shader, std::span<const Specialization> specialization, ComponentMask wanted_outputs) {
+Result<std::shared_ptr<const Routine>> Jit::request(const Shader& shader,
+                                                    std::span<const Specialization> specialization,
+                                                    ComponentMask wanted_outputs, std::optional<uint32_t> debug_id) {
     // A pipeline gives both of its stages the same values. Leaving out the other's lets more routines be shared.
-    Source source{shader, {}, wanted_outputs, instruction_set_};
+    Source source{shader, {}, wanted_outputs, instruction_set_, debug_id};
     const std::vector<ShaderConstant>& own = shader.code().reflection.specialization;
     for (const Specialization& value : specialization)
         if (std::ranges::count(own, value.id, &ShaderConstant::id) != 0) source.specialization[value.id] = value.bits;
 
     // The routine keeps its shader, so no other can come to have that address.
-    const Key key{&shader.code(), wanted_outputs, source.specialization};
+    const Key key{&shader.code(), wanted_outputs, source.specialization, debug_id};
     if (std::shared_ptr<const Routine> found = find(key)) return found;
     try {
         return share(key, std::make_shared<const Routine>(std::move(source)));

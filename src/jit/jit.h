@@ -43,10 +43,12 @@ public:
     /// Compiles on the calling thread, and holds no lock meanwhile. Requests for the same Shader and values share a
     /// routine while it lives. Outputs that are not wanted are neither computed nor written.
     Result<std::shared_ptr<const Routine>> request(const Shader& shader, std::span<const Specialization> specialization,
-                                                   ComponentMask wanted_outputs = ~ComponentMask(0));
+                                                   ComponentMask wanted_outputs = ~ComponentMask(0),
+                                                   std::optional<uint32_t> debug_id = {});
 
 private:
-    using Key = std::tuple<const bundle::ShaderCode*, ComponentMask, std::map<uint32_t, uint32_t>>;
+    using Key =
+        std::tuple<const bundle::ShaderCode*, ComponentMask, std::map<uint32_t, uint32_t>, std::optional<uint32_t>>;
 
     std::shared_ptr<const Routine> find(const Key& key);
     /// Gives an equal routine instead, if another thread has made one meanwhile.

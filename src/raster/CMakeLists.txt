@@ -1,8 +1,8 @@
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 
 verso_add_library(raster
-    bands.cpp engine.cpp kernels.cpp memory.cpp pass.cpp pass_renderer.cpp pipeline_state.cpp renderer_pool.cpp
-    task_graph.cpp texel_store.cpp tile_queue.cpp transfers.cpp watchdog.cpp worker_pool.cpp
+    bands.cpp debugger.cpp engine.cpp kernels.cpp memory.cpp pass.cpp pass_renderer.cpp pipeline_state.cpp
+    print_format.cpp renderer_pool.cpp task_graph.cpp texel_store.cpp tile_queue.cpp transfers.cpp watchdog.cpp worker_pool.cpp
     geometry/bins.cpp geometry/clipper.cpp geometry/job_planner.cpp rules/texel_layout.cpp
     sampling/bound_kinds.cpp sampling/cube.cpp sampling/filter.cpp sampling/image.cpp sampling/level_of_detail.cpp
     sampling/levels.cpp sampling/lookup.cpp sampling/sampler.cpp sampling/shortcuts.cpp sampling/taps.cpp sampling/texels.cpp

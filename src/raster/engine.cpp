@@ -51,19 +51,32 @@ std::vector<Variant> find_shaders(Pass& pass) {
 
 } // namespace
 
-Pipeline::Pipeline(const PipelineSource& source, jit::Jit& jit) {
+Pipeline::Pipeline(const PipelineSource& source, Engine& engine) {
     plan(source, [&](const Shader& shader, jit::ComponentMask wanted) {
         std::shared_ptr<const jit::Routine>& routine = shader.code().stage == Stage::vertex ? vertex : fragment;
-        routine = jit.request(shader, source.specialization, wanted).value();
+        routine = engine.compile(shader, source.specialization, wanted);
         return routine->interface();
     });
     if (!shades_fragments) fragment = nullptr;
+    if (engine.debugs()) shares_vertices = false; // Or it might tell of a vertex that no index names.
 }
 
-Engine::Engine(InstructionSet set, uint32_t threads, std::chrono::milliseconds shader_timeout)
-    : workers_(set, threads, shader_timeout), jit_(set), renderers_(workers_) {}
+Engine::Engine(InstructionSet set, uint32_t threads, std::chrono::milliseconds shader_timeout,
+               Debugger::Listener listener)
+    : debugger_(listener ? std::make_unique<Debugger>(std::move(listener)) : nullptr),
+      workers_(set, threads, shader_timeout, debugger_.get()),
+      jit_(set),
+      renderers_(workers_) {}
+
+std::shared_ptr<const jit::Routine> Engine::compile(const Shader& shader,
+                                                    std::span<const Specialization> specialization,
+                                                    jit::ComponentMask wanted_outputs) {
+    const std::optional<uint32_t> debug_id = debugger_ ? std::optional(debugger_->id_of(shader)) : std::nullopt;
+    return jit_.request(shader, specialization, wanted_outputs, debug_id).value();
+}
 
 Result<void> Engine::outcome() {
+    if (debugger_) debugger_->report();
     if (!workers_.watchdog().expired()) return {};
     return fail(ErrorCode::device_lost,
                 "A shader ran for over {} ms; end its loop, or raise DeviceOptions::shader_timeout.",

@@ -21,9 +21,11 @@
 
 namespace verso::raster {
 
+class Engine;
+
 struct Pipeline : PipelineState {
     /// Compiles the shaders. Throws an Exception if one is refused.
-    Pipeline(const PipelineSource& source, jit::Jit& jit);
+    Pipeline(const PipelineSource& source, Engine& engine);
 
     std::shared_ptr<const jit::Routine> vertex, fragment; ///< The second only if it `shades_fragments`.
 };
@@ -38,10 +40,13 @@ struct Dispatch {
 
 class Engine {
 public:
-    /// 0 threads is all that the process may use.
-    Engine(InstructionSet set, uint32_t threads, std::chrono::milliseconds shader_timeout);
+    /// 0 threads is all that the process may use. With a `listener`, shaders are debugged, and it hears what they log.
+    Engine(InstructionSet set, uint32_t threads, std::chrono::milliseconds shader_timeout, Debugger::Listener listener);
 
-    jit::Jit& jit() { return jit_; }
+    /// Throws an Exception if the shader is refused.
+    std::shared_ptr<const jit::Routine> compile(const Shader& shader, std::span<const Specialization> specialization,
+                                                jit::ComponentMask wanted_outputs = 0);
+    bool debugs() const { return debugger_ != nullptr; }
     ThreadTeam& threads() { return workers_.threads(); }
 
     /// Both return when the work is done, with the calling thread as one of the workers. Calls from different seats may
@@ -52,6 +57,7 @@ public:
 private:
     Result<void> outcome();
 
+    std::unique_ptr<Debugger> debugger_;
     WorkerPool workers_;
     jit::Jit jit_;
     RendererPool renderers_;

@@ -10,13 +10,15 @@ using jit::batch_lanes;
 using jit::Descriptor;
 using jit::Lanes;
 using jit::long_batch_lanes;
+using jit::max_clip_distances;
 using jit::max_set_slots;
 using jit::max_sets;
 using jit::packet_lanes;
+using jit::primitive_id_slot;
 
 using DescriptorSets = std::array<const Descriptor*, max_sets>;
 
-constexpr uint32_t max_color_attachments = 4;
+constexpr uint32_t max_color_attachments = 8;
 constexpr uint32_t max_vertex_streams = 8;
 /// A tile's column and row each fit in a byte.
 constexpr uint32_t max_image_side = 16384;

@@ -21,7 +21,7 @@ float stored_depth(float depth, Format format) {
 TexelRows writable_rows(const RenderTarget& target, bool replaces) {
     const TextureShape& shape = target.store->shape();
     const bool replaces_all = replaces && shape.levels == 1 && shape.layers == 1;
-    if (!shape.transient)
+    if (!shape.transient && !target.read_only)
         target.store->make_writable(replaces_all ? TexelStore::Contents::replaced : TexelStore::Contents::kept);
     return target.store->rows(target.level, target.layer);
 }
@@ -31,6 +31,7 @@ Attachment& attach(Pass& pass, const RenderTarget& target, TexelLayout layout, b
                                 .first_plane = pass.plane_count,
                                 .memory = writable_rows(target, clears && keep),
                                 .keep = keep,
+                                .read_only = target.read_only,
                                 .store = target.store});
     pass.plane_count += layout.words() * pass.samples;
     return pass.attachments[pass.attachments.size() - 1];
@@ -73,6 +74,8 @@ void Pass::add_stencil(const RenderTarget& target, std::optional<uint8_t> clear,
 void Pass::add_state(const DrawState& state) {
     DrawState& added = states.emplace_back(state);
     added.bounds = overlap(state.viewport.region, state.scissor);
+    added.narrows_depth =
+        state.pipeline->fixed.depth.clamp && (state.viewport.min_depth != 0 || state.viewport.max_depth != 1);
     added.test_time = state.pipeline->test_time(state.query != nullptr);
 }
 

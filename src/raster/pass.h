@@ -23,6 +23,7 @@ struct RenderTarget {
     TexelStore* store = nullptr;
     Format format = Format::none; ///< The store's own, or its sRGB or linear twin.
     uint32_t level = 0, layer = 0;
+    bool read_only = false; ///< Others may be reading it meanwhile.
 };
 
 struct Attachment {
@@ -30,7 +31,7 @@ struct Attachment {
     uint32_t first_plane = 0;                     ///< In a tile, which holds one plane for each word of each sample.
     TexelRows memory, resolve;                    ///< A transient attachment has no memory until its pass spills.
     std::optional<std::array<uint32_t, 4>> clear; ///< Each channel's bits, as a shader would output them.
-    bool keep = false;
+    bool keep = false, read_only = false;
     TexelStore* store = nullptr;
 };
 
@@ -54,7 +55,8 @@ struct DrawState {
 
     // The engine works these out.
     TestTime test_time = TestTime::early;
-    Region bounds; ///< The part of the viewport inside the scissor.
+    Region bounds;              ///< The part of the viewport inside the scissor.
+    bool narrows_depth = false; ///< It clamps depth to less than the range from 0 to 1, which storing does by itself.
     ShaderFunction vertex_shader = nullptr, fragment_shader = nullptr;
     uint32_t fragment_lanes = 0; ///< The most that a batch of its fragment shader can have.
 };
@@ -112,7 +114,7 @@ struct Wave {
     bool ordered = false;
 
     bool clears(const Attachment& attachment) const { return first && attachment.clear; }
-    bool stores(const Attachment& attachment) const { return attachment.keep || !last; }
+    bool stores(const Attachment& attachment) const { return !attachment.read_only && (attachment.keep || !last); }
     bool resolves(const Attachment& attachment) const { return last && attachment.resolve.texels != nullptr; }
 };
 

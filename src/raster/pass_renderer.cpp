@@ -63,6 +63,7 @@ void PassRenderer::bin(const Pass& pass, JobPlanner& planner, uint32_t threads) 
             planner.next_job(bins.pieces);
             lock.unlock();
             workers_.kernels().bin_job(worker, pass, arena_, bins);
+            workers_.collect_log(worker);
             lock.lock();
             jobs_[job].end_run = bins.runs.size();
         }

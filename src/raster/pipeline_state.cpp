@@ -31,8 +31,10 @@ std::vector<AttributeFetch> plan_attributes(const PipelineSource& source, Compon
 
 std::vector<VaryingRow> plan_varyings(const bundle::Reflection& fragment, ComponentMask used) {
     std::vector<VaryingRow> rows;
+    std::vector<bundle::Variable> inputs = fragment.inputs;
+    inputs.push_back({{.location = primitive_id_slot / 4}, Interpolation::flat});
     for (const Interpolation interpolation : {Interpolation::smooth, Interpolation::centroid, Interpolation::flat})
-        for (const bundle::Variable& input : fragment.inputs) {
+        for (const bundle::Variable& input : inputs) {
             if (input.interpolation != interpolation) continue;
             for (uint32_t slot = 4 * input.location; slot < 4 * input.location + 4; ++slot) {
                 if ((used >> slot & 1) == 0) continue;
@@ -76,6 +78,9 @@ void PipelineState::plan(const PipelineSource& source, const Compile& compile) {
 
     const ComponentMask passed_on = source.fragment ? plan_fragment_stage(source, compile) : 0;
     attributes = plan_attributes(source, compile(source.vertex, passed_on).inputs);
+    clip_distances = source.vertex.code().reflection.clip_distances;
+    reads_primitive_id = (passed_on >> primitive_id_slot & 1) != 0;
+    shares_vertices = !reads_primitive_id;
     const bool blends =
         std::ranges::any_of(targets, [](const TargetState& target) { return target.blend.has_value(); });
     hides = !blends && !drops_samples && targets.size() == source.color.size() &&

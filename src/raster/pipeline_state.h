@@ -80,6 +80,10 @@ struct PipelineState {
     std::vector<VaryingRow> varyings;
     ShortList<TargetState, max_color_attachments> targets; ///< Those that are written.
 
+    uint32_t clip_distances = 0;
+    bool reads_primitive_id = false;
+    bool shares_vertices = true; ///< Otherwise each corner is shaded for its own primitive, and no other vertex is.
+
     bool tests_depth = false, writes_depth = false, tests_stencil = false;
     uint8_t frag_coord = 0; ///< A bit for each component that the fragment shader reads.
     bool reads_front_facing = false, has_centroid = false;

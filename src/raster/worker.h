@@ -4,6 +4,7 @@
 #include "raster/watchdog.h"
 
 #include <memory>
+#include <vector>
 
 namespace verso::raster {
 
@@ -24,6 +25,9 @@ struct Worker : Batch {
 
     std::shared_ptr<GeometryScratch> geometry;
     std::shared_ptr<TileScratch> tile;
+
+    std::vector<uint32_t> log_words; ///< Only while shaders are debugged.
+    Descriptor log_descriptor;
 };
 
 } // namespace verso::raster

@@ -21,14 +21,20 @@ std::shared_ptr<T> allocate_scratch() {
 
 } // namespace
 
-WorkerPool::WorkerPool(InstructionSet set, uint32_t threads, std::chrono::milliseconds shader_timeout)
-    : kernels_(kernels_for(set)), watchdog_(shader_timeout), threads_(threads) {
+WorkerPool::WorkerPool(InstructionSet set, uint32_t threads, std::chrono::milliseconds shader_timeout,
+                       Debugger* debugger)
+    : kernels_(kernels_for(set)), debugger_(debugger), watchdog_(shader_timeout), threads_(threads) {
     while (workers_.size() < size()) {
         Worker& worker = *workers_.emplace_back(std::make_unique<Worker>());
         worker.may_continue = may_continue;
         worker.watchdog = &watchdog_;
         worker.geometry = allocate_scratch<GeometryScratch>();
         worker.tile = allocate_scratch<TileScratch>();
+        if (debugger == nullptr) continue;
+        worker.log_words.resize(jit::log_words);
+        worker.log_descriptor = {reinterpret_cast<std::byte*>(worker.log_words.data()),
+                                 jit::log_words * sizeof(uint32_t)};
+        worker.log = &worker.log_descriptor;
     }
 }
 

@@ -69,6 +69,7 @@ struct Instruction {
     spv::Op op = spv::OpNop;
     Id type = 0, result = 0;
     std::vector<uint32_t> operands; ///< The words after the type and the result.
+    uint32_t ordinal = 0;           ///< How many instructions come before it, from the first OpFunction on.
 
     /// Throws an Exception past the last.
     uint32_t operand(size_t index) const;

@@ -91,6 +91,7 @@ public:
 private:
     Instruction decode(std::span<const uint32_t> words) {
         Instruction instruction{.op = spv::Op(words[0] & spv::OpCodeMask)};
+        if (ordinal_ != 0 || instruction.op == spv::OpFunction) instruction.ordinal = ordinal_++;
         bool has_result = false, has_type = false;
         spv::HasResultAndType(instruction.op, &has_result, &has_type);
         const size_t first_operand = 1 + size_t(has_type) + size_t(has_result);
@@ -350,6 +351,7 @@ private:
     std::map<std::pair<Id, uint32_t>, Decorations> member_decorations_;
     std::map<Id, uint32_t> type_nesting_;
     size_t constant_scalars_ = 0;
+    uint32_t ordinal_ = 0;
     Id entry_point_ = 0;
     bool size_is_by_id_ = false;
 

@@ -53,6 +53,12 @@ TEST(Bundle, Version2OpensWhole) {
     EXPECT_EQ(sized.structs.at(0).members.at(0).arrays.at(0).stride, 4u);
     EXPECT_TRUE(bundle.shader("bases.vert").value().code().reflection.reads_base_instance);
     EXPECT_TRUE(bundle.shader("shared_slot.frag").value().code().reflection.bindings.at(0).lends_sampler);
+    EXPECT_EQ(bundle.shader("clipped.vert").value().code().reflection.clip_distances, 2u);
+    EXPECT_TRUE(bundle.shader("primitive_id.frag").value().code().reflection.reads_primitive_id);
+    EXPECT_TRUE(bundle.shader("fetch_sample.frag").value().code().reflection.bindings.at(0).multisampled);
+    const bundle::DebugInfo& debug = bundle.shader("printing.frag").value().code().debug;
+    EXPECT_EQ(debug.files, std::vector<std::string>{"printing.frag"});
+    EXPECT_EQ(debug.prints.at(0).format, "at %v2f");
 }
 
 TEST(Bundle, SavingWhatWasLoadedGivesTheSameBytes) {

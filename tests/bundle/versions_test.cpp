@@ -3,6 +3,8 @@
 #include "bundle/pipelines.h"
 #include "kit/on_each_backend.h"
 
+#include <numeric>
+
 namespace verso::test {
 namespace {
 
@@ -29,7 +31,7 @@ TEST_P(Version1, StillDraws) {
                                                  .usage = Usage::sampled | Usage::target})
                                 .value();
     const Texture ids =
-        device().create_texture({.size = {1, 1}, .format = Format::r32ui, .type = TextureType::volume}).value();
+        device().create_texture({.size = {2, 2}, .format = Format::r32ui, .type = TextureType::volume}).value();
     const Sampler nearest = device().create_sampler({Filter::nearest, Filter::nearest, Filter::nearest}).value();
     const Sampler comparison = device().create_sampler({.compare = Compare::always}).value();
     const Group first = device().create_group({{{.buffer = frame}}}).value();
@@ -116,6 +118,19 @@ TEST_P(Version2, StillTakesSizesAndBases) {
     pass.draw({.pipeline = points, .groups = {group}, .mesh = {.count = 1, .first = 5}, .first_instance = 2});
     device().submit(std::move(pass)).value();
     EXPECT_EQ(download<uint32_t>(target).at(2 * 8 + 5), 0xff302010);
+}
+
+TEST_P(Version2, StillTakesLongConstants) {
+    const Shader shader = ShaderBundle::load(version_2()).value().shader("long_constants.comp").value();
+    const ComputePipeline copying = device().create_compute_pipeline({shader}).value();
+    std::vector<uint32_t> constants(256), copy(256);
+    std::iota(constants.begin(), constants.end(), 1);
+    const Buffer results = device().create_buffer({.size = 1024, .usage = Usage::storage | Usage::readback}).value();
+    device().dispatch({copying, {device().create_group({{{.buffer = results}}}).value()}, bytes_of(constants)}).value();
+    const Readback ticket = device().read_buffer(results, 0, 1024).value();
+    ticket.wait();
+    ticket.copy_to(mutable_bytes_of(copy)).value();
+    EXPECT_EQ(copy, constants);
 }
 
 INSTANTIATE_TEST_SUITE_P(, Version1, OnEachBackend::backends(), OnEachBackend::name);

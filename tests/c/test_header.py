@@ -31,7 +31,7 @@ LEFT_OUT = {
         *["FormatInfo::is_compressed", "FormatInfo::is_depth", "FormatInfo::is_integer", "Region::size"],
         *["StencilState::enabled", "TextureHandle::format", "TextureHandle::size", "TextureInfo::layers_at"],
         *["all_formats", "feature_count", "format_count", "level_size", "readback_formats", "selectable_backends"],
-        "whole",
+        *["has_faces", "whole"],
     ],
     "only the shader compiler, which is C++, needs it": ["Shader::code", "ShaderBundle::save"],
 }

@@ -193,9 +193,8 @@ TEST_F(Recording, TexturesThatSomeApiLacksAreRefused) {
     EXPECT_EQ(code({.format = Format::bc1, .type = TextureType::volume}), invalid_argument);
     EXPECT_EQ(code({.format = Format::bc1, .usage = Usage::target}), invalid_argument);
     EXPECT_EQ(code({.format = Format::depth16, .type = TextureType::volume}), invalid_argument);
-    EXPECT_EQ(code({.format = Format::r32ui, .samples = 4, .usage = Usage::target}), invalid_argument);
-    EXPECT_EQ(code({.format = Format::rgba32f, .samples = 4, .usage = Usage::target}), invalid_argument);
-    EXPECT_EQ(code({.format = Format::rg32f, .usage = Usage::storage}), invalid_argument);
+    EXPECT_EQ(code({.format = Format::bgra8, .usage = Usage::storage}), invalid_argument);
+    EXPECT_EQ(code({.format = Format::rgba8_srgb, .usage = Usage::storage}), invalid_argument);
     EXPECT_EQ(code({.format = Format(200)}), invalid_argument);
     EXPECT_EQ(code({.samples = 4}), missing_usage);
     EXPECT_EQ(code({.levels = 5}), too_many_levels);

@@ -61,6 +61,7 @@ struct ShaderBinding {
     ScalarType texel_type = ScalarType::floating;
     bool shadow = false; ///< The texture or sampler is used for depth comparison.
     Format storage_format = Format::none;
+    bool multisampled = false;
 };
 
 /// A specialization constant.

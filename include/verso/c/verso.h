@@ -292,7 +292,7 @@ enum {
     VERSO_FEATURE_COMPUTE = 3,          ///< With storage buffers and images.
     VERSO_FEATURE_VERTEX_STORAGE = 4,   ///< Reading those in a vertex shader.
     VERSO_FEATURE_FRAGMENT_STORAGE = 5, ///< Reading and writing them in a fragment shader.
-    VERSO_FEATURE_INDIRECT_DRAWS = 6,
+    VERSO_FEATURE_INDIRECT_DRAWS = 6,   ///< And dispatches.
     VERSO_FEATURE_OCCLUSION_QUERIES = 7,
     VERSO_FEATURE_TIMESTAMP_QUERIES = 8,
     VERSO_FEATURE_FLOAT_TARGETS = 9,
@@ -304,6 +304,13 @@ enum {
     VERSO_FEATURE_BC_TEXTURES = 15,
     VERSO_FEATURE_ETC2_TEXTURES = 16,
     VERSO_FEATURE_ASTC_TEXTURES = 17,
+    VERSO_FEATURE_CUBE_ARRAYS = 18,
+    VERSO_FEATURE_MULTISAMPLE_FETCH = 19,   ///< `texelFetch` of samples, and multisampled integers of 8 and 16 bits.
+    VERSO_FEATURE_MULTISAMPLED_32_BIT = 20, ///< Multisampled color whose channels have 32 bits.
+    VERSO_FEATURE_PRIMITIVE_ID = 21,
+    VERSO_FEATURE_CLIP_DISTANCES = 22,
+    VERSO_FEATURE_DEPTH_CLAMP = 23,
+    VERSO_FEATURE_EXTENDED_STORAGE_FORMATS = 24,
 };
 /// A set, with a bit for each: `1ull << VERSO_FEATURE_COMPUTE`.
 typedef uint64_t verso_features;
@@ -369,7 +376,9 @@ typedef struct verso_limits {
     uint32_t workgroup_size[3];
     uint32_t workgroups; ///< Along each axis of a dispatch.
     uint32_t shared_memory_bytes;
-    uint64_t reserved[16];
+    uint32_t color_targets;
+    uint32_t color_target_bytes; ///< Of one sample of all of a pass's targets. RGBA8 counts as 8, as in WebGPU.
+    uint64_t reserved[15];
 } verso_limits;
 
 typedef struct verso_adapter_info {
@@ -443,7 +452,7 @@ enum {
     VERSO_USAGE_TARGET = 0x4,  ///< Textures: a color, depth or resolve attachment.
     VERSO_USAGE_STORAGE = 0x8, ///< Textures and buffers. Needs VERSO_FEATURE_COMPUTE.
     VERSO_USAGE_VERTEX = 0x10,
-    VERSO_USAGE_INDEX = 0x20, ///< Goes with no other usage but READBACK.
+    VERSO_USAGE_INDEX = 0x20, ///< Goes with VERTEX, UNIFORM or INDIRECT only if it has STORAGE too.
     VERSO_USAGE_UNIFORM = 0x40,
     VERSO_USAGE_INDIRECT = 0x80,
     VERSO_USAGE_READBACK = 0x100, ///< Buffers: `verso_device_read_buffer` and readers.
@@ -492,7 +501,8 @@ enum {
     VERSO_TEXTURE_TYPE_FLAT = 1,
     VERSO_TEXTURE_TYPE_ARRAY = 2,
     VERSO_TEXTURE_TYPE_VOLUME = 3,
-    VERSO_TEXTURE_TYPE_CUBE = 4,
+    VERSO_TEXTURE_TYPE_CUBE = 4, ///< It has its six layers without being told.
+    VERSO_TEXTURE_TYPE_CUBE_ARRAY = 5,
 };
 
 /// A transient texture is an attachment whose contents last for one pass, and may never reach memory.
@@ -506,7 +516,7 @@ typedef struct verso_texture_desc {
     verso_size size;
     verso_format format;     ///< Default RGBA8.
     verso_texture_type type; ///< Default FLAT.
-    uint32_t layers;         ///< Of an array, or a volume's depth. A cube has its six without being told. Default 1.
+    uint32_t layers;         ///< Of an array, or a volume's depth. Six for each cube of an array. Default 1.
     uint32_t levels;         ///< Default 1.
     uint32_t samples;        ///< 1 or 4. Default 1.
     verso_usage usage;       ///< Default SAMPLED.
@@ -600,8 +610,8 @@ VERSO_API verso_status verso_texture_srgb_view(verso_texture texture, verso_text
 /// For a color format.
 VERSO_API verso_status verso_device_write_texture(verso_device device, verso_texture texture,
                                                   const verso_texture_part* part, verso_bytes texels);
-/// Between different levels or layers of single-sampled, uncompressed color textures of one format, or of sRGB twins.
-/// `origin` may be null.
+/// Between different levels or layers of single-sampled, uncompressed textures of one format, or of sRGB twins.
+/// Depth goes from a whole level to a whole level, with its stencil. `origin` may be null.
 VERSO_API verso_status verso_device_copy_texture(verso_device device, verso_texture from,
                                                  const verso_texture_part* part, verso_texture to,
                                                  const verso_texture_origin* origin);
@@ -797,6 +807,7 @@ typedef struct verso_shader_binding {
     verso_format storage_format;
     verso_bool has_struct_index, written;
     verso_bool shadow; ///< The texture or sampler is used for depth comparison.
+    verso_bool multisampled;
     uint64_t reserved[2];
 } verso_shader_binding;
 
@@ -841,10 +852,10 @@ typedef struct verso_compute_pipeline {
 } verso_compute_pipeline;
 
 enum {
-    VERSO_MAX_COLOR_TARGETS = 4,
+    VERSO_MAX_COLOR_TARGETS = 8, ///< An adapter's limit may be fewer.
     VERSO_MAX_VERTEX_BUFFERS = 8,
     VERSO_MAX_VERTEX_ATTRIBUTES = 16,
-    VERSO_MAX_CONSTANTS_BYTES = 128,
+    VERSO_MAX_CONSTANTS_BYTES = 2048, ///< Up to 128 are quickest.
 };
 
 typedef uint32_t verso_vertex_format;
@@ -967,6 +978,8 @@ typedef struct verso_depth_state {
     verso_bool no_write;
     int32_t bias;     ///< In the format's smallest steps. Triangles only.
     float slope_bias; ///< Times the triangle's steepest change of depth per pixel.
+    /// Draws what lies past the near and far planes, at the viewport's ends. Needs VERSO_FEATURE_DEPTH_CLAMP.
+    verso_bool clamp;
     uint64_t reserved[4];
 } verso_depth_state;
 
@@ -1098,6 +1111,8 @@ typedef struct verso_depth_attachment {
     const uint8_t* clear_stencil;
     verso_store store; ///< Default KEEP.
     uint32_t level, layer;
+    /// The pass tests against it and may sample it too, but does not clear, discard or write its depth or stencil.
+    verso_bool read_only;
     uint64_t reserved[8];
 } verso_depth_attachment;
 
@@ -1147,6 +1162,11 @@ typedef struct verso_indirect_indexed_draw {
     uint32_t first_instance;
 } verso_indirect_indexed_draw;
 
+/// Each must be within the limit on workgroups.
+typedef struct verso_indirect_dispatch {
+    uint32_t x, y, z;
+} verso_indirect_dispatch;
+
 /// A draw is self-contained: nothing carries over from the one before.
 typedef struct verso_draw {
     verso_pipeline pipeline;
@@ -1173,7 +1193,8 @@ typedef struct verso_dispatch {
     verso_bytes constants;
     uint32_t x, y, z; ///< Workgroups. Default 1. Set `has_x` and the others for counts that may come out as 0.
     verso_bool has_x, has_y, has_z;
-    uint64_t reserved[8];
+    verso_buffer_slice indirect; ///< Takes the counts from a buffer. Needs VERSO_FEATURE_INDIRECT_DRAWS.
+    uint64_t reserved[5];
 } verso_dispatch;
 
 /// This and `verso_render_pass_draw` refuse only arguments that they cannot read. The rest is refused by the submit.

@@ -19,7 +19,7 @@ enum class Feature : uint8_t {
     compute,          ///< With storage buffers and images.
     vertex_storage,   ///< Reading those in a vertex shader.
     fragment_storage, ///< Reading and writing them in a fragment shader.
-    indirect_draws,
+    indirect_draws,   ///< And dispatches.
     occlusion_queries,
     timestamp_queries,
     float_targets,
@@ -31,8 +31,16 @@ enum class Feature : uint8_t {
     bc_textures,
     etc2_textures,
     astc_textures,
+    cube_arrays,
+    multisample_fetch,   ///< `texelFetch` of a multisampled texture, and multisampled integers of 8 and 16 bits.
+    multisampled_32_bit, ///< Multisampled color whose channels have 32 bits.
+    primitive_id,        ///< gl_PrimitiveID, in a fragment shader.
+    clip_distances,      ///< gl_ClipDistance, in a vertex shader.
+    depth_clamp,
+    extended_storage_formats, ///< Storage images of r8, rg8, r16f, rg16f, rg32f, rgb10a2, rg11b10f, r8ui, r16ui,
+                              ///< rg32ui.
 };
-constexpr size_t feature_count = size_t(Feature::astc_textures) + 1;
+constexpr size_t feature_count = size_t(Feature::extended_storage_formats) + 1;
 
 class Features {
 public:
@@ -69,6 +77,8 @@ struct Limits {
     std::array<uint32_t, 3> workgroup_size{128, 128, 64};
     uint32_t workgroups = 65535; ///< Along each axis of a dispatch.
     uint32_t shared_memory_bytes = 16 << 10;
+    uint32_t color_targets = 4;
+    uint32_t color_target_bytes = 32; ///< Of one sample of all of a pass's targets. RGBA8 counts as 8, as in WebGPU.
 };
 
 struct AdapterInfo {

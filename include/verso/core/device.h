@@ -56,7 +56,8 @@ public:
     /// `texels` are tight rows of a color format.
     Result<void> write_texture(const TextureHandle& texture, const TexturePart& part, Bytes texels);
     Result<void> copy_buffer(const BufferSlice& from, const BufferSlice& to, uint64_t size);
-    /// Between single-sampled, uncompressed color textures of one format, or of sRGB twins.
+    /// Between single-sampled, uncompressed textures of one format, or of sRGB twins. Depth goes from a whole level to
+    /// a whole level, with its stencil.
     Result<void> copy_texture(const TextureHandle& from, const TexturePart& part, const TextureHandle& to,
                               const TextureOrigin& origin = {});
     /// For uncompressed color formats. The buffer's offset and `row_stride` are multiples of 256, and a row's own

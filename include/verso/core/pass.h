@@ -35,6 +35,8 @@ struct DepthAttachment {
     std::optional<uint8_t> clear_stencil{};
     Store store = Store::keep;
     uint32_t level = 0, layer = 0;
+    /// The pass tests against it and may sample it too, but does not clear, discard or write its depth or stencil.
+    bool read_only = false;
 };
 
 struct PassDesc {
@@ -63,12 +65,16 @@ struct IndirectIndexedDraw {
     int32_t base_vertex{};
     uint32_t first_instance{};
 };
+/// Each must be within Limits::workgroups.
+struct IndirectDispatch {
+    uint32_t x{}, y{}, z{};
+};
 
 /// A draw is self-contained: nothing carries over from the one before.
 struct Draw {
     PipelineHandle pipeline{};
     Groups groups{};
-    Bytes constants{}; ///< The shaders' push-constant block, at most 128 bytes.
+    Bytes constants{}; ///< The shaders' push-constant block, at most 2,048 bytes. Up to 128 are quickest.
     Mesh mesh{};
     uint32_t instances = 1, first_instance = 0;
     BufferSlice indirect{};             ///< Takes the counts from a buffer. Needs Feature::indirect_draws.
@@ -84,6 +90,7 @@ struct Dispatch {
     Groups groups{};
     Bytes constants{};
     uint32_t x = 1, y = 1, z = 1; ///< Workgroups.
+    BufferSlice indirect{};       ///< Takes those from a buffer. Needs Feature::indirect_draws.
 };
 
 /// Records draws for `Device::submit`, which returns the first error among them, with that draw's index, from 0.

@@ -10,10 +10,10 @@
 
 namespace verso {
 
-constexpr uint32_t max_color_targets = 4;
+constexpr uint32_t max_color_targets = 8; ///< Limits::color_targets may be fewer.
 constexpr uint32_t max_vertex_buffers = 8;
 constexpr uint32_t max_vertex_attributes = 16;
-constexpr uint32_t max_constants_bytes = 128;
+constexpr uint32_t max_constants_bytes = 2048;
 
 struct PipelineDesc {
     Shader vertex{};

@@ -19,7 +19,7 @@ struct TextureDesc {
     Size size{};
     Format format = Format::rgba8;
     TextureType type = TextureType::flat;
-    uint32_t layers = 1; ///< Of an array, or a volume's depth. A cube has its six without being told.
+    uint32_t layers = 1; ///< Of an array, or a volume's depth. A cube array has six for each cube; a cube knows.
     uint32_t levels = 1;
     uint32_t samples = 1; ///< 1 or 4.
     Usage usage = Usage::sampled;

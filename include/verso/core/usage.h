@@ -11,7 +11,7 @@ enum class Usage : uint16_t {
     target = 1 << 1,  ///< Textures: a color, depth or resolve attachment.
     storage = 1 << 2, ///< Textures and buffers. Needs Feature::compute.
     vertex = 1 << 3,
-    index = 1 << 4, ///< Goes with no other usage but `readback`.
+    index = 1 << 4, ///< Goes with `vertex`, `uniform` or `indirect` only if it has `storage` too.
     uniform = 1 << 5,
     indirect = 1 << 6,
     readback = 1 << 7, ///< Buffers: `read_buffer` and BufferReader.

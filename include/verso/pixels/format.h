@@ -30,7 +30,9 @@ constexpr size_t format_count = size_t(Format::astc_12x12_srgb) + 1;
 /// How a channel's bits become a number.
 enum class Encoding : uint8_t { unorm, srgb, floating, unsigned_integer, signed_integer, depth };
 enum class Compression : uint8_t { none, bc, etc2, astc };
-enum class TextureType : uint8_t { flat, array, volume, cube };
+enum class TextureType : uint8_t { flat, array, volume, cube, cube_array };
+/// Whether its layers are the faces of cubes.
+constexpr bool has_faces(TextureType type) { return type == TextureType::cube || type == TextureType::cube_array; }
 
 /// One row of the format table.
 struct FormatInfo {

@@ -83,6 +83,9 @@ struct DepthState {
     bool write = true;
     int32_t bias = 0;     ///< In the format's smallest steps. Triangles only.
     float slope_bias = 0; ///< Times the triangle's steepest change of depth per pixel.
+    /// Draws what lies past the near and far planes, at the viewport's first and last depth. Needs
+    /// Feature::depth_clamp.
+    bool clamp = false;
 };
 
 enum class StencilOp : uint8_t { keep, zero, replace, increment, decrement, invert, increment_wrap, decrement_wrap };

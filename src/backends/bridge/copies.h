@@ -52,6 +52,10 @@ public:
         const raster::TexelArea from = texels_of(copy.from);
         const raster::TargetRows to = texels_of(copy.to).to_write(); // First, since the source may be the same texture.
         transfers_.copy(from.to_read(), to, from.row_bytes(), from.region.height);
+        if (copy.from.aspect != Aspect::depth || !info_of(copy.from.texture->info.format).stencil) return;
+        core::command::CopyTexture of_stencil = copy;
+        of_stencil.from.aspect = of_stencil.to.aspect = Aspect::stencil;
+        (*this)(of_stencil);
     }
 
     void operator()(const core::command::CopyBufferToTexture& copy) {

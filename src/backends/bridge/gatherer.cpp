@@ -10,9 +10,9 @@ namespace {
 
 namespace command = core::command;
 
-raster::RenderTarget target_of(const command::BeginPass::Target& target, Aspect aspect) {
+raster::RenderTarget target_of(const command::BeginPass::Target& target, Aspect aspect, bool read_only = false) {
     if (target.texture == nullptr) return {};
-    return {&store_of(target.texture, aspect), target.format, target.level, target.layer};
+    return {&store_of(target.texture, aspect), target.format, target.level, target.layer, read_only};
 }
 
 raster::BufferRange range_from(const core::BufferRecord* buffer, uint64_t offset) {
@@ -52,9 +52,9 @@ void Gatherer::operator()(const command::BeginPass& begin) {
     }
     const command::BeginPass::DepthTarget& depth = begin.depth;
     if (depth.target.texture == nullptr) return;
-    pass_.add_depth(target_of(depth.target, Aspect::depth), depth.clear, depth.keep);
+    pass_.add_depth(target_of(depth.target, Aspect::depth, depth.read_only), depth.clear, depth.keep);
     if (info_of(depth.target.format).stencil)
-        pass_.add_stencil(target_of(depth.target, Aspect::stencil), depth.clear_stencil, depth.keep);
+        pass_.add_stencil(target_of(depth.target, Aspect::stencil, depth.read_only), depth.clear_stencil, depth.keep);
 }
 
 void Gatherer::operator()(const command::SetVertexBuffer& set) {
@@ -70,6 +70,11 @@ void Gatherer::operator()(const command::Draw& draw) {
     if (!std::exchange(state_is_listed_, true)) pass_.add_state(state_);
     pass_.add_draw(
         {draw.count, draw.first, draw.instances, draw.first_instance, draw.base_vertex, draw.indexed, constants_});
+}
+
+command::Dispatch Gatherer::dispatch_from(const std::byte* bytes) {
+    const auto [x, y, z] = read_at<IndirectDispatch>(bytes);
+    return std::max({x, y, z}) <= limits().workgroups ? command::Dispatch{x, y, z} : command::Dispatch{};
 }
 
 void Gatherer::add_indirect(const command::DrawIndirect& draw, const std::byte* bytes) {

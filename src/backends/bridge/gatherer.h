@@ -5,8 +5,8 @@
 
 namespace verso::bridge {
 
-/// Gathers the commands of each pass and dispatch. A back end adds the three that start work or read memory: EndPass,
-/// Dispatch and DrawIndirect.
+/// Gathers the commands of each pass and dispatch. A back end adds those that start work or read memory: EndPass,
+/// Dispatch, DrawIndirect and DispatchIndirect.
 class Gatherer {
 public:
     void operator()(const core::command::LoadConstants& load) { constants_block_ = load.block; }
@@ -31,6 +31,9 @@ public:
 protected:
     /// `bytes` are the draw's counts, where the host can read them.
     void add_indirect(const core::command::DrawIndirect& draw, const std::byte* bytes);
+
+    /// Likewise. Past the limit it is empty, as in WebGPU.
+    static core::command::Dispatch dispatch_from(const std::byte* bytes);
 
     raster::Pass& pass() { return pass_; }
     // For a dispatch.

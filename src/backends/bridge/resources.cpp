@@ -15,11 +15,14 @@ raster::TextureShape shape_of(const TextureInfo& info) {
 raster::BoundImage image_of(const core::TextureView& view) {
     const TextureInfo& info = view.texture->info;
     const Size size = level_size(info.size, view.first_level);
-    const uint32_t layers = view.type == TextureType::volume ? info.layers_at(view.first_level) : view.layers;
-    return raster::bind_image(
-        store_of(view.texture), view.format,
-        {int32_t(size.width), int32_t(size.height), int32_t(layers), int32_t(view.levels), view.type}, view.first_level,
-        view.first_layer);
+    const uint32_t layers =
+        view.type == TextureType::volume ? info.layers_at(view.first_level) : view.layers * info.samples;
+    const TextureType type = info.samples > 1       ? TextureType::array
+                             : has_faces(view.type) ? TextureType::cube
+                                                    : view.type;
+    return raster::bind_image(store_of(view.texture), view.format,
+                              {int32_t(size.width), int32_t(size.height), int32_t(layers), int32_t(view.levels), type},
+                              view.first_level, view.first_layer);
 }
 
 raster::SamplerState sampler_of(const SamplerDesc& desc) {
@@ -52,7 +55,9 @@ Limits limits() {
             .anisotropy = raster::max_anisotropy,
             .workgroup_invocations = 1024,
             .workgroup_size = {1024, 1024, 64},
-            .shared_memory_bytes = 32 << 10};
+            .shared_memory_bytes = 32 << 10,
+            .color_targets = max_color_targets,
+            .color_target_bytes = core::unlimited_target_bytes};
 }
 
 TextureMemory::TextureMemory(const TextureInfo& info, const raster::TexelStore::Allocate& allocate)

@@ -12,7 +12,7 @@ namespace verso::bridge {
 
 static_assert(max_color_targets <= raster::max_color_attachments && max_vertex_buffers <= raster::max_vertex_streams);
 static_assert(max_groups <= raster::max_sets && max_slots <= raster::max_set_slots);
-static_assert(max_constants_bytes == jit::constants_bytes);
+static_assert(bundle::clip_distance_count == raster::max_clip_distances);
 
 /// Goes up whenever the same calls would give other bytes. The changelog says when.
 constexpr int output_version = 2;

@@ -39,7 +39,14 @@ public:
         engine_.compute(pipeline().as<ComputePipeline>().compiled, sets(), constants(),
                         {dispatch.x, dispatch.y, dispatch.z});
     }
-    void operator()(const core::command::DrawIndirect& draw) { add_indirect(draw, counts_of(draw)); }
+    void operator()(const core::command::DrawIndirect& draw) {
+        add_indirect(draw, counts_in(draw.buffer, draw.offset,
+                                     draw.indexed ? sizeof(IndirectIndexedDraw) : sizeof(IndirectDraw)));
+    }
+    void operator()(const core::command::DispatchIndirect& dispatch) {
+        (*this)(dispatch_from(counts_in(dispatch.buffer, dispatch.offset, sizeof(IndirectDispatch))));
+        fetched_ = {};
+    }
     void operator()(const core::command::EndPass&) {
         fetched_ = {};
         const std::vector<raster::gpu::Step> steps = raster::gpu::steps_of(pass());
@@ -50,17 +57,16 @@ public:
 private:
     static constexpr uint64_t counts_at_once_bytes = 64 << 10;
 
-    /// A pass is planned on the host, so one with indirect draws waits for the work before it.
-    const std::byte* counts_of(const core::command::DrawIndirect& draw) {
-        const uint64_t end = draw.offset + (draw.indexed ? sizeof(IndirectIndexedDraw) : sizeof(IndirectDraw));
-        if (draw.buffer != fetched_.buffer || draw.offset < fetched_.start || end > fetched_.end) {
+    /// Work is planned on the host, so what is indirect waits for the work before it.
+    const std::byte* counts_in(const core::BufferRecord* buffer, uint64_t offset, uint64_t bytes) {
+        if (buffer != fetched_.buffer || offset < fetched_.start || offset + bytes > fetched_.end) {
             if (!counts_) counts_ = card_.allocate_pinned(counts_at_once_bytes), arrival_ = card_.make_event();
-            fetched_ = {draw.buffer, draw.offset, std::min(draw.offset + counts_at_once_bytes, draw.buffer->size)};
-            engine_.copy(bridge::bytes_at(draw.buffer, draw.offset), counts_.get(), fetched_.end - fetched_.start);
+            fetched_ = {buffer, offset, std::min(offset + counts_at_once_bytes, buffer->size)};
+            engine_.copy(bridge::bytes_at(buffer, offset), counts_.get(), fetched_.end - fetched_.start);
             card_.record(arrival_, card_.stream());
             card_.wait_for(arrival_);
         }
-        return counts_.get() + (draw.offset - fetched_.start);
+        return counts_.get() + (offset - fetched_.start);
     }
 
     const Card& card_;

@@ -69,6 +69,7 @@ struct Log {
         for (const BeginPass::ColorTarget& color : c.color)
             lines.back() += attachment(color.target, color.clear.has_value(), color.keep);
         if (c.depth.target.texture) lines.back() += attachment(c.depth.target, c.depth.clear.has_value(), c.depth.keep);
+        if (c.depth.read_only) lines.back() += ",read_only";
     }
     void operator()(const EndPass& /*end*/) { add("EndPass"); }
     void operator()(const SetPipeline& c) { add("SetPipeline {}", name(c.pipeline)); }
@@ -93,6 +94,7 @@ struct Log {
         add("DrawIndirect {} offset={}{}", name(c.buffer), c.offset, c.indexed ? " indexed" : "");
     }
     void operator()(const core::command::Dispatch& c) { add("Dispatch {}x{}x{}", c.x, c.y, c.z); }
+    void operator()(const DispatchIndirect& c) { add("DispatchIndirect {} offset={}", name(c.buffer), c.offset); }
 };
 
 } // namespace

@@ -90,7 +90,7 @@ void Bindings::apply_textures(const Program& program, const BindingSets& sets) {
         const GLuint name = texture.name_for(view);
         if (std::exchange(units_[index].texture, name) != name || !texture.shows_levels(view)) {
             gl_.ActiveTexture(GL_TEXTURE0 + index);
-            gl_.BindTexture(gl_target(view.type), name);
+            gl_.BindTexture(texture.target_for(view), name);
             texture.show_levels(view);
             moved = index != 0;
         }

@@ -16,7 +16,9 @@ struct Attachment {
     GLint level = 0, layer = 0;
     GLbitfield aspects = 0; ///< GL's buffer bits.
 
-    bool is_layered() const { return target == GL_TEXTURE_2D_ARRAY || target == GL_TEXTURE_3D; }
+    bool is_layered() const {
+        return target == GL_TEXTURE_2D_ARRAY || target == GL_TEXTURE_3D || target == GL_TEXTURE_CUBE_MAP_ARRAY;
+    }
     bool operator==(const Attachment&) const = default;
 };
 

@@ -41,6 +41,9 @@ void load(const Loader& loader, Function*& function, const std::string& name) {
     function = reinterpret_cast<Function*>(loader(name.c_str()));
 }
 
+// Desktop OpenGL has the same numbers for these, and WebGL's extensions too.
+constexpr GLenum gl_depth_clamp = 0x864F, gl_first_clip_distance = 0x3000;
+
 struct Gl {
     // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name being declared.
 #ifdef __EMSCRIPTEN__
@@ -62,6 +65,7 @@ struct Gl {
     PFNGLTEXTUREVIEWEXTPROC TextureView = nullptr;
     PFNGLTEXSTORAGE2DMULTISAMPLEPROC TexStorage2DMultisample = nullptr;
     PFNGLDISPATCHCOMPUTEPROC DispatchCompute = nullptr;
+    PFNGLDISPATCHCOMPUTEINDIRECTPROC DispatchComputeIndirect = nullptr;
     PFNGLBINDIMAGETEXTUREPROC BindImageTexture = nullptr;
     PFNGLMEMORYBARRIERPROC MemoryBarrier = nullptr;
     PFNGLGETINTEGERI_VPROC GetIntegeri_v = nullptr;
@@ -79,7 +83,8 @@ struct Gl {
     PFNGLPOPDEBUGGROUPPROC PopDebugGroup = nullptr;
     PFNGLDEBUGMESSAGECALLBACKPROC DebugMessageCallback = nullptr;
     PFNGLGETGRAPHICSRESETSTATUSPROC GetGraphicsResetStatus = nullptr;
-    size_t longest_label = 0; ///< Of an object or a debug group.
+    bool has_depth_clamp = false, has_clip_distances = false; ///< They have switches, and no functions.
+    size_t longest_label = 0;                                 ///< Of an object or a debug group.
 
     void load_base([[maybe_unused]] const Loader& loader) {
 #ifndef __EMSCRIPTEN__

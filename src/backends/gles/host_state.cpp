@@ -1,5 +1,7 @@
 #include "backends/gles/host_state.h"
 
+#include "bundle/limits.h"
+
 #include <array>
 #include <utility>
 
@@ -10,7 +12,7 @@ namespace {
 namespace desktop {
 constexpr GLenum pack_swap_bytes = 0x0D00, unpack_swap_bytes = 0x0CF0, polygon_mode = 0x0B40, fill = 0x1B02;
 constexpr GLenum profile_mask = 0x9126, compatibility_bit = 2, alpha_test = 0x0BC0;
-constexpr GLenum clip_distance_0 = 0x3000, clip_distances = 8, depth_clamp = 0x864F, logic_op = 0x0BF2;
+constexpr GLenum logic_op = 0x0BF2;
 constexpr GLenum line_smooth = 0x0B20, polygon_smooth = 0x0B41, primitive_restart = 0x8F9D;
 constexpr GLenum multisample = 0x809D, alpha_to_one = 0x809F, seamless_cubes = 0x884F, program_point_size = 0x8642;
 } // namespace desktop
@@ -101,6 +103,9 @@ void HostState::take_for_drawing(const Gl& device) {
         take_switch(capability, false);
     if (version_ >= 31) take_switch(GL_SAMPLE_MASK, false);
     if (version_ >= 32) take_switch(GL_SAMPLE_SHADING, false);
+    if (device.has_depth_clamp) take_switch(gl_depth_clamp, false);
+    for (GLenum index = 0; (is_desktop_ || device.has_clip_distances) && index < bundle::clip_distance_count; ++index)
+        take_switch(gl_first_clip_distance + index, false);
     take_rasterizer(device);
     if (is_desktop_) take_desktop_rasterizer();
     take_depth_and_stencil();
@@ -127,10 +132,8 @@ void HostState::take_rasterizer(const Gl& device) {
 
 void HostState::take_desktop_rasterizer() {
     using namespace desktop;
-    for (const GLenum capability :
-         {depth_clamp, logic_op, line_smooth, polygon_smooth, primitive_restart, alpha_to_one})
+    for (const GLenum capability : {logic_op, line_smooth, polygon_smooth, primitive_restart, alpha_to_one})
         take_switch(capability, false);
-    for (GLenum index = 0; index < clip_distances; ++index) take_switch(clip_distance_0 + index, false);
     for (const GLenum capability : {multisample, seamless_cubes, program_point_size}) take_switch(capability, true);
     if (gl_.integer(profile_mask) & compatibility_bit) take_switch(alpha_test, false);
     undo_.emplace_back([this, mode = floats<2>(polygon_mode)] { polygon_mode_(GL_FRONT_AND_BACK, GLenum(mode[0])); });

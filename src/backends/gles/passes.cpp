@@ -36,6 +36,11 @@ void Passes::operator()(const command::BeginPass& pass) {
     pass_ = &pass;
     pipeline_ = nullptr;
     attachments_ = {.depth = attachment_of(pass.depth.target)};
+    if (const auto& [texture, format, level, layer] = pass.depth.target; pass.depth.sampled) {
+        // GL calls it a feedback loop, even when nothing is written.
+        transfers_.copy_level(object_of<Texture>(texture), level, layer, depth_copy_);
+        attachments_.depth = depth_copy_->attachment(0, 0);
+    }
     for (size_t index = 0; index < pass.color.size(); ++index)
         attachments_.color[index] = attachment_of(pass.color[index].target);
     if (pass.depth.target.texture && !pass.depth.clear) gpu_.framebuffers.pass.expect_stored_depth(attachments_.depth);
@@ -50,6 +55,7 @@ void Passes::operator()(const command::BeginPass& pass) {
 
 void Passes::operator()(const command::EndPass& /*end*/) {
     gl_.UseProgram(0); // NVIDIA checks a program left in use against whatever is bound at the next clear.
+    set_clip_distances(0);
     gl_.Disable(GL_SCISSOR_TEST);
     gl_.ColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE); // Some drivers mask blits.
     resolve(*pass_);
@@ -116,8 +122,14 @@ void Passes::operator()(const command::SetPipeline& set) {
     if (pipeline_->compute) return;
     set_pipeline_state(gpu_, pipeline_->desc);
     set_stencil_test(gl_, pipeline_->desc.stencil, stencil_reference_);
+    set_clip_distances(pipeline_->desc.vertex.code().reflection.clip_distances);
     tell_scissor_corner();
     geometry_.use(pipeline_->desc, program);
+}
+
+void Passes::set_clip_distances(uint32_t count) {
+    for (; clip_distances_ < count; ++clip_distances_) gl_.Enable(gl_first_clip_distance + clip_distances_);
+    while (clip_distances_ > count) gl_.Disable(gl_first_clip_distance + --clip_distances_);
 }
 
 void Passes::operator()(const command::SetBindings& set) {
@@ -126,9 +138,13 @@ void Passes::operator()(const command::SetBindings& set) {
 }
 
 void Passes::operator()(const command::SetConstants& set) {
-    if (program_->constants < 0) return;
-    gl_.Uniform4uiv(program_->constants, GLsizei(divide_up(pipeline_->constants_bytes, 16)),
-                    reinterpret_cast<const GLuint*>(constants_ + set.offset));
+    const auto give = [&](GLint location, uint32_t bytes) {
+        if (location < 0) return;
+        gl_.Uniform4uiv(location, GLsizei(divide_up(bytes, 16)),
+                        reinterpret_cast<const GLuint*>(constants_ + set.offset));
+    };
+    give(program_->constants, std::min(pipeline_->constants_bytes, bundle::short_constants_bytes));
+    give(program_->long_constants, pipeline_->constants_bytes);
 }
 
 void Passes::operator()(const command::SetViewport& set) {
@@ -184,12 +200,23 @@ void Passes::operator()(const command::DrawIndirect& draw) {
     geometry_.draw(draw);
 }
 
-void Passes::operator()(const command::Dispatch& dispatch) {
+void Passes::before_dispatch() {
     // llvmpipe 22 starts a dispatch without finishing the drawing before it, unless its bindings have changed.
     if (gpu_.adapter.type == AdapterType::cpu) gl_.MemoryBarrier(GL_ALL_BARRIER_BITS);
     bindings_.forget();
     apply_bindings();
+}
+
+void Passes::operator()(const command::Dispatch& dispatch) {
+    before_dispatch();
     gl_.DispatchCompute(dispatch.x, dispatch.y, dispatch.z);
+    gl_.UseProgram(0);
+}
+
+void Passes::operator()(const command::DispatchIndirect& dispatch) {
+    before_dispatch();
+    gl_.BindBuffer(GL_DISPATCH_INDIRECT_BUFFER, object_of<Buffer>(dispatch.buffer).name());
+    gl_.DispatchComputeIndirect(GLintptr(dispatch.offset));
     gl_.UseProgram(0);
 }
 

@@ -31,6 +31,7 @@ public:
     void operator()(const command::Draw& draw);
     void operator()(const command::DrawIndirect& draw);
     void operator()(const command::Dispatch& dispatch);
+    void operator()(const command::DispatchIndirect& dispatch);
 
 private:
     void clear(GLint draw_buffer, Format format, const Color& color) const;
@@ -40,6 +41,8 @@ private:
     void tell_scissor_corner() const;
     void copy_for_sampling(const core::TextureView& view);
     void apply_bindings();
+    void set_clip_distances(uint32_t count);
+    void before_dispatch();
 
     DeviceContext& gpu_;
     const Gl& gl_;
@@ -54,6 +57,8 @@ private:
     const std::byte* constants_ = nullptr;
     BindingSets sets_{};
     bool sets_changed_ = false;
+    std::unique_ptr<Texture> depth_copy_; ///< Attached in place of depth that the pass samples.
+    uint32_t clip_distances_ = 0;
     Region scissor_;
     uint8_t stencil_reference_ = 0;
 };

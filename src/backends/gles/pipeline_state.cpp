@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include <bit>
+
 namespace verso::gles {
 namespace {
 
@@ -86,6 +88,7 @@ void set_pipeline_state(const DeviceContext& gpu, const PipelineDesc& desc) {
     gl.enable_if(GL_SAMPLE_ALPHA_TO_COVERAGE, desc.alpha_to_coverage);
     if (gpu.context.owner != Context::Owner::browser) // There it is always on.
         gl.enable_if(GL_PRIMITIVE_RESTART_FIXED_INDEX, is_strip(desc.topology));
+    if (gl.has_depth_clamp) gl.enable_if(gl_depth_clamp, desc.depth.clamp);
     set_depth_and_stencil(gl, desc.depth, desc.stencil);
     set_targets(gl, desc);
 }
@@ -100,7 +103,7 @@ void set_draw_buffers(const Gl& gl, uint32_t mask) {
     std::array<GLenum, max_color_targets> buffers{};
     for (uint32_t index = 0; index < max_color_targets; ++index)
         buffers[index] = mask >> index & 1 ? GL_COLOR_ATTACHMENT0 + index : GL_NONE;
-    gl.DrawBuffers(buffers.size(), buffers.data());
+    gl.DrawBuffers(GLsizei(std::bit_width(mask | 1)), buffers.data());
 }
 
 GLenum gl_mode(Topology topology) {

@@ -1,6 +1,7 @@
 #include "backends/gles/probe.h"
 
 #include "base/fail.h"
+#include "core/seam/records.h"
 #include "core/seam/uuid.h"
 
 #include <algorithm>
@@ -61,6 +62,12 @@ public:
                                                 "EXT_texture_sRGB", "WEBGL_compressed_texture_s3tc_srgb"}}) &&
                          offers({never, 30, {"EXT_texture_compression_rgtc"}}) &&
                          offers({never, 42, {"EXT_texture_compression_bptc"}}));
+        gl_.has_depth_clamp = offers({never, 32, {"EXT_depth_clamp"}});
+        // Desktop OpenGL has clip distances, but no word for them in the ESSL that it takes.
+        gl_.has_clip_distances =
+            !found_.is_desktop && offers({.extensions = {"EXT_clip_cull_distance", "WEBGL_clip_cull_distance"}});
+        features.set(Feature::depth_clamp, gl_.has_depth_clamp);
+        features.set(Feature::clip_distances, gl_.has_clip_distances);
         if (offers({32, 40, {"OES_draw_buffers_indexed", "EXT_draw_buffers_indexed"}})) {
             features.set(Feature::per_target_blending);
             take(gl_.Enablei, "Enablei");
@@ -104,16 +111,25 @@ public:
                      least({GL_MAX_FRAGMENT_SHADER_STORAGE_BLOCKS, GL_MAX_FRAGMENT_IMAGE_UNIFORMS}) >= 4);
         features.set(Feature::indirect_draws);
         take(gl_.DispatchCompute, "DispatchCompute");
+        take(gl_.DispatchComputeIndirect, "DispatchComputeIndirect");
         take(gl_.BindImageTexture, "BindImageTexture");
         take(gl_.MemoryBarrier, "MemoryBarrier");
         take(gl_.GetIntegeri_v, "GetIntegeri_v");
         take(gl_.DrawArraysIndirect, "DrawArraysIndirect");
         take(gl_.DrawElementsIndirect, "DrawElementsIndirect");
         take(gl_.TexStorage2DMultisample, "TexStorage2DMultisample");
+        // A multisampled depth texture that is sampled while it is attached must be copied, which no blit does.
+        const bool fetches = gl_.CopyImageSubData && least({GL_MAX_COLOR_TEXTURE_SAMPLES, GL_MAX_DEPTH_TEXTURE_SAMPLES,
+                                                            GL_MAX_INTEGER_SAMPLES}) >= 4;
+        features.set(Feature::multisample_fetch, fetches);
+        features.set(Feature::multisampled_32_bit, fetches && multisamples(GL_RGBA32F));
+        features.set(Feature::primitive_id, offers({32}));
+        features.set(Feature::extended_storage_formats, offers({.extensions = {"NV_image_formats"}}));
         if (!offers({.extensions = {"OES_texture_view", "EXT_texture_view"}})) return;
         if (least({GL_MAX_COLOR_TEXTURE_SAMPLES}) < 4) return; // Only a texture has views, and ES promises it 1 sample.
         features.set(Feature::texture_views);
         take(gl_.TextureView, "TextureView");
+        features.set(Feature::cube_arrays, offers({32})); // Core reads their faces through views.
     }
 
     void find_diagnostics() {
@@ -150,6 +166,8 @@ public:
         limits.uniform_buffers_per_stage =
             std::min(least({GL_MAX_VERTEX_UNIFORM_BLOCKS, GL_MAX_FRAGMENT_UNIFORM_BLOCKS}),
                      least({GL_MAX_UNIFORM_BUFFER_BINDINGS, GL_MAX_COMBINED_UNIFORM_BLOCKS}) / 2);
+        limits.color_targets = std::min(least({GL_MAX_DRAW_BUFFERS, GL_MAX_COLOR_ATTACHMENTS}), max_color_targets);
+        limits.color_target_bytes = core::unlimited_target_bytes;
         if (offers({never, 46, {"EXT_texture_filter_anisotropic"}}))
             limits.anisotropy = least({GL_MAX_TEXTURE_MAX_ANISOTROPY_EXT});
         if (!gl_.DispatchCompute) return;
@@ -183,6 +201,12 @@ private:
         gl_.CompressedTexSubImage2D(GL_TEXTURE_2D, 0, 4, 0, 4, 4, format, block.size(), block.data());
         gl_.DeleteTextures(1, &name);
         return gl_.take_error() == GL_NO_ERROR;
+    }
+
+    bool multisamples(GLenum format) const {
+        GLint most = 0;
+        gl_.GetInternalformativ(GL_TEXTURE_2D_MULTISAMPLE, format, GL_SAMPLES, 1, &most);
+        return most >= 4;
     }
 
     uint32_t least(std::initializer_list<GLenum> names) const {

@@ -67,6 +67,17 @@ Result<uint32_t> version_for(std::span<const ShaderCode* const> stages, const Gl
     return version;
 }
 
+/// Core has seen that the device has their features.
+std::string extensions_for(const ShaderCode& code, const Context& context) {
+    std::string directives;
+    const auto add = [&](std::string_view name) { directives += fmt::format("#extension GL_{} : require\n", name); };
+    if (code.reflection.clip_distances != 0)
+        add(context.owner == Context::Owner::browser ? "ANGLE_clip_cull_distance" : "EXT_clip_cull_distance");
+    const auto is_extended = [](const bundle::BindingUse& use) { return bundle::is_extended(use.storage_format); };
+    if (std::ranges::any_of(code.reflection.bindings, is_extended)) add("NV_image_formats");
+    return directives;
+}
+
 template <class GetLog>
 std::string log_of(GLuint object, GetLog get_log) {
     std::array<char, 2048> text{};
@@ -87,14 +98,14 @@ Result<void> Program::link(const core::PipelineRecord& pipeline) {
         if (*shader) stages.push_back(&shader->code());
     VERSO_TRY_ASSIGN(const uint32_t version, version_for(stages, gl));
 
-    std::string head = "#version " + std::to_string(version) + " es\n" + assign_buffers_and_images(pipeline);
+    std::string head = assign_buffers_and_images(pipeline);
     if (gl.ClipControl) head += define(names::depth_macro);
     if (!pipeline.compute) head += interpolation_macros(pipeline);
 
     name = gl.CreateProgram();
     std::vector<GLuint> shaders;
-    const auto attach = [&](Stage stage, const std::string& body) {
-        const std::string source = head + body;
+    const auto attach = [&](Stage stage, const std::string& extensions, const std::string& body) {
+        const std::string source = fmt::format("#version {} es\n{}{}{}", version, extensions, head, body);
         constexpr std::array<GLenum, 3> kinds{GL_VERTEX_SHADER, GL_FRAGMENT_SHADER, GL_COMPUTE_SHADER};
         const GLuint shader = shaders.emplace_back(gl.CreateShader(kinds[size_t(stage)]));
         const char* text = source.c_str();
@@ -102,8 +113,9 @@ Result<void> Program::link(const core::PipelineRecord& pipeline) {
         gl.CompileShader(shader);
         gl.AttachShader(name, shader);
     };
-    for (const ShaderCode* code : stages) attach(code->stage, specialization_macros(pipeline, *code) + code->essl);
-    if (!pipeline.compute && !fragment) attach(Stage::fragment, "void main() {}\n");
+    for (const ShaderCode* code : stages)
+        attach(code->stage, extensions_for(*code, gpu_.context), specialization_macros(pipeline, *code) + code->essl);
+    if (!pipeline.compute && !fragment) attach(Stage::fragment, "", "void main() {}\n");
     gl.LinkProgram(name);
 
     GLint linked = GL_FALSE;
@@ -122,6 +134,7 @@ Result<void> Program::link(const core::PipelineRecord& pipeline) {
     gl.UseProgram(name);
     for (const ShaderCode* code : stages) bind_names(pipeline, *code);
     constants = gl.GetUniformLocation(name, names::constants);
+    long_constants = gl.GetUniformLocation(name, names::long_constants);
     base_indices = gl.GetUniformLocation(name, names::base_indices);
     if (pipeline.scissors_in_shader) scissor_corner = gl.GetUniformLocation(name, core::scissor_corner::uniform);
     gl.UseProgram(0);

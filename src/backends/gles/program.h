@@ -26,7 +26,7 @@ public:
     std::vector<Place> uniform_buffers, storage_buffers, images;
     std::vector<TextureUnit> textures;
 
-    GLint constants = -1, base_indices = -1, scissor_corner = -1;
+    GLint constants = -1, long_constants = -1, base_indices = -1, scissor_corner = -1;
     std::array<GLint, 2> last_base_indices{};
 
 private:

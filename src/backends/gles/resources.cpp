@@ -126,15 +126,18 @@ void DownloadStaging::patch(uint64_t offset, uint64_t value) {
 }
 
 GLenum gl_target(TextureType type) {
-    constexpr std::array<GLenum, 4> targets{GL_TEXTURE_2D, GL_TEXTURE_2D_ARRAY, GL_TEXTURE_3D, GL_TEXTURE_CUBE_MAP};
+    constexpr std::array<GLenum, 5> targets{GL_TEXTURE_2D, GL_TEXTURE_2D_ARRAY, GL_TEXTURE_3D, GL_TEXTURE_CUBE_MAP,
+                                            GL_TEXTURE_CUBE_MAP_ARRAY};
     return targets[size_t(type)];
 }
 
 Texture::Texture(DeviceContext& gpu, const TextureInfo& info, std::string label)
     : info(info), gpu_(gpu), label_(std::move(label)), target_(gl_target(info.type)), shown_(info.levels) {
-    // Nothing samples a multisampled texture, so a renderbuffer will do unless it may be drawn to through a view.
+    if (info.samples == 1) return;
+    // A renderbuffer will do, unless it may be fetched from or drawn to through a view.
     const bool may_be_viewed = gpu.gl.TextureView && info_of(info.format).twin != Format::none;
-    if (info.samples > 1) target_ = may_be_viewed ? GL_TEXTURE_2D_MULTISAMPLE : GL_RENDERBUFFER;
+    const bool may_be_fetched = gpu.adapter.features.has(Feature::multisample_fetch) && has(info.usage, Usage::sampled);
+    target_ = may_be_viewed || may_be_fetched ? GL_TEXTURE_2D_MULTISAMPLE : GL_RENDERBUFFER;
 }
 
 Texture::~Texture() {
@@ -160,7 +163,7 @@ void Texture::allocate_as(GLenum format) {
     gl.BindTexture(target_, name_);
     if (target_ == GL_TEXTURE_2D_MULTISAMPLE)
         gl.TexStorage2DMultisample(target_, info.samples, format, width, height, GL_TRUE);
-    else if (info.type == TextureType::array || info.type == TextureType::volume)
+    else if (info.type != TextureType::flat && info.type != TextureType::cube)
         gl.TexStorage3D(target_, info.levels, format, width, height, info.layers);
     else
         gl.TexStorage2D(target_, info.levels, format, width, height);
@@ -177,6 +180,10 @@ void Texture::allocate_as(GLenum format) {
     Framebuffer framebuffer(gl, GL_DRAW_FRAMEBUFFER);
     framebuffer.bind(attachment(0, 0));
     gl.CheckFramebufferStatus(GL_DRAW_FRAMEBUFFER);
+}
+
+GLenum Texture::target_for(const core::TextureView& view) const {
+    return info.samples > 1 ? target_ : gl_target(view.type);
 }
 
 Attachment Texture::attachment(uint32_t level, uint32_t layer, Format format) {
@@ -204,8 +211,8 @@ GLuint Texture::name_for(const core::TextureView& view) {
         if (fields(made.of) == fields(view)) return made.name;
     GLuint name = 0;
     gl.GenTextures(1, &name);
-    gl.TextureView(name, info.samples > 1 ? target_ : gl_target(view.type), name_, info_of(view.format).gl,
-                   view.first_level, view.levels, view.first_layer, layers);
+    gl.TextureView(name, target_for(view), name_, info_of(view.format).gl, view.first_level, view.levels,
+                   view.first_layer, layers);
     return views_.emplace_back(View{view, name}).name;
 }
 

@@ -125,6 +125,7 @@ public:
     const TextureInfo info;
     GLuint name() const { return name_; }
     GLenum target() const { return target_; }
+    GLenum target_for(const core::TextureView& view) const;
 
     /// `format` may be the sRGB twin.
     Attachment attachment(uint32_t level, uint32_t layer, Format format = Format::none);

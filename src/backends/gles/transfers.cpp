@@ -143,6 +143,19 @@ std::unique_ptr<Texture> Transfers::copy_levels(const core::TextureView& view) {
     return made;
 }
 
+void Transfers::copy_level(Texture& source, uint32_t level, uint32_t layer, std::unique_ptr<Texture>& copy) {
+    const TextureInfo info{.size = level_size(source.info.size, level),
+                           .format = source.info.format,
+                           .samples = source.info.samples,
+                           .usage = source.info.usage};
+    if (!copy || copy->info.size != info.size || copy->info.format != info.format ||
+        copy->info.samples != info.samples) {
+        copy = std::make_unique<Texture>(gpu_, info);
+        copy->allocate();
+    }
+    this->copy(Area(source, level, layer), Area(*copy));
+}
+
 void Transfers::present(Texture& texture, ContextSurface& window) {
     Texture* shown = &texture;
     if (info_of(texture.info.format).encoding == Encoding::srgb) { // A blit would decode it.
@@ -201,6 +214,8 @@ void Transfers::read(const Area& from, const Buffer& buffer, uint64_t offset, ui
 
 void Transfers::copy(const Area& from, const Area& to) {
     const Region& region = from.region;
+    // Its next pass must take it for new depth. See Framebuffer::expect_stored_depth.
+    if (to.attachment.aspects != GL_COLOR_BUFFER_BIT) gpu_.framebuffers.pass.forget(to.attachment.name);
     if (gl_.CopyImageSubData) {
         const auto depth_of = [](const Area& area) {
             const bool is_face = area.texture.info.type == TextureType::cube;
@@ -220,7 +235,7 @@ void Transfers::copy(const Area& from, const Area& to) {
     }
     gpu_.framebuffers.source.bind(from.attachment);
     gpu_.framebuffers.destination.bind(to.attachment);
-    blit(gl_, region, to.region, GL_COLOR_BUFFER_BIT);
+    blit(gl_, region, to.region, to.attachment.aspects);
 }
 
 } // namespace verso::gles

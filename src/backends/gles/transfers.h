@@ -30,6 +30,8 @@ public:
 
     /// A new texture that holds a copy of the view's levels.
     std::unique_ptr<Texture> copy_levels(const core::TextureView& view);
+    /// Copies one level of one layer into `copy`, which is made again unless it is the right size and kind.
+    void copy_level(Texture& source, uint32_t level, uint32_t layer, std::unique_ptr<Texture>& copy);
     /// Shows a texture's stored bytes, the right way up.
     void present(Texture& texture, ContextSurface& window);
 

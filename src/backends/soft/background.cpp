@@ -121,7 +121,7 @@ public:
         add(begin);
         for (const command::BeginPass::ColorTarget& color : begin.color)
             draws_into(color.target), draws_into(color.resolve);
-        draws_into(begin.depth.target);
+        begin.depth.read_only ? graph_.reads(users_of(begin.depth.target.texture)) : draws_into(begin.depth.target);
         if (begin.occlusion != nullptr) graph_.writes(users_of(begin.occlusion));
     }
     void operator()(const command::EndPass& end) {

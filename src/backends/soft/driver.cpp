@@ -23,7 +23,8 @@ AdapterInfo describe(InstructionSet set) {
 class SoftDriver final : public core::Driver {
 public:
     SoftDriver(InstructionSet set, const DeviceOptions& options)
-        : engine_(set, options.threads, std::chrono::milliseconds(options.shader_timeout.milliseconds())),
+        : engine_(set, options.threads, std::chrono::milliseconds(options.shader_timeout.milliseconds()),
+                  core::debug_listener(options)),
           executor_(engine_) {
         adapter = describe(set);
         if (options.draw_in_background) background_.emplace(engine_);
@@ -32,6 +33,7 @@ public:
                   .zeroes_memory = true,
                   .needs_barriers = false,
                   .converts_downloads = true,
+                  .debugs = options.driver_validation,
                   .import_alignment = 1};
     }
 
@@ -48,8 +50,8 @@ public:
     }
     core::NativeResult create(const core::SurfaceRecord& surface) override { return Window::open(surface); }
     core::NativeResult create(const core::PipelineRecord& pipeline) override {
-        if (pipeline.compute) return make<ComputeRoutine>(pipeline, engine_.jit());
-        return make<bridge::RenderPipeline>(std::in_place_type<raster::Pipeline>, pipeline.desc, engine_.jit());
+        if (pipeline.compute) return make<ComputeRoutine>(pipeline, engine_);
+        return make<bridge::RenderPipeline>(std::in_place_type<raster::Pipeline>, pipeline.desc, engine_);
     }
 
     void fill(const core::command::UploadBuffer& upload) override { fill_now(upload); }

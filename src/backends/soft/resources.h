@@ -3,6 +3,7 @@
 
 #include "backends/bridge/resources.h"
 #include "jit/jit.h"
+#include "raster/engine.h"
 #include "raster/memory.h"
 #include "raster/task_graph.h"
 
@@ -32,8 +33,8 @@ struct BindingTable : bridge::BindingTable {
 };
 
 struct ComputeRoutine : core::Native {
-    ComputeRoutine(const core::PipelineRecord& record, jit::Jit& jit)
-        : routine(jit.request(record.compute, record.desc.specialization).value()) {}
+    ComputeRoutine(const core::PipelineRecord& record, raster::Engine& engine)
+        : routine(engine.compile(record.compute, record.desc.specialization)) {}
 
     std::shared_ptr<const jit::Routine> routine;
 };

@@ -23,6 +23,9 @@ public:
         if (status_)
             status_ = engine_.compute({routine, sets(), constants(), {dispatch.x, dispatch.y, dispatch.z}}, seat_);
     }
+    void operator()(const core::command::DispatchIndirect& dispatch) {
+        (*this)(dispatch_from(bridge::bytes_at(dispatch.buffer, dispatch.offset)));
+    }
 
 protected:
     ThreadTeam::Seat seat_{};

@@ -42,7 +42,7 @@
     F(vkCmdBindPipeline) F(vkCmdBindDescriptorSets) F(vkCmdPushConstants) F(vkCmdBindVertexBuffers)                    \
     F(vkCmdBindIndexBuffer) F(vkCmdSetViewport) F(vkCmdSetScissor) F(vkCmdSetBlendConstants)                           \
     F(vkCmdSetStencilReference) F(vkCmdDraw) F(vkCmdDrawIndexed) F(vkCmdDrawIndirect) F(vkCmdDrawIndexedIndirect)      \
-    F(vkCmdDispatch) F(vkGetMemoryHostPointerPropertiesEXT)                                                            \
+    F(vkCmdDispatch) F(vkCmdDispatchIndirect) F(vkGetMemoryHostPointerPropertiesEXT)                                   \
     F(vkCreateSwapchainKHR) F(vkDestroySwapchainKHR) F(vkGetSwapchainImagesKHR) F(vkAcquireNextImageKHR)               \
     F(vkCmdBlitImage) F(vkQueuePresentKHR) F(vkQueueWaitIdle)
 // clang-format on

@@ -40,6 +40,10 @@ constexpr Scope depth_attachment{VK_PIPELINE_STAGE_EARLY_FRAGMENT_TESTS_BIT | VK
                                  VK_ACCESS_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT,
                                  VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL};
 
+/// A read-only attachment counts as sampled, so that a pass can have it both ways.
+constexpr Scope sampled_depth{shader_stages | depth_attachment.stages,
+                              VK_ACCESS_SHADER_READ_BIT | depth_attachment.reads, 0, read_only_depth_layout};
+
 /// Nobody wants the contents, but whatever last used them must still finish first.
 constexpr Scope unwanted{VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, VK_ACCESS_MEMORY_WRITE_BIT, VK_IMAGE_LAYOUT_UNDEFINED};
 
@@ -54,6 +58,7 @@ Scope scope_of(uint16_t accesses) {
 
 Scope scope_of(uint16_t accesses, const core::TextureRecord& texture) {
     if (accesses == Access::attachment && info_of(texture.info.format).is_depth()) return depth_attachment;
+    if (accesses == Access::sampled && info_of(texture.info.format).is_depth()) return sampled_depth;
     if (accesses == Access::host)
         return {VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_READ_BIT, VK_ACCESS_MEMORY_WRITE_BIT,
                 texture.as<Image>().host_layout};

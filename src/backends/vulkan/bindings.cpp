@@ -32,6 +32,7 @@ Result<VkDescriptorImageInfo> describe_image(BindingKind kind, const core::Bindi
     const VkImageUsageFlags usage = storage ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT;
     VERSO_TRY_ASSIGN(image.imageView, entry.view.texture->as<Image>().view(entry.view, usage));
     image.imageLayout = storage ? VK_IMAGE_LAYOUT_GENERAL : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
+    if (info_of(entry.view.format).is_depth()) image.imageLayout = read_only_depth_layout;
     return image;
 }
 
@@ -73,6 +74,42 @@ Result<void> Layout::add_pool() {
     return {};
 }
 
+Result<Object<VkDescriptorSetLayout>> make_set_layout(const LogicalDevice& gpu,
+                                                      std::span<const VkDescriptorSetLayoutBinding> bindings) {
+    const VkDescriptorSetLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                               .bindingCount = uint32_t(bindings.size()),
+                                               .pBindings = bindings.data()};
+    return gpu.make(gpu.vkCreateDescriptorSetLayout, gpu.vkDestroyDescriptorSetLayout, info, "make a group's layout");
+}
+
+Result<VkDescriptorSet> make_dynamic_set(const LogicalDevice& gpu, VkDescriptorSetLayout layout,
+                                         std::span<const VkDescriptorSetLayoutBinding> bindings,
+                                         const VkDescriptorBufferInfo& block, Object<VkDescriptorPool>& pool) {
+    constexpr VkDescriptorType type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
+    constexpr std::string_view action = "make a group";
+    const VkDescriptorPoolSize needs{type, uint32_t(bindings.size())};
+    const VkDescriptorPoolCreateInfo info{
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 1, .pPoolSizes = &needs};
+    VERSO_TRY_ASSIGN(pool, gpu.make(gpu.vkCreateDescriptorPool, gpu.vkDestroyDescriptorPool, info, action));
+
+    const VkDescriptorSetAllocateInfo one{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                          .descriptorPool = pool,
+                                          .descriptorSetCount = 1,
+                                          .pSetLayouts = &layout};
+    VkDescriptorSet set = VK_NULL_HANDLE;
+    VERSO_TRY(check(gpu.vkAllocateDescriptorSets(gpu.handle, &one, &set), action));
+    for (const VkDescriptorSetLayoutBinding& binding : bindings) {
+        const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                         .dstSet = set,
+                                         .dstBinding = binding.binding,
+                                         .descriptorCount = 1,
+                                         .descriptorType = type,
+                                         .pBufferInfo = &block};
+        gpu.vkUpdateDescriptorSets(gpu.handle, 1, &write, 0, nullptr);
+    }
+    return set;
+}
+
 core::NativeResult make_layout(const LogicalDevice& gpu, const core::LayoutRecord& record) {
     std::vector<VkDescriptorSetLayoutBinding> bindings;
     std::vector<VkDescriptorPoolSize> needs;
@@ -82,11 +119,7 @@ core::NativeResult make_layout(const LogicalDevice& gpu, const core::LayoutRecor
             {.binding = entry.use.slot, .descriptorType = type, .descriptorCount = 1, .stageFlags = stages_of(entry)});
         needs.push_back({type, 1});
     }
-    const VkDescriptorSetLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                                               .bindingCount = uint32_t(bindings.size()),
-                                               .pBindings = bindings.data()};
-    VERSO_TRY_ASSIGN(auto layout, gpu.make(gpu.vkCreateDescriptorSetLayout, gpu.vkDestroyDescriptorSetLayout, info,
-                                           "make a group's layout"));
+    VERSO_TRY_ASSIGN(auto layout, make_set_layout(gpu, bindings));
     return std::make_unique<Layout>(gpu, std::move(layout), std::move(needs));
 }
 

@@ -35,6 +35,13 @@ struct BindingSet : core::DriverObject {
     VkDescriptorSet handle;
 };
 
+Result<Object<VkDescriptorSetLayout>> make_set_layout(const LogicalDevice& gpu,
+                                                      std::span<const VkDescriptorSetLayoutBinding> bindings);
+/// A set of the back end's own, whose bindings are all `block` with a dynamic offset. It lasts as long as `pool`.
+Result<VkDescriptorSet> make_dynamic_set(const LogicalDevice& gpu, VkDescriptorSetLayout layout,
+                                         std::span<const VkDescriptorSetLayoutBinding> bindings,
+                                         const VkDescriptorBufferInfo& block, Object<VkDescriptorPool>& pool);
+
 core::NativeResult make_layout(const LogicalDevice& gpu, const core::LayoutRecord& record);
 core::NativeResult make_binding_set(const LogicalDevice& gpu, const core::BindingSetRecord& record);
 

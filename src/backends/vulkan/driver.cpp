@@ -21,13 +21,15 @@ Result<std::unique_ptr<core::Driver>> Driver::start(std::unique_ptr<LogicalDevic
         VERSO_TRY_ASSIGN(driver->transfer_,
                          Queue::create(device, device.transfer_queue, *device.physical.transfer_family));
     }
+    VERSO_TRY(driver->long_constants_.start());
     if (core::faults_of(driver->adapter).misplaces_sample_scissor) {
         VERSO_TRY_ASSIGN(driver->scissor_table_, ScissorTable::create(device, driver->allocator_));
     }
     return driver;
 }
 
-Driver::Driver(std::unique_ptr<LogicalDevice> gpu) : gpu_(std::move(gpu)), allocator_(*gpu_), encoder_(*gpu_) {
+Driver::Driver(std::unique_ptr<LogicalDevice> gpu)
+    : gpu_(std::move(gpu)), allocator_(*gpu_), long_constants_(*gpu_, allocator_), encoder_(*gpu_, long_constants_) {
     adapter = gpu_->physical.adapter;
     traits = gpu_->physical.traits;
     traits.has_own_lock = true;
@@ -43,7 +45,7 @@ core::NativeResult Driver::create(const core::SamplerRecord& sampler) { return m
 core::NativeResult Driver::create(const core::LayoutRecord& layout) { return make_layout(*gpu_, layout); }
 core::NativeResult Driver::create(const core::BindingSetRecord& bindings) { return make_binding_set(*gpu_, bindings); }
 core::NativeResult Driver::create(const core::PipelineRecord& pipeline) {
-    return make_pipeline(*gpu_, pipeline, scissor_table_.get());
+    return make_pipeline(*gpu_, pipeline, scissor_table_.get(), long_constants_);
 }
 core::NativeResult Driver::create(const core::QuerySetRecord& queries) { return make_query_set(*gpu_, queries); }
 core::NativeResult Driver::create(const core::StagingRecord& staging) {
@@ -75,7 +77,9 @@ Result<void> Driver::send(const core::Submission& submission) {
     for (const auto& [staging, bytes] : submission.uploads) VERSO_TRY(staging->as<Buffer>().memory->flush(bytes));
 
     VERSO_TRY_ASSIGN(VkCommandBuffer commands, graphics_->begin());
+    long_constants_.begin(number, graphics_->last_seen_done());
     VERSO_TRY(encoder_.encode(submission, commands));
+    VERSO_TRY(long_constants_.end());
     VERSO_TRY(submission.surface ? submit_and_present(submission, commands, number) : graphics_->submit(number));
     if (encoder_.has_detached_downloads()) {
         VERSO_TRY_ASSIGN(commands, transfer_->begin());

@@ -46,6 +46,7 @@ private:
     std::unique_ptr<LogicalDevice> gpu_;
     Allocator allocator_;
     std::unique_ptr<ScissorTable> scissor_table_; ///< Only for a driver that needs the patch.
+    LongConstants long_constants_;
     Encoder encoder_;
     std::unique_ptr<Queue> graphics_, transfer_;
     /// A serial less this is its number on the timelines, which may not leap by more than 2^31.

@@ -87,6 +87,10 @@ VkRenderingAttachmentInfo attachment_of(const command::BeginPass::DepthTarget& d
     VkRenderingAttachmentInfo attachment =
         attachment_of(depth.target, VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL, clear, depth.keep);
     attachment.clearValue.depthStencil = {depth.clear.value_or(0), depth.clear_stencil.value_or(0)};
+    if (depth.read_only) {
+        attachment.imageLayout = read_only_depth_layout;
+        attachment.storeOp = VK_ATTACHMENT_STORE_OP_NONE;
+    }
     return attachment;
 }
 
@@ -183,8 +187,9 @@ void Encoder::operator()(const command::CopyBuffer& copy) {
 }
 
 void Encoder::operator()(const command::CopyTexture& copy) {
-    const VkImageCopy region{subresource_of(copy.from), corner_of(copy.from), subresource_of(copy.to),
-                             corner_of(copy.to), extent_of(copy.from)};
+    VkImageCopy region{subresource_of(copy.from), corner_of(copy.from), subresource_of(copy.to), corner_of(copy.to),
+                       extent_of(copy.from)};
+    region.srcSubresource.aspectMask = region.dstSubresource.aspectMask = aspects_of(copy.from.texture->info.format);
     gpu_.vkCmdCopyImage(after_barriers(), handle_of(copy.from.texture), VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
                         handle_of(copy.to.texture), VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &region);
 }
@@ -280,7 +285,15 @@ void Encoder::operator()(const command::SetBindings& set) {
 
 void Encoder::operator()(const command::SetConstants& set) {
     const VkPushConstantRange& range = pipeline_->constants;
-    gpu_.vkCmdPushConstants(commands_, pipeline_->layout, range.stageFlags, 0, range.size, constants_ + set.offset);
+    if (range.size != 0)
+        gpu_.vkCmdPushConstants(commands_, pipeline_->layout, range.stageFlags, 0, range.size, constants_ + set.offset);
+    if (pipeline_->long_constants_bytes != 0) bind_long_constants(constants_ + set.offset);
+}
+
+void Encoder::bind_long_constants(const std::byte* constants) {
+    const LongConstants::Place place = long_constants_.add({constants, pipeline_->long_constants_bytes}).value();
+    gpu_.vkCmdBindDescriptorSets(commands_, pipeline_->bind_point, pipeline_->layout, pipeline_->long_constants_set(),
+                                 1, &place.set, 1, &place.offset);
 }
 
 void Encoder::operator()(const command::SetVertexBuffer& set) {
@@ -339,6 +352,10 @@ void Encoder::operator()(const command::DrawIndirect& draw) {
 
 void Encoder::operator()(const command::Dispatch& dispatch) {
     gpu_.vkCmdDispatch(after_barriers(), dispatch.x, dispatch.y, dispatch.z);
+}
+
+void Encoder::operator()(const command::DispatchIndirect& dispatch) {
+    gpu_.vkCmdDispatchIndirect(after_barriers(), handle_of(dispatch.buffer), dispatch.offset);
 }
 
 } // namespace verso::vulkan

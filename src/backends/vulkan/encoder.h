@@ -10,7 +10,7 @@ namespace command = core::command;
 /// Translates submissions into command buffers. It is reused, so that it stops allocating.
 class Encoder {
 public:
-    explicit Encoder(const LogicalDevice& gpu) : gpu_(gpu) {}
+    Encoder(const LogicalDevice& gpu, LongConstants& long_constants) : gpu_(gpu), long_constants_(long_constants) {}
 
     /// Records all but the downloads that the transfer queue can take.
     Result<void> encode(const core::Submission& submission, VkCommandBuffer commands);
@@ -51,6 +51,7 @@ public:
     void operator()(const command::Draw& draw);
     void operator()(const command::DrawIndirect& draw);
     void operator()(const command::Dispatch& dispatch);
+    void operator()(const command::DispatchIndirect& dispatch);
 
 private:
     /// The command buffer, with the barriers that have gathered recorded in it.
@@ -62,9 +63,11 @@ private:
     void copy_to_texture(VkBuffer from, uint64_t offset, uint32_t row_stride, const core::TextureArea& to);
     void copy_from_texture(const core::TextureArea& from, VkBuffer to, uint64_t offset, uint32_t row_stride);
     void copy_to_host(const command::DownloadBuffer& download);
+    void bind_long_constants(const std::byte* constants);
     void apply_scissor_patch();
 
     const LogicalDevice& gpu_;
+    LongConstants& long_constants_;
     VkCommandBuffer commands_ = VK_NULL_HANDLE;
     Barriers barriers_;
     std::vector<command::DownloadBuffer> detached_;

@@ -65,7 +65,8 @@ void choose_features(PhysicalDevice& physical, std::span<const VkExtensionProper
     for (VkBool32 F::* wanted :
          {&F::robustBufferAccess, &F::fullDrawIndexUint32, &F::independentBlend, &F::samplerAnisotropy,
           &F::textureCompressionBC, &F::textureCompressionETC2, &F::textureCompressionASTC_LDR,
-          &F::fragmentStoresAndAtomics, &F::shaderImageGatherExtended})
+          &F::fragmentStoresAndAtomics, &F::shaderImageGatherExtended, &F::imageCubeArray, &F::geometryShader,
+          &F::shaderClipDistance, &F::depthClamp, &F::shaderStorageImageExtendedFormats})
         physical.features.*wanted = all.features.*wanted;
     physical.robust_access_2 = robustness.robustBufferAccess2;
     physical.bresenham_lines = lines.bresenhamLines;
@@ -116,6 +117,14 @@ void survey_formats(PhysicalDevice& physical) {
         physical.traits.needs_packing[size_t(info.format)] = info.is_depth() && info.format != Format::depth32f;
 }
 
+bool fetches_four_samples(const PhysicalDevice& physical, VkFormat format) {
+    VkImageFormatProperties offered{};
+    physical.instance->vkGetPhysicalDeviceImageFormatProperties(
+        physical.handle, format, VK_IMAGE_TYPE_2D, VK_IMAGE_TILING_OPTIMAL,
+        VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT, 0, &offered);
+    return (offered.sampleCounts & VK_SAMPLE_COUNT_4_BIT) != 0;
+}
+
 Features features_of(const PhysicalDevice& physical, const VkQueueFamilyProperties& graphics) {
     const auto float32_supports = [&](VkFormatFeatureFlags use) {
         return std::ranges::all_of(
@@ -136,6 +145,14 @@ Features features_of(const PhysicalDevice& physical, const VkQueueFamilyProperti
     features.set(Feature::bc_textures, physical.features.textureCompressionBC);
     features.set(Feature::etc2_textures, physical.features.textureCompressionETC2);
     features.set(Feature::astc_textures, physical.features.textureCompressionASTC_LDR);
+    features.set(Feature::cube_arrays, physical.features.imageCubeArray);
+    features.set(Feature::multisample_fetch, fetches_four_samples(physical, VK_FORMAT_R16_UINT));
+    features.set(Feature::multisampled_32_bit, fetches_four_samples(physical, VK_FORMAT_R32_UINT) &&
+                                                   fetches_four_samples(physical, VK_FORMAT_R32G32B32A32_SFLOAT));
+    features.set(Feature::primitive_id, physical.features.geometryShader); // Its built-in comes with that stage.
+    features.set(Feature::clip_distances, physical.features.shaderClipDistance);
+    features.set(Feature::depth_clamp, physical.features.depthClamp);
+    features.set(Feature::extended_storage_formats, physical.features.shaderStorageImageExtendedFormats);
     return features;
 }
 
@@ -162,7 +179,7 @@ Limits limits_of(const PhysicalDevice& physical, const ExtendedProperties& exten
                      per_stage(limits.maxPerStageDescriptorSamplers, limits.maxDescriptorSetSamplers)),
         .uniform_buffers_per_stage =
             per_stage(limits.maxPerStageDescriptorUniformBuffers, limits.maxDescriptorSetUniformBuffers) -
-            core::scissor_corner::uniform_buffers_on(physical.adapter),
+            core::scissor_corner::uniform_buffers_on(physical.adapter) - 1, // Long constants take one.
         .storage_buffers_per_stage =
             per_stage(limits.maxPerStageDescriptorStorageBuffers, limits.maxDescriptorSetStorageBuffers),
         .storage_images_per_stage =
@@ -172,6 +189,9 @@ Limits limits_of(const PhysicalDevice& physical, const ExtendedProperties& exten
         .workgroup_size = {size[0], size[1], size[2]},
         .workgroups = std::ranges::min(limits.maxComputeWorkGroupCount),
         .shared_memory_bytes = limits.maxComputeSharedMemorySize,
+        .color_targets = std::min({limits.maxColorAttachments, limits.maxFragmentOutputAttachments,
+                                   limits.maxFragmentCombinedOutputResources, max_color_targets}),
+        .color_target_bytes = core::unlimited_target_bytes,
     };
 }
 

@@ -57,7 +57,8 @@ Result<void> check_fragment_storage(const PhysicalDevice& physical, const bundle
 /// A pipeline's shader stages, and all that their descriptions point to.
 class Stages {
 public:
-    Stages(const LogicalDevice& gpu, std::span<const Specialization> values) : gpu_(gpu) {
+    Stages(const LogicalDevice& gpu, const Pipeline& pipeline, std::span<const Specialization> values)
+        : gpu_(gpu), pipeline_(pipeline) {
         for (uint32_t index = 0; index < values.size(); ++index) {
             const size_t offset = index * sizeof(Specialization) + offsetof(Specialization, bits);
             entries_.push_back({values[index].id, uint32_t(offset), sizeof(uint32_t)});
@@ -69,6 +70,7 @@ public:
         if (code.stage == Stage::fragment) VERSO_TRY(check_fragment_storage(gpu_.physical, code));
         spirv::editing::Editor module(code.spirv);
         spirv::clamp_indices(module);
+        if (has_long_constants(code.reflection)) LongConstants::patch(module, pipeline_.long_constants_set());
         const std::vector<uint32_t> words = module.words();
         const VkShaderModuleCreateInfo info{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                             .codeSize = words.size() * sizeof(uint32_t),
@@ -88,6 +90,7 @@ public:
 
 private:
     const LogicalDevice& gpu_;
+    const Pipeline& pipeline_;
     std::vector<Object<VkShaderModule>> modules_;
     std::vector<VkSpecializationMapEntry> entries_;
     VkSpecializationInfo specialization_;
@@ -175,6 +178,7 @@ VkPipelineDepthStencilStateCreateInfo depth_and_stencil_of(const PipelineDesc& d
 /// Vulkan judges winding as it looks in the picture, so the flipped viewport leaves it as the caller meant.
 VkPipelineRasterizationStateCreateInfo rasterization_of(const PipelineDesc& desc) {
     return {.sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+            .depthClampEnable = desc.depth.clamp,
             .cullMode = VkCullModeFlags(cull_modes[size_t(desc.cull)]),
             .frontFace = desc.front == Winding::clockwise ? VK_FRONT_FACE_CLOCKWISE : VK_FRONT_FACE_COUNTER_CLOCKWISE,
             .depthBiasEnable = desc.depth.bias != 0 || desc.depth.slope_bias != 0,
@@ -236,10 +240,11 @@ VkResult create_compute_pipeline(const LogicalDevice& gpu, const Stages& stages,
 }
 
 Result<Object<VkPipelineLayout>> make_pipeline_layout(const LogicalDevice& gpu, const core::PipelineRecord& record,
-                                                      const Pipeline& pipeline) {
-    ShortList<VkDescriptorSetLayout, max_groups + 1> sets;
+                                                      const Pipeline& pipeline, const LongConstants& long_constants) {
+    ShortList<VkDescriptorSetLayout, max_groups + 2> sets;
     for (const core::LayoutRecord* layout : record.layouts) sets.push_back(layout->as<Layout>().handle);
     if (pipeline.scissor_table) sets.push_back(pipeline.scissor_table->layout());
+    if (pipeline.long_constants_bytes != 0) sets.push_back(long_constants.layout());
     const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                           .setLayoutCount = uint32_t(sets.size()),
                                           .pSetLayouts = sets.begin(),
@@ -251,19 +256,24 @@ Result<Object<VkPipelineLayout>> make_pipeline_layout(const LogicalDevice& gpu, 
 } // namespace
 
 core::NativeResult make_pipeline(const LogicalDevice& gpu, const core::PipelineRecord& record,
-                                 const ScissorTable* scissor_table) {
+                                 const ScissorTable* scissor_table, const LongConstants& long_constants) {
     auto pipeline = std::make_unique<Pipeline>();
     if (record.scissors_in_shader) pipeline->scissor_table = scissor_table;
     pipeline->bind_point = record.compute ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS;
-    pipeline->constants.size = round_up(record.constants_bytes, 4);
 
-    Stages stages(gpu, record.desc.specialization);
+    Stages stages(gpu, *pipeline, record.desc.specialization);
     for (const Shader* shader : {&record.desc.vertex, &record.desc.fragment, &record.compute}) {
         if (!*shader) continue;
         VERSO_TRY(stages.add(shader->code()));
-        if (shader->code().reflection.constants_bytes != 0) pipeline->constants.stageFlags |= stages.infos.back().stage;
+        const bundle::Reflection& reflection = shader->code().reflection;
+        if (has_long_constants(reflection)) {
+            pipeline->long_constants_bytes = bundle::readable_constants(record.constants_bytes);
+        } else if (reflection.constants_bytes != 0) {
+            pipeline->constants.stageFlags |= stages.infos.back().stage;
+            pipeline->constants.size = std::max(pipeline->constants.size, round_up(reflection.constants_bytes, 4));
+        }
     }
-    VERSO_TRY_ASSIGN(pipeline->layout, make_pipeline_layout(gpu, record, *pipeline));
+    VERSO_TRY_ASSIGN(pipeline->layout, make_pipeline_layout(gpu, record, *pipeline, long_constants));
 
     VkPipeline handle = VK_NULL_HANDLE;
     const VkResult result = record.compute ? create_compute_pipeline(gpu, stages, pipeline->layout, handle)
@@ -285,7 +295,7 @@ Result<VkPipeline> pipeline_with_scissor_test(const LogicalDevice& gpu, const co
     if (VkPipeline(patched) != VK_NULL_HANDLE) return VkPipeline(patched);
 
     const PipelineDesc& desc = record.desc;
-    Stages stages(gpu, desc.specialization);
+    Stages stages(gpu, pipeline, desc.specialization);
     VERSO_TRY(stages.add(desc.vertex.code()));
     VERSO_TRY(stages.add(core::with_scissor_test(desc).code()));
     VkPipeline handle = VK_NULL_HANDLE;

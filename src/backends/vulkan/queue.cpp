@@ -24,8 +24,8 @@ Result<Queue::CommandSlot> Queue::make_slot() const {
 }
 
 Result<VkCommandBuffer> Queue::begin() {
-    VERSO_TRY_ASSIGN(const uint64_t done, reached());
-    if (ring_.empty() || ring_[oldest_].number > done) {
+    VERSO_TRY_ASSIGN(last_seen_done_, reached());
+    if (ring_.empty() || ring_[oldest_].number > last_seen_done_) {
         VERSO_TRY_ASSIGN(CommandSlot slot, make_slot());
         const std::scoped_lock lock(ring_mutex_);
         ring_.insert(ring_.begin() + ptrdiff_t(oldest_), std::move(slot));

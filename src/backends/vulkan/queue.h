@@ -31,6 +31,8 @@ public:
     Result<uint64_t> reached() const;
     /// As `reached`, once the driver has confirmed that the work was not lost.
     Result<uint64_t> finished();
+    /// What `reached` gave at the last `begin`.
+    uint64_t last_seen_done() const { return last_seen_done_; }
     /// The first number submitted here after `number`, or 0.
     uint64_t first_after(uint64_t number) const;
     /// The last number submitted here that is at most `number`, or 0 if all such are done and forgotten.
@@ -55,7 +57,7 @@ private:
     VkQueue queue_;
     uint32_t family_;
     Object<VkSemaphore> timeline_;
-    uint64_t last_submitted_ = 0;
+    uint64_t last_submitted_ = 0, last_seen_done_ = 0;
     std::atomic<uint64_t> last_confirmed_ = 0;
     mutable std::atomic<bool> lost_ = false;
 

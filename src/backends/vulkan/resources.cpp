@@ -71,7 +71,7 @@ VkBufferUsageFlags buffer_usage_of(Usage usage) {
 VkImageUsageFlags image_usage_of(const TextureInfo& info) {
     const VkImageUsageFlags attachment = attachment_usage_of(info.format);
     if (info.storage == Storage::transient) return attachment | VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT;
-    if (info.samples > 1) return attachment;
+    if (info.samples > 1) return attachment | (has(info.usage, Usage::sampled) ? VK_IMAGE_USAGE_SAMPLED_BIT : 0);
 
     // Reads need no usage flag, and core's pack shader samples.
     VkImageUsageFlags flags =
@@ -83,7 +83,7 @@ VkImageUsageFlags image_usage_of(const TextureInfo& info) {
 
 VkImageCreateFlags image_flags_of(const TextureInfo& info) {
     VkImageCreateFlags flags = 0;
-    if (info.type == TextureType::cube) flags |= VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT;
+    if (has_faces(info.type)) flags |= VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT;
     if (info.type == TextureType::volume && has(info.usage, Usage::target))
         flags |= VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT;
     if (info_of(info.format).twin != Format::none) flags |= VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;
@@ -104,7 +104,7 @@ Result<void> check_supported(const PhysicalDevice& physical, const VkImageCreate
 }
 
 constexpr std::array view_types{VK_IMAGE_VIEW_TYPE_2D, VK_IMAGE_VIEW_TYPE_2D_ARRAY, VK_IMAGE_VIEW_TYPE_3D,
-                                VK_IMAGE_VIEW_TYPE_CUBE};
+                                VK_IMAGE_VIEW_TYPE_CUBE, VK_IMAGE_VIEW_TYPE_CUBE_ARRAY};
 constexpr std::array address_modes{VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE, VK_SAMPLER_ADDRESS_MODE_REPEAT,
                                    VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT};
 

@@ -55,6 +55,8 @@ inline VkBuffer handle_of(const core::StagingRecord* staging) { return staging->
 inline VkImage handle_of(const core::TextureRecord* texture) { return texture->as<Image>().handle; }
 inline VkQueryPool handle_of(const core::QuerySetRecord* set) { return set->as<QuerySet>().handle; }
 
+constexpr VkImageLayout read_only_depth_layout = VK_IMAGE_LAYOUT_DEPTH_STENCIL_READ_ONLY_OPTIMAL;
+
 /// All the aspects that a format has.
 VkImageAspectFlags aspects_of(Format format);
 VkImageUsageFlags attachment_usage_of(Format format);

@@ -1,5 +1,6 @@
 #include "backends/vulkan/scissor_table.h"
 
+#include "backends/vulkan/bindings.h"
 #include "core/seam/scissor_patch.h"
 
 #include <cstring>
@@ -32,36 +33,11 @@ Result<void> ScissorTable::fill(Allocator& allocator) {
 
 Result<void> ScissorTable::make_set() {
     constexpr VkDescriptorType type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
-    constexpr std::string_view action = "make a group";
     const std::array<VkDescriptorSetLayoutBinding, 2> bindings{
         {{corner::slots[0], type, 1, VK_SHADER_STAGE_FRAGMENT_BIT},
          {corner::slots[1], type, 1, VK_SHADER_STAGE_FRAGMENT_BIT}}};
-    const VkDescriptorSetLayoutCreateInfo layout{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                                                 .bindingCount = bindings.size(),
-                                                 .pBindings = bindings.data()};
-    VERSO_TRY_ASSIGN(layout_,
-                     gpu_.make(gpu_.vkCreateDescriptorSetLayout, gpu_.vkDestroyDescriptorSetLayout, layout, action));
-
-    const VkDescriptorPoolSize needs{type, bindings.size()};
-    const VkDescriptorPoolCreateInfo pool{
-        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 1, .pPoolSizes = &needs};
-    VERSO_TRY_ASSIGN(pool_, gpu_.make(gpu_.vkCreateDescriptorPool, gpu_.vkDestroyDescriptorPool, pool, action));
-    const VkDescriptorSetAllocateInfo one{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-                                          .descriptorPool = pool_,
-                                          .descriptorSetCount = 1,
-                                          .pSetLayouts = layout_.address()};
-    VERSO_TRY(check(gpu_.vkAllocateDescriptorSets(gpu_.handle, &one, &set_), action));
-
-    const VkDescriptorBufferInfo block{buffer_->handle, 0, corner::block_bytes};
-    for (const uint32_t slot : corner::slots) {
-        const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                         .dstSet = set_,
-                                         .dstBinding = slot,
-                                         .descriptorCount = 1,
-                                         .descriptorType = type,
-                                         .pBufferInfo = &block};
-        gpu_.vkUpdateDescriptorSets(gpu_.handle, 1, &write, 0, nullptr);
-    }
+    VERSO_TRY_ASSIGN(layout_, make_set_layout(gpu_, bindings));
+    VERSO_TRY_ASSIGN(set_, make_dynamic_set(gpu_, layout_, bindings, {buffer_->handle, 0, corner::block_bytes}, pool_));
     return {};
 }
 

@@ -21,6 +21,7 @@ namespace verso::webgpu {
     X(CommandEncoderCopyTextureToTexture) X(CommandEncoderFinish) X(CommandEncoderRelease) \
     X(CommandEncoderResolveQuerySet) X(ComputePassEncoderDispatchWorkgroups) X(ComputePassEncoderEnd) \
     X(ComputePassEncoderRelease) X(ComputePassEncoderSetBindGroup) X(ComputePassEncoderSetPipeline) \
+    X(ComputePassEncoderDispatchWorkgroupsIndirect) \
     X(ComputePipelineRelease) X(DeviceCreateBindGroup) X(DeviceCreateBindGroupLayout) X(DeviceCreateBuffer) \
     X(DeviceCreateCommandEncoder) X(DeviceCreateComputePipeline) X(DeviceCreatePipelineLayout) \
     X(DeviceCreateQuerySet) X(DeviceCreateRenderPipeline) X(DeviceCreateSampler) X(DeviceCreateShaderModule) \

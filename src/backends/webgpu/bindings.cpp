@@ -65,7 +65,8 @@ void describe(const core::LayoutRecord::Entry& entry, Unfiltered unfiltered,
     case BindingKind::combined_sampler:
     case BindingKind::texture:
         resource.texture = {.sampleType = sample_type(use, (unfiltered & texture_bit(use.slot)) != 0),
-                            .viewDimension = translate(use.texture_type)};
+                            .viewDimension = translate(use.texture_type),
+                            .multisampled = use.multisampled};
         break;
     case BindingKind::storage_image:
         resource.storageTexture = {.access = storage_access(use),
@@ -179,7 +180,9 @@ ConstantsBuffer::ConstantsBuffer(WGPUDevice device, WGPUQueue queue, const Adapt
 void ConstantsBuffer::replace_buffer(size_t least_bytes) {
     upload(); // The commands recorded so far keep the old buffer alive.
     capacity_ = std::max({size_t(64) << 10, std::min(2 * capacity_, size_t(64) << 20), least_bytes});
-    buffer_ = make_buffer(device_, capacity_, WGPUBufferUsage_Uniform | WGPUBufferUsage_CopyDst, "constants");
+    // The binding is always of the longest constants, wherever they start.
+    buffer_ = make_buffer(device_, capacity_ + max_constants_bytes, WGPUBufferUsage_Uniform | WGPUBufferUsage_CopyDst,
+                          "constants");
     uploaded_.clear();
     const std::array<WGPUBindGroupEntry, 3> entries{
         {{.buffer = buffer_.get(), .size = max_constants_bytes},

@@ -15,6 +15,11 @@ constexpr std::pair<Feature, WGPUFeatureName> optional_features[] = {
     {Feature::bc_textures, WGPUFeatureName_TextureCompressionBC},
     {Feature::etc2_textures, WGPUFeatureName_TextureCompressionETC2},
     {Feature::astc_textures, WGPUFeatureName_TextureCompressionASTC},
+    {Feature::depth_clamp, WGPUFeatureName_DepthClipControl},
+    {Feature::clip_distances, WGPUFeatureName_ClipDistances},
+#ifndef __EMSCRIPTEN__
+    {Feature::primitive_id, WGPUFeatureName(WGPUNativeFeature_ShaderPrimitiveIndex)},
+#endif
 };
 
 AdapterType type_of(WGPUAdapterType type) {
@@ -47,7 +52,9 @@ Limits limits_of(WGPUAdapter adapter) {
             .workgroup_size = {limits.maxComputeWorkgroupSizeX, limits.maxComputeWorkgroupSizeY,
                                limits.maxComputeWorkgroupSizeZ},
             .workgroups = limits.maxComputeWorkgroupsPerDimension,
-            .shared_memory_bytes = limits.maxComputeWorkgroupStorageSize};
+            .shared_memory_bytes = limits.maxComputeWorkgroupStorageSize,
+            .color_targets = std::min(limits.maxColorAttachments, max_color_targets),
+            .color_target_bytes = limits.maxColorAttachmentBytesPerSample};
 }
 
 } // namespace
@@ -64,6 +71,9 @@ AdapterInfo describe(WGPUAdapter adapter) {
     if (info.name.empty()) info.name = text_of(native.vendor) + " " + text_of(native.architecture); // In a browser.
     wgpu().AdapterInfoFreeMembers(native);
     info.limits.uniform_buffers_per_stage -= core::scissor_corner::uniform_buffers_on(info);
+    for (const Feature lacking :
+         {Feature::multisampled_32_bit, Feature::extended_storage_formats, Feature::primitive_id})
+        info.features.set(lacking, false);
     for (const auto& [feature, name] : optional_features)
         info.features.set(feature, wgpu().AdapterHasFeature(adapter, name));
     return info;

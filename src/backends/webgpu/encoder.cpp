@@ -59,6 +59,7 @@ WGPURenderPassColorAttachment attachment_of(const command::BeginPass::ColorTarge
 }
 
 WGPURenderPassDepthStencilAttachment attachment_of(const command::BeginPass::DepthTarget& depth) {
+    if (depth.read_only) return {.view = attachment_view(depth.target), .depthReadOnly = true, .stencilReadOnly = true};
     WGPURenderPassDepthStencilAttachment attachment{.view = attachment_view(depth.target),
                                                     .depthLoadOp = load_op(depth.clear.has_value()),
                                                     .depthStoreOp = store_op(depth),
@@ -228,8 +229,12 @@ public:
         call(render_.get(), buffer_of(draw.buffer), draw.offset);
     }
     void operator()(const command::Dispatch& dispatch) {
-        api_.ComputePassEncoderSetPipeline(compute(), pipeline_->compute({.unfiltered = variant_.unfiltered}));
+        bind_compute_pipeline();
         api_.ComputePassEncoderDispatchWorkgroups(compute(), dispatch.x, dispatch.y, dispatch.z);
+    }
+    void operator()(const command::DispatchIndirect& dispatch) {
+        bind_compute_pipeline();
+        api_.ComputePassEncoderDispatchWorkgroupsIndirect(compute(), buffer_of(dispatch.buffer), dispatch.offset);
     }
 
 private:
@@ -262,6 +267,10 @@ private:
             api_.RenderPassEncoderSetBindGroup(render_.get(), index, group, offsets.size(), offsets.data());
         else
             api_.ComputePassEncoderSetBindGroup(compute(), index, group, offsets.size(), offsets.data());
+    }
+
+    void bind_compute_pipeline() {
+        api_.ComputePassEncoderSetPipeline(compute(), pipeline_->compute({.unfiltered = variant_.unfiltered}));
     }
 
     void bind_render_pipeline() {

@@ -14,6 +14,7 @@ namespace {
 std::string wgsl_for(const core::PipelineRecord& record, const Shader& shader) {
     using namespace bundle::wgsl;
     std::string wgsl = shader.code().wgsl;
+    if (!in_browser && wgsl.starts_with(primitive_id_directive)) wgsl.erase(0, primitive_id_directive.size());
     for (const Specialization& value : record.desc.specialization) {
         const std::string prefix = specialization_prefix(value.id);
         if (const size_t at = wgsl.find(prefix); at != std::string::npos)
@@ -179,7 +180,7 @@ Ref<WGPURenderPipeline> Pipeline::make_render(const PipelineVariant& variant) co
                                      .entryPoint = view_of("main"),
                                      .targetCount = output.targets.size(),
                                      .targets = output.targets.begin()};
-    const WGPURenderPipelineDescriptor descriptor{
+    WGPURenderPipelineDescriptor descriptor{
         .label = view_of(record_.label),
         .layout = layout.get(),
         .vertex = {.module = vertex_.get(),
@@ -194,6 +195,7 @@ Ref<WGPURenderPipeline> Pipeline::make_render(const PipelineVariant& variant) co
         .depthStencil = desc.depth.format == Format::none ? nullptr : &depth_stencil,
         .multisample = {.count = desc.samples, .mask = ~0u, .alphaToCoverageEnabled = desc.alpha_to_coverage},
         .fragment = fragment.module != nullptr ? &fragment : nullptr};
+    if (desc.depth.clamp) unclip_depth(descriptor.primitive);
     return Ref<WGPURenderPipeline>(wgpu().DeviceCreateRenderPipeline(device_, &descriptor));
 }
 

@@ -21,7 +21,9 @@ WGPUBufferUsage usage_of(const core::BufferRecord& record) {
 }
 
 WGPUTextureUsage usage_of(const TextureInfo& info) {
-    if (info.samples > 1 || info.storage == Storage::transient) return WGPUTextureUsage_RenderAttachment;
+    if (info.samples > 1 || info.storage == Storage::transient)
+        return WGPUTextureUsage_RenderAttachment |
+               (has(info.usage, Usage::sampled) ? WGPUTextureUsage_TextureBinding : 0);
     // Any texture may be read, and core's reads both copy and sample.
     WGPUTextureUsage usage = WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst | WGPUTextureUsage_TextureBinding;
     if (has(info.usage, Usage::target) || info_of(info.format).is_depth()) usage |= WGPUTextureUsage_RenderAttachment;

@@ -110,6 +110,7 @@ WGPUTextureViewDimension translate(TextureType type) {
     case TextureType::array: return WGPUTextureViewDimension_2DArray;
     case TextureType::volume: return WGPUTextureViewDimension_3D;
     case TextureType::cube: return WGPUTextureViewDimension_Cube;
+    case TextureType::cube_array: return WGPUTextureViewDimension_CubeArray;
     }
     return {};
 }

@@ -11,6 +11,7 @@
 #include "compiler/essl/lower.h"
 #include "compiler/flatten.h"
 #include "compiler/optimize.h"
+#include "compiler/storage_formats.h"
 #include "spirv/index_clamp.h"
 
 #include <algorithm>
@@ -25,7 +26,8 @@ uint32_t placeholder_for(uint32_t set, uint32_t slot) { return 1000 + set * bund
 
 class Writer : public spirv_cross::CompilerGLSL {
 public:
-    Writer(const Words& words, Stage stage, uint32_t version) : CompilerGLSL(words), stage_(stage) {
+    Writer(const Words& words, Stage stage, uint32_t version, bool has_long_constants)
+        : CompilerGLSL(words), stage_(stage) {
         options.es = true;
         options.version = version;
         options.force_zero_initialized_variables = true;
@@ -43,8 +45,8 @@ public:
             set_name(image.id, name_of(image.id)), hold_binding_point(image.id);
         for (const auto& block : resources.uniform_buffers) unset_decoration(block.id, spv::DecorationBinding);
         for (const auto& block : resources.push_constant_buffers) {
-            set_name(block.id, "constants");
-            set_name(block.base_type_id, "Constants");
+            set_name(block.id, has_long_constants ? "long_constants" : "constants");
+            set_name(block.base_type_id, has_long_constants ? "LongConstants" : "Constants");
             set_member_name(block.base_type_id, 0, "words");
         }
     }
@@ -132,6 +134,20 @@ private:
     std::unordered_map<Id, std::string> block_names_, qualifiers_;
 };
 
+/// SPIRV-Cross refuses the extended formats in ESSL, so it is shown this one, which the text then has replaced.
+StorageFormat stand_in_for(Format format) {
+    return names_of(names_of(format).glsl.ends_with("ui") ? Format::rgba32ui : Format::rgba32f);
+}
+
+Words with_stand_in_formats(const Words& words) {
+    Module module(words);
+    for (Instruction& type : module.globals) {
+        const Format format = type.op == spv::OpTypeImage ? storage_format_of(type[6]).format : Format::none;
+        if (bundle::is_extended(format)) type.operands[6] = stand_in_for(format).spirv;
+    }
+    return module.words();
+}
+
 Result<Words> lowered(const bundle::ShaderCode& code) {
     Module module(code.spirv);
     // ESSL's plain derivatives may be coarse or fine, and a coarse one may always be fine.
@@ -155,18 +171,25 @@ Result<Words> lowered(const bundle::ShaderCode& code) {
 Result<Essl> write_as(uint32_t version, const Words& words, const bundle::ShaderCode& code) {
     std::string body;
     try {
-        body = Writer(words, code.stage, version).compile();
+        body = Writer(words, code.stage, version, has_long_constants(code.reflection)).compile();
     } catch (const std::exception& error) {
         return Error{ErrorCode::bad_shader, error.what()};
     }
     body.erase(0, body.find('\n') + 1);
+    constexpr std::string_view left_to_back_end = "#extension GL_EXT_clip_cull_distance : require\n";
+    if (const size_t at = body.find(left_to_back_end); at != body.npos) body.erase(at, left_to_back_end.size());
     if (const size_t at = body.find("#extension"); at != body.npos)
         return fail(ErrorCode::bad_shader, "it needs \"{}\"", body.substr(at, body.find('\n', at) - at));
 
     for (const bundle::BindingUse& binding : code.reflection.bindings) {
         const std::string placeholder = "binding = " + std::to_string(placeholder_for(binding.set, binding.slot));
-        if (const size_t at = body.find(placeholder); at != body.npos)
-            body.replace(at, placeholder.size(), "binding = " + names::storage_macro(binding.set, binding.slot));
+        const size_t at = body.find(placeholder);
+        if (at == body.npos) continue;
+        if (const Format format = binding.storage_format; bundle::is_extended(format)) {
+            const std::string_view stand_in = stand_in_for(format).glsl;
+            body.replace(body.find(stand_in, at), stand_in.size(), names_of(format).glsl);
+        }
+        body.replace(at, placeholder.size(), "binding = " + names::storage_macro(binding.set, binding.slot));
     }
     std::string head = "precision highp float;\nprecision highp int;\n";
     if (code.stage == Stage::vertex) head.append("uniform ivec2 ").append(names::base_indices).append(";\n");
@@ -176,10 +199,17 @@ Result<Essl> write_as(uint32_t version, const Words& words, const bundle::Shader
 } // namespace
 
 Result<Essl> write_essl(const bundle::ShaderCode& code) {
-    VERSO_TRY_ASSIGN(const Words words, lowered(code));
+    VERSO_TRY_ASSIGN(Words words, lowered(code));
+    const bundle::Reflection& reflection = code.reflection;
+    const auto binds = [&](const auto& matches) { return std::ranges::any_of(reflection.bindings, matches); };
+    if (binds([](const auto& use) { return bundle::is_extended(use.storage_format); }))
+        words = with_stand_in_formats(words);
+    if (reflection.reads_primitive_id ||
+        binds([](const auto& use) { return use.texture_type == TextureType::cube_array; }))
+        return write_as(320, words, code);
     // SPIRV-Cross refuses the rest of what 3.00 lacks, but would write these.
-    const bool needs_310 = code.stage == Stage::compute || code.reflection.early_fragment_tests ||
-                           std::ranges::any_of(code.reflection.bindings, bundle::is_storage);
+    const bool needs_310 = code.stage == Stage::compute || reflection.early_fragment_tests ||
+                           binds(bundle::is_storage) || binds(&bundle::BindingUse::multisampled);
     if (!needs_310)
         if (Result<Essl> essl = write_as(300, words, code)) return essl;
     return write_as(310, words, code);

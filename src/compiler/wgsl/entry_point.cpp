@@ -17,6 +17,7 @@ constexpr BuiltInInput built_in_inputs[] = {
     {spv::BuiltInInstanceIndex, "instance_index", "u32"},
     {spv::BuiltInFragCoord, "position", "vec4f"},
     {spv::BuiltInFrontFacing, "front_facing", "bool"},
+    {spv::BuiltInPrimitiveId, "primitive_index", "u32"},
     {spv::BuiltInNumWorkgroups, "num_workgroups", "vec3u"},
     {spv::BuiltInWorkgroupId, "workgroup_id", "vec3u"},
     {spv::BuiltInLocalInvocationId, "local_invocation_id", "vec3u"},
@@ -108,6 +109,8 @@ private:
             add_member(invariant ? "@builtin(position) @invariant" : "@builtin(position)", "vec4f",
                        position ? Memory::name_of(position->id) : "vec4f()");
         }
+        if (const spirv::Variable* distances = built_in(spv::BuiltInClipDistance))
+            add_member("@builtin(clip_distances)", program_.type(distances->type), Memory::name_of(distances->id));
         if (const spirv::Variable* depth = built_in(spv::BuiltInFragDepth))
             add_member("@builtin(frag_depth)", "f32", Memory::name_of(depth->id));
     }

@@ -1,6 +1,7 @@
 #include "compiler/wgsl/images.h"
 
 #include "bundle/wgsl_interface.h"
+#include "compiler/storage_formats.h"
 
 #include <algorithm>
 
@@ -22,39 +23,27 @@ struct Extras {
         gradient_x = take(spv::ImageOperandsGradMask);
         gradient_y = take(spv::ImageOperandsGradMask);
         offset = take(spv::ImageOperandsConstOffsetMask);
+        sample = take(spv::ImageOperandsSampleMask);
     }
 
-    Id bias, level, gradient_x, gradient_y, offset;
+    Id bias, level, gradient_x, gradient_y, offset, sample;
 };
 
 uint32_t axes_of(const BindingUse& use) {
-    return use.texture_type == TextureType::volume || use.texture_type == TextureType::cube ? 3 : 2;
+    return use.texture_type == TextureType::volume || has_faces(use.texture_type) ? 3 : 2;
 }
 
-const char* storage_format(Format format) {
-    switch (format) {
-    case Format::rgba8: return "rgba8unorm";
-    case Format::rgba16f: return "rgba16float";
-    case Format::r32f: return "r32float";
-    case Format::rgba32f: return "rgba32float";
-    case Format::rgba8ui: return "rgba8uint";
-    case Format::rgba16ui: return "rgba16uint";
-    case Format::r32ui: return "r32uint";
-    case Format::rgba32ui: return "rgba32uint";
-    case Format::r32i: return "r32sint";
-    case Format::rgba32i: return "rgba32sint";
-    default: refuse("storage images of this format");
-    }
+bool is_array(const BindingUse& use) {
+    return use.texture_type == TextureType::array || use.texture_type == TextureType::cube_array;
 }
 
 std::string texture_type(const BindingUse& use) {
-    const char* shape = use.texture_type == TextureType::cube     ? "cube"
-                        : use.texture_type == TextureType::volume ? "3d"
-                        : use.texture_type == TextureType::array  ? "2d_array"
-                                                                  : "2d";
+    const char* shape = use.multisampled
+                            ? "multisampled_2d"
+                            : std::array{"2d", "2d_array", "3d", "cube", "cube_array"}.at(size_t(use.texture_type));
     if (use.kind == BindingKind::storage_image) {
         const char* access = std::array{"read", "write", "read_write"}.at(size_t(bundle::wgsl::access_of(use)));
-        return fmt::format("texture_storage_{}<{}, {}>", shape, storage_format(use.storage_format), access);
+        return fmt::format("texture_storage_{}<{}, {}>", shape, names_of(use.storage_format).wgsl, access);
     }
     if (use.shadow) return fmt::format("texture_depth_{}", shape);
     return fmt::format("texture_{}<{}>", shape, numeric_type(use.texel_type));
@@ -146,7 +135,7 @@ std::string Images::sample(const Instruction& instruction) {
     const std::string coordinates = program_.value(operands.at(1));
     const std::string further = coordinates + swizzle(axes_of(use), 1), division = projects ? " / " + further : "";
     Texts arguments{texture_of(image), sampler_of(image), coordinates + swizzle(0, axes_of(use)) + division};
-    if (use.texture_type == TextureType::array) arguments.push_back(fmt::format("i32(round({}))", further));
+    if (is_array(use)) arguments.push_back(fmt::format("i32(round({}))", further));
     if (compares) arguments.push_back(program_.value(operands.at(2)) + division);
     const std::string offset =
         extras.offset ? call(numeric_type(ScalarType::signed_integer, axes_of(use)), {program_.literal(extras.offset)})
@@ -193,7 +182,7 @@ std::string Images::sample(const Instruction& instruction) {
 /// and wraps it as the sampler says.
 std::string Images::sample_integers(Id image, Texts arguments, const std::string& offset) {
     const std::string size = program_.let(fmt::format("vec2f(textureDimensions({}))", texture_of(image)));
-    const bool cube = use_of(image).texture_type == TextureType::cube;
+    const bool cube = has_faces(use_of(image).texture_type);
     if (cube) program_.declare(aim_in_cube);
     arguments[2] = program_.let(cube ? call("aim_in_cube", {arguments[2], size + ".x"})
                                      : fmt::format("(floor({1} * {0}) + 1) / {0}", size, arguments[2]));
@@ -217,7 +206,8 @@ std::string Images::fetch(const Instruction& instruction) {
     const Id image = instruction.operands.at(0);
     const Extras extras(instruction, 2);
     Texts arguments = texel_arguments(image, instruction.operands.at(1), extras.offset);
-    if (instruction.op == spv::OpImageFetch) arguments.push_back(extras.level ? program_.value(extras.level) : "0");
+    const Id last = extras.sample ? extras.sample : extras.level;
+    if (instruction.op == spv::OpImageFetch) arguments.push_back(last ? program_.value(last) : "0");
     const uint32_t components = program_.components_of(instruction.type);
     return as_color(use_of(image), call("textureLoad", arguments)) + (components < 4 ? swizzle(0, components) : "");
 }
@@ -227,8 +217,7 @@ std::string Images::size(const Instruction& instruction) {
     Texts arguments{texture_of(image)};
     if (instruction.op == spv::OpImageQuerySizeLod) arguments.push_back(program_.value(instruction.operands.at(1)));
     std::string sides = call("textureDimensions", arguments);
-    if (use_of(image).texture_type == TextureType::array)
-        sides = call("vec3u", {sides, call("textureNumLayers", {arguments[0]})});
+    if (is_array(use_of(image))) sides = call("vec3u", {sides, call("textureNumLayers", {arguments[0]})});
     return call(program_.type(instruction.type), {sides});
 }
 

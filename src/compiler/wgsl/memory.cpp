@@ -61,7 +61,8 @@ void Memory::share_tables() {
         if (variable.storage == spv::StorageClassFunction || variable.storage == spv::StorageClassPrivate)
             contents[variable.id] = variable.initializer;
     spirv::for_each_statement(module_.body, [&](const spirv::Statement& statement) {
-        const auto& [op, type, result, operands] = statement.instruction;
+        const spv::Op op = statement.instruction.op;
+        const auto& operands = statement.instruction.operands;
         const bool has_out_parameter =
             op == spv::OpExtInst && (operands.at(1) == GLSLstd450Modf || operands.at(1) == GLSLstd450Frexp);
         if (op != spv::OpStore && op != spv::OpCopyMemory && !has_out_parameter) return;

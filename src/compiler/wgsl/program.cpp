@@ -168,7 +168,9 @@ void Program::close() {
 }
 
 std::string Program::finish(const std::string& signature) const {
-    std::string text = joined(declarations_, "\n") + "\n" + signature + " {\n";
+    std::string text(reflection.reads_primitive_id ? bundle::wgsl::primitive_id_directive : "");
+    if (reflection.clip_distances != 0) text += "enable clip_distances;\n";
+    text += joined(declarations_, "\n") + "\n" + signature + " {\n";
     for (const std::string& variable : variables_) text.append(" ").append(variable).append("\n");
     for (const auto& [depth, content] : lines_)
         if (!content.empty()) text.append(depth, ' ').append(content).append("\n");

@@ -33,16 +33,57 @@ Buffer computed(Trial& t, Bytes contents, Usage usage) {
     return result;
 }
 
-Task<void> each_invocation_knows_its_ids(Trial& t) {
+/// What ids.comp writes in 5 by 3 by 2 workgroups.
+Numbers expected_ids() {
     Numbers expected;
     for (uint32_t z = 0; z < 3 * 2; ++z)
         for (uint32_t y = 0; y < 2 * 3; ++y)
             for (uint32_t x = 0; x < 4 * 5; ++x)
                 expected.insert(expected.end(), {x % 4 + y % 2 * 10 + z % 3 * 100, x / 4 + y / 2 * 10 + z / 3 * 100,
                                                  x % 4 + y % 2 * 4 + z % 3 * 8, 235});
+    return expected;
+}
+
+Task<void> each_invocation_knows_its_ids(Trial& t) {
+    Numbers expected = expected_ids();
     Buffer ids = storage(t, Blob(4 * expected.size()));
     dispatch(t, "ids.comp", {{.buffer = ids}}, 5, 3, 2);
     co_await expect_numbers(t, ids, expected);
+}
+
+Task<void> a_dispatch_may_write_the_counts_of_another(Trial& t) {
+    Numbers expected = expected_ids(), none(expected.size());
+    std::array<IndirectDispatch, 2> both{{{4, 0, 1}, {5, 3, 2}}};
+    Buffer counts = computed(t, bytes_of(both), Usage::indirect), ids = storage(t, bytes_of(none));
+    Dispatch indirect{
+        .pipeline = t.compute_pipeline("ids.comp"), .groups = {t.group({{.buffer = ids}})}, .indirect = counts};
+    t.device.dispatch(indirect).value();
+    co_await expect_numbers(t, ids, none);
+    indirect.indirect.offset = sizeof(IndirectDispatch);
+    t.device.dispatch(indirect).value();
+    co_await expect_numbers(t, ids, expected);
+}
+
+void wrong_indirect_dispatches_are_refused(Trial& t) {
+    Buffer counts = storage(t, Blob(256), Usage::indirect), ids = storage(t, Blob(256));
+    Dispatch indirect{.pipeline = t.compute_pipeline("ids.comp"), .groups = {t.group({{.buffer = ids}})}};
+    indirect.indirect = {counts, 248};
+    t.expect_error(t.device.dispatch(indirect), ErrorCode::bad_range);
+    indirect.indirect = ids;
+    t.expect_error(t.device.dispatch(indirect), ErrorCode::missing_usage, "Usage::indirect");
+    indirect.indirect = counts;
+    indirect.groups = {t.group({{.buffer = counts}})};
+    t.expect_error(t.device.dispatch(indirect), ErrorCode::feedback_loop);
+}
+
+Task<void> dispatches_take_long_constants(Trial& t) {
+    Blob first = noise(1024, 1), second = noise(1024, 2);
+    Buffer first_copy = storage(t, Blob(1024)), second_copy = storage(t, Blob(1024));
+    ComputePipelineHandle copying = t.compute_pipeline("long_constants.comp");
+    t.device.dispatch({copying, {t.group({{.buffer = first_copy}})}, first}).value();
+    t.device.dispatch({copying, {t.group({{.buffer = second_copy}})}, second}).value();
+    co_await t.expect_read(t.device.read_buffer(first_copy, 0, 1024), first);
+    co_await t.expect_read(t.device.read_buffer(second_copy, 0, 1024), second);
 }
 
 Task<void> dispatches_see_those_before_them(Trial& t) {
@@ -216,6 +257,19 @@ Task<void> a_dispatch_may_write_an_indirect_draw(Trial& t) {
     co_await t.expect_texture(seen, sketch("rrrrrrrr/......../......../........"));
 }
 
+Task<void> a_dispatch_may_write_indices(Trial& t) {
+    Numbers top_row{6, 7, 8, 9, 10, 11}, bottom_row{12, 13, 14, 15, 16, 17};
+    Buffer indices = computed(t, bytes_of(top_row), Usage::index), later = storage(t, bytes_of(bottom_row));
+    Draw draw{.pipeline = t.pipeline(),
+              .mesh = t.mesh(cover(blue) + rectangle({0, 0, 8, 1}, red) + rectangle({0, 3, 8, 1}, green))};
+    draw.mesh.indices = indices;
+    draw.mesh.count = 6;
+    Texture seen = t.drawn({draw});
+    dispatch(t, "copy.comp", {{.slot = 0, .buffer = later}, {.slot = 1, .buffer = indices}}, 6);
+    t.render(over(seen), {draw});
+    co_await t.expect_texture(seen, sketch("rrrrrrrr/......../......../gggggggg"));
+}
+
 Task<void> each_fragment_writes_storage_once(Trial& t) {
     Buffer counter = storage(t, Blob(4));
     t.drawn({{.pipeline = t.pipeline({.fragment = shader("storage_count.frag")}),
@@ -261,6 +315,10 @@ Chapter compute_checks() {
             VERSO_CHECK(draws_see_what_a_dispatch_wrote, .needs = {Feature::fragment_storage}),
             VERSO_CHECK(vertex_shaders_see_what_a_dispatch_wrote, .needs = {Feature::vertex_storage}),
             VERSO_CHECK(a_dispatch_may_write_an_indirect_draw, .needs = {Feature::indirect_draws}),
+            VERSO_CHECK(a_dispatch_may_write_the_counts_of_another, .needs = {Feature::indirect_draws}),
+            VERSO_CHECK(wrong_indirect_dispatches_are_refused, .needs = {Feature::indirect_draws}),
+            VERSO_CHECK(a_dispatch_may_write_indices),
+            VERSO_CHECK(dispatches_take_long_constants),
             VERSO_CHECK(each_fragment_writes_storage_once, .needs = {Feature::fragment_storage}),
             VERSO_CHECK(wrong_dispatches_are_refused),
         }};

@@ -136,6 +136,54 @@ Task<void> a_bad_asset_costs_one_texture(Trial& t) {
     co_await expect_cube(t, 2, 2, coded);
 }
 
+Task<void> an_array_keeps_its_cubes_apart(Trial& t) {
+    Texture cubes = t.texture({.size = {2, 2},
+                               .type = TextureType::cube_array,
+                               .layers = 18,
+                               .levels = 2,
+                               .usage = Usage::sampled | Usage::target});
+    std::vector<Vec4> directions;
+    std::vector<Rgba> expected;
+    for (uint32_t level = 0; level < 2; ++level)
+        for (uint32_t layer = 0; layer < 18; ++layer) {
+            Picture face = pattern(level_size({2, 2}, level), 18 * level + layer);
+            if (level == 0)
+                t.device.write_texture(cubes, {.layer = layer}, face.bytes()).value();
+            else
+                t.render({.color = {{.texture = cubes, .clear = color_of(face.at(0, 0)), .level = 1, .layer = layer}}});
+            const uint32_t cube = layer / 6, side = face.size.width;
+            for (uint32_t i = 0; i < side * side; ++i) {
+                directions.push_back(
+                    direction(layer % 6, center(i % side, side), center(i / side, side), float(cube + 16 * level)));
+                expected.push_back(face.pixels[i]);
+                expected.back().a = 3; // How many cubes there are.
+            }
+        }
+    Texture seen = t.probe("sample_cube_array.frag", {{.texture = cubes, .sampler = t.nearest_sampler()}}, directions);
+    co_await t.expect_texture(seen, strip(expected));
+    Picture written = pattern({2, 2}, 13);
+    TexturePart part{.layer = 13};
+    co_await t.expect_read(t.device.read_texels(cubes, part), written);
+}
+
+Task<void> an_array_filters_across_the_faces_of_one_cube(Trial& t) {
+    Texture cubes = t.texture({.size = {1, 1}, .type = TextureType::cube_array, .layers = 12});
+    for (uint32_t layer = 0; layer < 12; ++layer) {
+        Rgba color = layer < 6 ? blue : layer == 6 ? red : green;
+        t.device.write_texture(cubes, {.layer = layer}, bytes_of(color)).value();
+    }
+    // Toward the edge between +X and +Z. A cube past the last is the last.
+    std::vector<Vec4> directions{{1, 0, 1, 0}, {1, 0, 1, 1}, {1, 0, 1, 5}};
+    Texture seen = t.probe("sample_cube_array.frag", {{.texture = cubes, .sampler = t.sampler()}}, directions);
+    Picture expected = strip({{0, 0, 255, 2}, {128, 128, 0, 2}, {128, 128, 0, 2}});
+    co_await t.expect_texture(seen, expected, 1);
+}
+
+void an_array_holds_whole_cubes(Trial& t) {
+    t.expect_error(t.device.create_texture({.size = {2, 2}, .type = TextureType::cube_array, .layers = 8}),
+                   ErrorCode::invalid_argument, "six for each cube");
+}
+
 } // namespace
 
 Chapter cube_checks() {
@@ -150,6 +198,9 @@ Chapter cube_checks() {
                         VERSO_CHECK(filtering_is_seamless),
                         VERSO_CHECK(a_drawn_room_needs_no_flip),
                         VERSO_CHECK(a_bad_asset_costs_one_texture),
+                        VERSO_CHECK(an_array_keeps_its_cubes_apart, .needs = {Feature::cube_arrays}),
+                        VERSO_CHECK(an_array_filters_across_the_faces_of_one_cube, .needs = {Feature::cube_arrays}),
+                        VERSO_CHECK(an_array_holds_whole_cubes, .needs = {Feature::cube_arrays}),
                     }};
     for (Check& check : chapter.checks) check.needs.set(Feature::cube_textures);
     return chapter;

@@ -103,6 +103,48 @@ void without_compressed_textures(Trial& t) {
     }
 }
 
+void without_cube_arrays(Trial& t) {
+    expect_missing(t, t.device.create_texture({.size = {1, 1}, .type = TextureType::cube_array, .layers = 6}),
+                   Feature::cube_arrays);
+    expect_missing(t, t.try_pipeline({.fragment = shader("sample_cube_array.frag")}), Feature::cube_arrays);
+}
+
+void without_multisample_fetch(Trial& t) {
+    TextureDesc desc{.size = canvas, .samples = 4, .usage = Usage::target | Usage::sampled};
+    Texture samples = t.texture(desc);
+    expect_missing(t, t.device.create_group({{{.texture = samples}}}), Feature::multisample_fetch);
+    expect_missing(t, t.try_pipeline({.fragment = shader("fetch_sample.frag"), .color = {{Format::rgba32ui}}}),
+                   Feature::multisample_fetch);
+    desc.format = Format::r16ui;
+    expect_missing(t, t.device.create_texture(desc), Feature::multisample_fetch);
+}
+
+void without_multisampled_32_bit(Trial& t) {
+    expect_missing(
+        t, t.device.create_texture({.size = canvas, .format = Format::r32ui, .samples = 4, .usage = Usage::target}),
+        Feature::multisampled_32_bit);
+}
+
+void without_primitive_id(Trial& t) {
+    expect_missing(t, t.try_pipeline({.fragment = shader("primitive_id.frag")}), Feature::primitive_id);
+}
+
+void without_clip_distances(Trial& t) {
+    expect_missing(t, t.try_pipeline({.vertex = shader("clipped.vert"), .vertex_buffers = {vertex_layout()}}),
+                   Feature::clip_distances);
+}
+
+void without_depth_clamp(Trial& t) {
+    expect_missing(t, t.try_pipeline({.depth = {.clamp = true}}), Feature::depth_clamp);
+}
+
+void without_extended_storage_formats(Trial& t) {
+    expect_missing(t, t.device.create_texture({.size = canvas, .format = Format::r8, .usage = Usage::storage}),
+                   Feature::extended_storage_formats);
+    expect_missing(t, t.device.create_compute_pipeline({.shader = shader("store_floats.comp")}),
+                   Feature::extended_storage_formats);
+}
+
 Task<void> reads_need_no_feature(Trial& t) {
     std::array texels{0.2f, 1.0f, -1.0f, 0.6f};
     Texture floats = t.upload({1, 1}, Format::rgba32f, bytes_of(texels)), depth = t.target({1, 1}, Format::depth32f);
@@ -135,6 +177,15 @@ Chapter feature_checks() {
                 VERSO_CHECK(without_stencil_reads, .disabled = {Feature::stencil_reads}),
                 VERSO_CHECK(without_compressed_textures,
                             .disabled = {Feature::bc_textures, Feature::etc2_textures, Feature::astc_textures}),
+                VERSO_CHECK(without_cube_arrays, .needs = {Feature::cube_textures}, .disabled = {Feature::cube_arrays}),
+                VERSO_CHECK(without_multisample_fetch, .disabled = {Feature::multisample_fetch}),
+                VERSO_CHECK(without_multisampled_32_bit, .needs = {Feature::multisample_fetch},
+                            .disabled = {Feature::multisampled_32_bit}),
+                VERSO_CHECK(without_primitive_id, .disabled = {Feature::primitive_id}),
+                VERSO_CHECK(without_clip_distances, .disabled = {Feature::clip_distances}),
+                VERSO_CHECK(without_depth_clamp, .disabled = {Feature::depth_clamp}),
+                VERSO_CHECK(without_extended_storage_formats, .needs = {Feature::compute},
+                            .disabled = {Feature::extended_storage_formats}),
                 VERSO_CHECK(reads_need_no_feature, .disabled = Features::all()),
             }};
 }

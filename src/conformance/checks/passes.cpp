@@ -96,6 +96,28 @@ Task<void> draw_to_four_targets(Trial& t) {
     co_await t.expect_read(t.device.read_texels(targets[3], {corner}), bytes_of(ids));
 }
 
+Task<void> draw_to_eight_targets_within_the_limit(Trial& t) {
+    PipelineDesc desc{.fragment = shader("eight_targets.frag"), .color = {}};
+    PassDesc pass;
+    std::vector<Texture> targets;
+    for (uint32_t i = 0; i < 8; ++i) {
+        targets.push_back(t.target({2, 1}, Format::rg8));
+        pass.color.push_back({.texture = targets[i], .clear = color_of({uint8_t(100 + i), uint8_t(200 + i)})});
+        desc.color.push_back({Format::rg8});
+    }
+    if (t.device.adapter().limits.color_targets < 8) {
+        t.expect_error(t.try_pipeline(desc), ErrorCode::limit_exceeded, "color targets");
+        t.expect_error(t.try_render(pass), ErrorCode::limit_exceeded, "color targets");
+        co_return;
+    }
+    t.render(pass, {{.pipeline = t.pipeline(desc), .mesh = t.mesh(rectangle({0, 0, 1, 1}, red, 0, {2, 1}))}});
+    for (uint8_t i = 0; i < 8; ++i) {
+        t.about("target", i);
+        Rgba drawn_and_cleared{uint8_t(i + 1), uint8_t(i + 1), uint8_t(100 + i), uint8_t(200 + i)};
+        co_await t.expect_read(t.device.read_texels(targets[i]), bytes_of(drawn_and_cleared));
+    }
+}
+
 Task<void> expect_drawing_to_layer(Trial& t, TextureType type, uint32_t layers, uint32_t layer) {
     Texture texture =
         t.texture({.size = {8, 8}, .type = type, .layers = layers, .levels = 3, .usage = drawn_and_sampled});
@@ -261,6 +283,7 @@ Chapter pass_checks() {
                 VERSO_CHECK(discarding_a_layer_leaves_the_others_alone),
                 VERSO_CHECK(a_transient_attachment_lasts_for_one_pass),
                 VERSO_CHECK(draw_to_four_targets),
+                VERSO_CHECK(draw_to_eight_targets_within_the_limit),
                 VERSO_CHECK(draw_to_a_level),
                 VERSO_CHECK(draw_to_a_layer),
                 VERSO_CHECK(draw_to_a_face, .needs = {Feature::cube_textures}),

@@ -28,16 +28,50 @@ Task<void> constants_reach_both_stages(Trial& t) {
     co_await t.expect_texture(seen, sketch("rr....../......../....gg../........"));
 }
 
-Task<void> constants_hold_128_bytes(Trial& t) {
-    Blob constants = noise(132, 4);
-    Texture target = t.target({8, 1}, Format::rgba32ui);
-    Draw draw{.pipeline = t.pipeline({.fragment = shader("all_constants.frag"), .color = {{Format::rgba32ui}}}),
-              .constants = constants,
-              .mesh = t.mesh(cover(blank))};
-    t.expect_error(t.try_render(onto(target), {draw}), ErrorCode::limit_exceeded, "128");
-    draw.constants = draw.constants.first(128);
-    t.render(onto(target), {draw});
-    co_await t.expect_read(t.device.read_texels(target), draw.constants);
+Task<void> expect_constants(Trial& t, std::string_view fragment, uint32_t bytes) {
+    Blob constants = noise(bytes, 4);
+    Texture target = t.target({bytes / 16, 1}, Format::rgba32ui);
+    t.render(onto(target), {{.pipeline = t.pipeline({.fragment = shader(fragment), .color = {{Format::rgba32ui}}}),
+                             .constants = constants,
+                             .mesh = t.mesh(cover(blank))}});
+    co_await t.expect_read(t.device.read_texels(target), constants);
+}
+
+Task<void> constants_hold_128_bytes(Trial& t) { return expect_constants(t, "all_constants.frag", 128); }
+Task<void> constants_hold_2048_bytes(Trial& t) { return expect_constants(t, "long_constants.frag", 2048); }
+
+void longer_constants_are_refused(Trial& t) {
+    Blob constants(max_constants_bytes + 4);
+    Texture target = t.target();
+    t.expect_error(t.try_render(onto(target), {{t.pipeline(), {}, constants, t.mesh(cover(blank))}}),
+                   ErrorCode::limit_exceeded, "2048");
+}
+
+Task<void> long_and_short_constants_take_turns(Trial& t) {
+    struct Long {
+        std::array<Vec4, 12> unused;
+        Vec4 color, shift;
+    };
+    constexpr Size size{64, 32};
+    Picture picture = pattern(size);
+    Texture target = t.target(size);
+    Draw with_long{.pipeline =
+                       t.pipeline({.vertex = shader("long_constants.vert"), .vertex_buffers = {vertex_layout()}}),
+                   .mesh = t.mesh(rectangle({0, 0, 1, 1}, blank, 0, size))};
+    Draw with_short{.pipeline = t.pipeline({.fragment = shader("write_float.frag")}), .mesh = t.mesh(cover(blank))};
+    for (uint32_t top : {0, 16}) {
+        RenderPass pass = t.device.begin_pass(over(target));
+        for (uint32_t i = 0; i < 1024; ++i) {
+            const uint32_t x = i % 64, y = top + i / 64;
+            Long constants{.color = value_of(picture.at(x, y)), .shift = {float(x) / 32, -float(y) / 16}};
+            with_long.constants = bytes_of(constants);
+            with_short.constants = bytes_of(constants.color);
+            with_short.scissor = Region{x, y, 1, 1};
+            pass.draw(i % 5 == 2 ? with_short : with_long);
+        }
+        t.device.submit(std::move(pass)).value();
+    }
+    co_await t.expect_texture(target, picture);
 }
 
 Task<void> each_of_many_draws_keeps_its_constants(Trial& t) {
@@ -184,6 +218,9 @@ Chapter shader_checks() {
             {
                 VERSO_CHECK(constants_reach_both_stages),
                 VERSO_CHECK(constants_hold_128_bytes),
+                VERSO_CHECK(constants_hold_2048_bytes),
+                VERSO_CHECK(longer_constants_are_refused),
+                VERSO_CHECK(long_and_short_constants_take_turns),
                 VERSO_CHECK(each_of_many_draws_keeps_its_constants),
                 VERSO_CHECK(three_sets_are_bound_apart),
                 VERSO_CHECK(a_group_fits_any_pipeline_that_it_covers),

@@ -27,7 +27,9 @@ DeviceState::DeviceState(std::unique_ptr<Driver> driver, const DeviceOptions& op
       slots_(mutex_, staging_, copier_, connection_.traits, options.staging_budget),
       queue_(connection_, registry_, staging_, slots_, first_count),
       tracker_(connection_.traits),
-      scheduler_(mutex_, connection_, registry_, staging_, slots_, queue_, tracker_, options) {}
+      scheduler_(mutex_, connection_, registry_, staging_, slots_, queue_, tracker_, options),
+      tickets_(mutex_, connection_, copier_, slots_, queue_, scheduler_,
+               connection_.traits.debugs ? debug_listener(options) : nullptr) {}
 
 PassRecorder* DeviceState::begin_pass(const PassDesc& desc) {
     return scheduler_.serve([&]() -> Result<PassRecorder*> { return passes_.begin(desc); }).value_or(nullptr);

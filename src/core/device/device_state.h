@@ -79,7 +79,7 @@ private:
     Passes passes_{connection_.traits, registry_, factory_, scheduler_, encoder_};
 
     ReadPlanner planner_{connection_, factory_, queue_, scheduler_, encoder_, packer_};
-    Tickets tickets_{mutex_, connection_, copier_, slots_, queue_, scheduler_};
+    Tickets tickets_;
     Reads reads_{connection_, factory_, slots_, scheduler_, planner_, tickets_};
 };
 

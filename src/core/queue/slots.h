@@ -35,6 +35,7 @@ struct alignas(64) Slot {
     Serial serial = 0;
     Tickets* tickets = nullptr;
     uint32_t awaiters = 0;
+    uint32_t number = 0; ///< Of its read among the device's, from 1, while the device debugs.
     Slot* next_free = nullptr;
 
     StagingBlock* block = nullptr; ///< Null if the device writes to `destination` itself.

@@ -104,8 +104,8 @@ Result<void> Tracker::check(const Subject& user) {
     buffers_.clear();
     textures_.clear();
     return refuse(ErrorCode::feedback_loop, user,
-                  "it uses {} in two ways that clash, such as reading what it writes; use a copy, or another level or "
-                  "layer",
+                  "it uses {} in two ways that clash, such as reading what it writes; use a copy, another level or "
+                  "layer, or for depth `read_only`",
                   describe(*std::exchange(clash_, std::nullopt)));
 }
 
@@ -172,6 +172,10 @@ void Tracker::discard(const TextureArea& area, CommandStream& commands) {
 
 bool Tracker::is_filled(const TextureArea& area) {
     return resource_of(area.texture).at(area.level, range_of(area).first_layer).filled;
+}
+
+bool Tracker::is_wanted(const TextureArea& area) {
+    return resource_of(area.texture).at(area.level, range_of(area).first_layer).wanted != Access::none;
 }
 
 void Tracker::return_foreign_textures(CommandStream& commands) {

@@ -25,6 +25,8 @@ public:
     /// Makes the area's level and layer read as zero from now on.
     void discard(const TextureArea& area, CommandStream& commands);
     static bool is_filled(const TextureArea& area);
+    /// Whether the open scope uses it.
+    static bool is_wanted(const TextureArea& area);
 
     /// Hands the foreign textures that this batch used back to their host.
     void return_foreign_textures(CommandStream& commands);

@@ -18,6 +18,7 @@ Error empty_ticket() {
 template <class Use>
 auto once_ended(const Readback& readback, const Slot* slot, const Use& use) -> decltype(use(*slot)) {
     if (!slot) return empty_ticket();
+    Tickets::note_taken(*slot);
     if (!slot->pending()) return use(*slot);
     const Readback::Awaiter held(readback);
     if (!held.await_ready())
@@ -42,17 +43,25 @@ Result<void> check_output(const Slot& slot, size_t output_bytes, size_t stride) 
 
 void Readback::drop() noexcept { slot_->tickets->drop(*slot_); }
 
-bool Readback::ready() const { return !slot_ || !slot_->pending() || slot_->tickets->ready(*slot_); }
+bool Readback::ready() const {
+    if (!slot_) return true;
+    Tickets::note_asked(*slot_);
+    return !slot_->pending() || slot_->tickets->ready(*slot_);
+}
 
 #ifndef __EMSCRIPTEN__
 bool Readback::wait(Duration timeout) const {
-    return !slot_ || slot_->tickets->wait(*slot_, std::chrono::nanoseconds(timeout.nanoseconds()));
+    if (!slot_) return true;
+    Tickets::note_asked(*slot_);
+    return slot_->tickets->wait(*slot_, std::chrono::nanoseconds(timeout.nanoseconds()));
 }
 #endif
 
 Result<Bytes> Readback::bytes() const {
-    if (slot_ && slot_->state.load(std::memory_order_acquire) == Slot::State::kept)
+    if (slot_ && slot_->state.load(std::memory_order_acquire) == Slot::State::kept) {
+        Tickets::note_taken(*slot_);
         return Bytes(slot_->bytes, slot_->length);
+    }
     return once_ended(*this, slot_, [](const Slot& slot) { return slot.tickets->bytes_of(slot); });
 }
 
@@ -96,7 +105,11 @@ Readback::Awaiter::~Awaiter() {
     if (slot_) slot_->tickets->detach(*this);
 }
 
-bool Readback::Awaiter::await_ready() const { return !slot_ || slot_->tickets->ready(*slot_); }
+bool Readback::Awaiter::await_ready() const {
+    if (!slot_) return true;
+    Tickets::note_asked(*slot_);
+    return slot_->tickets->ready(*slot_);
+}
 
 bool Readback::Awaiter::suspend(std::coroutine_handle<> coroutine, TaskState* task) {
     coroutine_ = coroutine;

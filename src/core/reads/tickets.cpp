@@ -21,8 +21,30 @@ bool has_news(const Slot& slot) { return !slot.pending() || !slot.has_ticket; }
 } // namespace
 
 Tickets::Tickets(DeviceMutex& mutex, Connection& connection, RowCopier& copier, Slots& slots, const Queue& queue,
-                 Scheduler& scheduler)
-    : mutex_(mutex), connection_(connection), copier_(copier), slots_(slots), queue_(queue), scheduler_(scheduler) {}
+                 Scheduler& scheduler, Callback<std::string_view> debug_listener)
+    : mutex_(mutex),
+      connection_(connection),
+      copier_(copier),
+      slots_(slots),
+      queue_(queue),
+      scheduler_(scheduler),
+      debug_listener_(std::move(debug_listener)) {}
+
+void Tickets::raise_asked(uint32_t number) {
+    for (uint32_t seen = asked_up_to_; seen < number && !asked_up_to_.compare_exchange_weak(seen, number);) {
+    }
+}
+
+void Tickets::report_if_never_asked(const Slot& slot) {
+    if (slot.number <= asked_up_to_ || asked_up_to_.exchange(UINT32_MAX) >= slot.number) return;
+    std::array<char, 256> message{}; // Taking bytes never fails for want of memory.
+    const auto [end, size] = fmt::format_to_n(
+        message.data(), message.size(),
+        "The bytes of the device's read {}, of {} bytes, were taken from a ticket that was never asked. On a GPU they "
+        "would not be there yet; ask ready(), wait, or co_await it first.",
+        slot.number, slot.length);
+    debug_listener_({message.data(), end});
+}
 
 bool Tickets::ready(const Slot& slot) {
     if (!slot.pending()) return true;

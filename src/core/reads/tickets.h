@@ -12,16 +12,27 @@ public:
     using Awaiter = Readback::Awaiter;
 
     Tickets(DeviceMutex& mutex, Connection& connection, RowCopier& copier, Slots& slots, const Queue& queue,
-            Scheduler& scheduler);
+            Scheduler& scheduler, Callback<std::string_view> debug_listener);
 
     /// Under the lock.
     Readback issue(Slot& slot) {
         slot.tickets = this;
+        if (debug_listener_) slot.number = ++issued_;
         return Readback(&slot);
     }
     bool ready(const Slot& slot);
     bool wait(const Slot& slot, std::chrono::nanoseconds timeout);
     void drop(Slot& slot);
+
+    // A program that takes bytes without asking works only where reads end at once, so the debugger reports it. Reads
+    // end in order: asking one ticket answers for all before it.
+
+    static void note_asked(const Slot& slot) {
+        if (slot.number != 0) slot.tickets->raise_asked(slot.number);
+    }
+    static void note_taken(const Slot& slot) {
+        if (slot.number != 0) slot.tickets->report_if_never_asked(slot);
+    }
 
     /// The bytes of a slot that has ended, or its reason. Those that the driver lends last until the device goes.
     Result<Bytes> bytes_of(const Slot& slot);
@@ -57,6 +68,8 @@ private:
     void resume_after(const Step& step);
     void find_ready();
     void set_timer();
+    void raise_asked(uint32_t number);
+    void report_if_never_asked(const Slot& slot);
 
     DeviceMutex& mutex_;
     Connection& connection_;
@@ -69,6 +82,10 @@ private:
     Awaiter waiting_{Readback()}, ready_{Readback()};
     std::atomic<bool> has_had_awaiters_ = false; ///< Spares programs without coroutines a lock in each wait.
     [[maybe_unused]] bool timer_set_ = false;
+
+    Callback<std::string_view> debug_listener_;
+    uint32_t issued_ = 0;
+    std::atomic<uint32_t> asked_up_to_ = 0;
 };
 
 } // namespace verso::core

@@ -50,7 +50,7 @@ Result<void> Attachments::take(Factory& factory, const Subject& pass, const Pass
     for (const ColorAttachment& attachment : desc.color) VERSO_TRY(take_color(factory, pass, attachment));
     if (desc.depth.texture) VERSO_TRY(take_depth(factory, pass, desc.depth));
     formats_.samples = uint8_t(begin_.samples);
-    return check_target_bytes(pass, formats_.color);
+    return check_targets(factory.adapter().limits, pass, formats_.color);
 }
 
 Result<Attachments::Target> Attachments::attach(Factory& factory, const Subject& pass, const TextureHandle& handle,
@@ -95,6 +95,9 @@ Result<void> Attachments::take_color(Factory& factory, const Subject& pass, cons
     if (attachment.resolve) {
         if (texture.info.samples == 1)
             return refuse(ErrorCode::invalid_argument, texture, "it has one sample; leave `resolve` out");
+        if (const FormatInfo& format = info_of(color.target.format); format.is_integer() || is_float32(format))
+            return refuse(ErrorCode::invalid_argument, texture,
+                          "{} cannot be resolved; read its samples with texelFetch", format.name);
         VERSO_TRY_ASSIGN(color.resolve,
                          attach(factory, pass, attachment.resolve, attachment.resolve_level, attachment.resolve_layer));
         const TextureResource& resolved = resource_of(color.resolve.texture);
@@ -130,7 +133,11 @@ Result<void> Attachments::take_depth(Factory& factory, const Subject& pass, cons
         return refuse(ErrorCode::invalid_argument, pass, "depth cannot be cleared to {}; use 0 to 1",
                       *attachment.clear);
     begin_.depth = {target, attachment.clear, format.stencil ? attachment.clear_stencil : std::nullopt,
-                    keeps(target, attachment.store)};
+                    keeps(target, attachment.store), attachment.read_only};
+    if (const auto& depth = begin_.depth; depth.read_only && (depth.clear || depth.clear_stencil || !depth.keep))
+        return refuse(ErrorCode::invalid_argument, resource_of(target.texture),
+                      "it is attached read-only, so it cannot be cleared, discarded or transient; draw it in an "
+                      "earlier pass");
     formats_.depth = target.format;
     return {};
 }
@@ -143,7 +150,10 @@ command::BeginPass Attachments::open(Encoder& encoder) {
         encoder.use(area_of(color.target), Access::attachment, true);
         if (color.resolve.texture) encoder.use(area_of(color.resolve), Access::attachment, true);
     }
-    if (command::BeginPass::DepthTarget& depth = begin.depth; depth.target.texture) {
+    if (command::BeginPass::DepthTarget& depth = begin.depth; depth.read_only) {
+        depth.sampled = Tracker::is_wanted(area_of(depth.target));
+        encoder.use(area_of(depth.target), Access::sampled);
+    } else if (depth.target.texture) {
         if (!Tracker::is_filled(area_of(depth.target))) {
             depth.clear = depth.clear.value_or(0);
             if (info_of(depth.target.format).stencil) depth.clear_stencil = depth.clear_stencil.value_or(0);

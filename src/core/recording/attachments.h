@@ -17,7 +17,9 @@ public:
     const TargetFormats& formats() const { return formats_; }
     Size size() const { return begin_.size; }
 
-    /// Declares their uses, and gives the command that begins the pass.
+    bool is_depth_read_only() const { return begin_.depth.read_only; }
+
+    /// After the uses of the pass's bindings: declares theirs, and gives the command that begins the pass.
     command::BeginPass open(Encoder& encoder);
     /// After the pass's last command.
     void close(Encoder& encoder);

@@ -1,6 +1,7 @@
 #include "core/recording/commands.h"
 
 #include "core/recording/fitting.h"
+#include "core/resources/buffers.h"
 #include "core/resources/format_rules.h"
 #include "core/resources/queries.h"
 #include "core/resources/textures.h"
@@ -8,6 +9,18 @@
 #include <algorithm>
 
 namespace verso::core {
+namespace {
+
+Result<Ref<BufferResource>> indirect_counts(const Factory& factory, const Subject& pipeline, const BufferSlice& slice) {
+    VERSO_TRY(require(factory.adapter(), Feature::indirect_draws, pipeline, "an indirect dispatch"));
+    VERSO_TRY_ASSIGN(BufferResource * buffer, factory.find<BufferResource>(slice.buffer.id));
+    if (!has(buffer->usage, Usage::indirect))
+        return refuse(ErrorCode::missing_usage, *buffer, "this dispatch needs it to have Usage::indirect");
+    VERSO_TRY(check_range(*buffer, slice.offset, sizeof(IndirectDispatch), 4));
+    return Ref(buffer);
+}
+
+} // namespace
 
 Result<void> Commands::begin_work() {
     VERSO_TRY(scheduler_.make_room_for_work(0));
@@ -18,11 +31,15 @@ Result<void> Commands::dispatch(const Dispatch& dispatch) {
     VERSO_TRY(require(factory_.adapter(), Feature::compute, {"device"}, "a dispatch"));
     VERSO_TRY_ASSIGN(PipelineResource * pipeline, factory_.find<PipelineResource>(dispatch.pipeline.id));
     if (!pipeline->compute) return refuse(ErrorCode::invalid_argument, *pipeline, "it draws; use it in a pass");
-    if (const uint32_t most = factory_.adapter().limits.workgroups;
-        std::max({dispatch.x, dispatch.y, dispatch.z}) > most)
+    Ref<BufferResource> counts;
+    if (dispatch.indirect.buffer) {
+        VERSO_TRY_ASSIGN(counts, indirect_counts(factory_, *pipeline, dispatch.indirect));
+    } else if (const uint32_t most = factory_.adapter().limits.workgroups;
+               std::max({dispatch.x, dispatch.y, dispatch.z}) > most) {
         return refuse(ErrorCode::limit_exceeded, *pipeline,
                       "{}x{}x{} workgroups are past the limit of {} along an axis; split the dispatch", dispatch.x,
                       dispatch.y, dispatch.z, most);
+    }
     if (!constants_fit(pipeline->constants_bytes, dispatch.constants))
         return wrong_constants(*pipeline, dispatch.constants.size());
 
@@ -39,7 +56,11 @@ Result<void> Commands::dispatch(const Dispatch& dispatch) {
 
     const Ref held_pipeline(pipeline);
     VERSO_TRY(begin_work());
-    VERSO_TRY(encoder_.dispatch(*pipeline, sets, dispatch.constants, {dispatch.x, dispatch.y, dispatch.z}));
+    const auto encode = [&](const auto& command) {
+        return encoder_.dispatch(*pipeline, sets, dispatch.constants, command);
+    };
+    VERSO_TRY(counts ? encode(command::DispatchIndirect{counts.get(), dispatch.indirect.offset})
+                     : encode(command::Dispatch{dispatch.x, dispatch.y, dispatch.z}));
     scheduler_.end_work();
     return {};
 }

@@ -9,12 +9,30 @@ namespace {
 
 constexpr uint32_t row_alignment = 256;
 
-Result<TextureArea> color_area_of(const Factory& factory, const TextureHandle& handle, const TexturePart& part) {
+Result<TextureArea> uncompressed_area_of(const Factory& factory, const TextureHandle& handle, const TexturePart& part) {
     VERSO_TRY_ASSIGN(const TextureResource* texture, factory.find<TextureResource>(handle.id));
-    if (const FormatInfo& format = info_of(texture->info.format); format.is_compressed() || format.is_depth())
-        return refuse(ErrorCode::invalid_argument, *texture, "{} cannot be copied; copies take uncompressed color",
+    if (const FormatInfo& format = info_of(texture->info.format); format.is_compressed())
+        return refuse(ErrorCode::invalid_argument, *texture, "{} cannot be copied; copies take uncompressed formats",
                       format.name);
     return area_of(*texture, part);
+}
+
+Result<TextureArea> color_area_of(const Factory& factory, const TextureHandle& handle, const TexturePart& part) {
+    VERSO_TRY_ASSIGN(const TextureArea area, uncompressed_area_of(factory, handle, part));
+    if (area.aspect == Aspect::color) return area;
+    return refuse(ErrorCode::invalid_argument, resource_of(area.texture),
+                  "{} cannot be copied to or from a buffer; use read_texels, or fetch it in a shader",
+                  name_of(area.texture->info.format));
+}
+
+/// WebGPU copies no less of a depth texture.
+Result<void> check_whole_if_depth(const TextureArea& area) {
+    const Size size = level_size(area.texture->info.size, area.level);
+    if (area.aspect == Aspect::color || (area.aspect == Aspect::depth && area.region.size() == size)) return {};
+    return refuse(ErrorCode::invalid_argument, resource_of(area.texture),
+                  "depth is copied a whole {}x{} level at a time, with its stencil; leave out the region and the "
+                  "aspect, and give both levels one size",
+                  size.width, size.height);
 }
 
 Result<BufferRows> rows_of(const Factory& factory, const BufferSlice& slice, uint32_t stride, const TextureArea& area) {
@@ -60,9 +78,10 @@ Result<void> Commands::copy_buffer(const BufferSlice& from, const BufferSlice& t
 
 Result<void> Commands::copy_texture(const TextureHandle& from, const TexturePart& part, const TextureHandle& to,
                                     const TextureOrigin& origin) {
-    VERSO_TRY_ASSIGN(const TextureArea source, color_area_of(factory_, from, part));
+    VERSO_TRY_ASSIGN(const TextureArea source, uncompressed_area_of(factory_, from, part));
     const Region region{origin.x, origin.y, source.region.width, source.region.height};
-    VERSO_TRY_ASSIGN(const TextureArea target, color_area_of(factory_, to, {region, origin.level, origin.layer}));
+    VERSO_TRY_ASSIGN(const TextureArea target,
+                     uncompressed_area_of(factory_, to, {region, origin.level, origin.layer}));
     VERSO_TRY(check_takes_copies(resource_of(target.texture)));
 
     const FormatInfo &source_format = info_of(source.texture->info.format),
@@ -71,6 +90,8 @@ Result<void> Commands::copy_texture(const TextureHandle& from, const TexturePart
         return refuse(ErrorCode::invalid_argument, resource_of(source.texture),
                       "its {} cannot be copied to the {} of {}; draw it to convert it", source_format.name,
                       target_format.name, describe(resource_of(target.texture)));
+    VERSO_TRY(check_whole_if_depth(source));
+    VERSO_TRY(check_whole_if_depth(target));
     if (source.texture == target.texture && source.level == target.level &&
         (source.layer == target.layer || source.texture->info.type == TextureType::volume))
         return refuse(ErrorCode::feedback_loop, resource_of(source.texture),

@@ -58,11 +58,20 @@ void Encoder::use_all(const BoundSets& sets) {
         if (bindings) use(*bindings);
 }
 
+Result<void> Encoder::commit_uses(const PipelineResource& pipeline, const BoundSets& sets) {
+    use_all(sets);
+    VERSO_TRY(check(pipeline));
+    commit();
+    return {};
+}
+
 /// The constants of one dispatch or draw come before it, outside any pass.
 void Encoder::load_constants(const PipelineResource& pipeline, Bytes constants) {
     if (pipeline.constants_bytes == 0) return;
-    std::array<std::byte, max_constants_bytes> block{};
-    std::ranges::copy(constants, block.begin());
+    std::array<std::byte, max_constants_bytes> room;
+    const std::span block(room.data(), bundle::readable_constants(pipeline.constants_bytes));
+    std::ranges::fill(block, std::byte());
+    std::copy_n(constants.begin(), std::min(constants.size(), block.size()), block.begin());
     push(command::LoadConstants{keep(block)});
 }
 
@@ -75,13 +84,21 @@ void Encoder::set_state(const PipelineResource& pipeline, const BoundSets& sets)
 
 Result<void> Encoder::dispatch(const PipelineResource& pipeline, const BoundSets& sets, Bytes constants,
                                const command::Dispatch& workgroups) {
-    use_all(sets);
-    VERSO_TRY(check(pipeline));
-    commit();
+    VERSO_TRY(commit_uses(pipeline, sets));
     if (workgroups.x == 0 || workgroups.y == 0 || workgroups.z == 0) return {};
     load_constants(pipeline, constants);
     set_state(pipeline, sets);
     push(workgroups);
+    return {};
+}
+
+Result<void> Encoder::dispatch(const PipelineResource& pipeline, const BoundSets& sets, Bytes constants,
+                               const command::DispatchIndirect& counts) {
+    use(resource_of(counts.buffer), Access::indirect);
+    VERSO_TRY(commit_uses(pipeline, sets));
+    load_constants(pipeline, constants);
+    set_state(pipeline, sets);
+    push(counts);
     return {};
 }
 

@@ -36,6 +36,8 @@ public:
     void download(const command::DownloadTexture& download);
     Result<void> dispatch(const PipelineResource& pipeline, const BoundSets& sets, Bytes constants,
                           const command::Dispatch& workgroups);
+    Result<void> dispatch(const PipelineResource& pipeline, const BoundSets& sets, Bytes constants,
+                          const command::DispatchIndirect& counts);
     /// A pass of one triangle, which covers the top left corner of an RGBA8 texture.
     void cover(const TextureArea& corner, const PipelineResource& pipeline, const BoundSets& sets, Bytes constants);
     /// The batch must be sealed next.
@@ -66,6 +68,7 @@ private:
         push(command);
     }
     void use_all(const BoundSets& sets);
+    Result<void> commit_uses(const PipelineResource& pipeline, const BoundSets& sets);
     void load_constants(const PipelineResource& pipeline, Bytes constants);
     void set_state(const PipelineResource& pipeline, const BoundSets& sets);
 

@@ -12,7 +12,7 @@ using bundle::BindingKind;
 using bundle::BindingUse;
 
 std::string_view type_name(TextureType type) {
-    constexpr std::array names{"2D texture", "2D array", "3D texture", "cube"};
+    constexpr std::array names{"2D texture", "2D array", "3D texture", "cube", "cube array"};
     return names.at(size_t(type));
 }
 
@@ -87,6 +87,9 @@ struct Fitting {
             return mismatch(ErrorCode::missing_usage, storage ? "Usage::storage" : "Usage::sampled",
                             describe(texture) + " without it");
         if (from.view.type != use.texture_type) return unlike(fmt::format("a {}", type_name(use.texture_type)));
+        if ((texture.info.samples > 1) != use.multisampled)
+            return mismatch(ErrorCode::layout_mismatch, use.multisampled ? "a multisampled texture" : "one sample",
+                            fmt::format("{}, with {}", describe(texture), use.multisampled ? "one sample" : "four"));
         if (scalar_type_of(format.format) != use.texel_type)
             return unlike(fmt::format("{} texels", name_of(use.texel_type)));
         if (use.shadow && !format.is_depth()) return unlike("a depth texture");

@@ -164,7 +164,7 @@ Result<void> Packer::dispatch(Run& run, uint64_t first_word, uint64_t words, Buf
     run.constants.first_word = uint32_t(first_word);
     run.constants.end_word = uint32_t(first_word + words);
     run.constants.pitch = across * workgroup_words;
-    return encoder_.dispatch(*run.pipeline, run.sets, bytes_of(run.constants), {across, down, 1});
+    return encoder_.dispatch(*run.pipeline, run.sets, bytes_of(run.constants), command::Dispatch{across, down, 1});
 }
 
 Result<TextureArea> Packer::draw(Run& run, uint64_t first_word, uint32_t pitch, Size words) {

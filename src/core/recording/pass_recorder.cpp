@@ -163,8 +163,14 @@ bool PassRecorder::set_pipeline(const PipelineHandle& handle) {
     if (pipeline.targets != attachments_.formats())
         return reject(refuse(ErrorCode::layout_mismatch, pipeline, "it draws to {}, but {} has {}; make them agree",
                              describe(pipeline.targets), describe(subject()), describe(attachments_.formats())));
+    if (pipeline.writes_depth_or_stencil && attachments_.is_depth_read_only())
+        return reject(refuse(ErrorCode::layout_mismatch, pipeline,
+                             "it writes depth or stencil, which {} has read-only; turn off depth.write, and keep the "
+                             "stencil",
+                             describe(subject())));
     needs_ = {.vertex_buffers = uint32_t(pipeline.vertex_inputs.size()),
               .constants_bytes = pipeline.own_constants_bytes,
+              .readable_bytes = bundle::readable_constants(pipeline.constants_bytes),
               .checks_together = needs_check_together(factory_.adapter(), pipeline),
               .takes_bases = pipeline.reads_base_vertex || pipeline.reads_base_instance};
     for (uint32_t set = 0; set < max_groups; ++set)
@@ -198,10 +204,10 @@ bool PassRecorder::set_pipeline(const PipelineHandle& handle) {
         return reject(wrong_constants(*current_.pipeline, constants.size()));
     if (needs_.constants_bytes == 0 && !needs_.takes_bases) return true;
     const size_t offset = (constants_used_ + constants_alignment_ - 1) & ~size_t(constants_alignment_ - 1);
-    if (constants_.size() < offset + max_constants_bytes) constants_.resize(2 * (offset + max_constants_bytes));
+    constants_end_ = offset + needs_.readable_bytes;
+    if (constants_.size() < constants_end_) constants_.resize(2 * constants_end_);
     std::copy_n(constants.data(), needs_.constants_bytes, &constants_[offset]);
     constants_used_ = offset + needs_.constants_bytes;
-    constants_end_ = offset + max_constants_bytes;
     commands_.push(command::SetConstants{uint32_t(offset)});
     return !needs_.takes_bases || add_bases(draw, offset);
 }
@@ -396,8 +402,8 @@ Result<void> PassRecorder::submit() {
                     error_->message);
     VERSO_TRY(scheduler_.make_room_for_work(0));
     VERSO_TRY(scheduler_.begin_work());
-    command::BeginPass begin = attachments_.open(encoder_);
     for (const Fit& fit : fits_) encoder_.use(*fit.bindings);
+    command::BeginPass begin = attachments_.open(encoder_);
     for (const Held& held : held_)
         if (held.access != Access::none) encoder_.use(static_cast<BufferResource&>(*held.resource), held.access);
     VERSO_TRY(encoder_.check(subject()));

@@ -66,7 +66,7 @@ private:
     /// What each draw needs of its pipeline.
     struct Needs {
         uint32_t sets = 0; ///< A bit for each.
-        uint32_t vertex_buffers = 0, constants_bytes = 0;
+        uint32_t vertex_buffers = 0, constants_bytes = 0, readable_bytes = 0;
         bool checks_together = false, takes_bases = false;
     };
 

@@ -29,10 +29,12 @@ Result<void> check_buffer(const AdapterInfo& adapter, const BufferDesc& desc, ui
     if (has(desc.usage, Usage::sampled | Usage::target))
         return refuse(ErrorCode::invalid_argument, subject,
                       "Usage::sampled and Usage::target are for textures; leave them out");
-    if (has(desc.usage, Usage::index) &&
-        has(desc.usage, Usage::vertex | Usage::uniform | Usage::storage | Usage::indirect))
+    // WebGL2 keeps indices apart, and has no storage anyway.
+    if (has(desc.usage, Usage::index) && !has(desc.usage, Usage::storage) &&
+        has(desc.usage, Usage::vertex | Usage::uniform | Usage::indirect))
         return refuse(ErrorCode::invalid_argument, subject,
-                      "Usage::index goes with no other binding usage; give the indices their own buffer");
+                      "Usage::index goes with other binding usages only beside Usage::storage; give the indices their "
+                      "own buffer");
     if (has(desc.usage, Usage::storage)) VERSO_TRY(require(adapter, Feature::compute, subject, "Usage::storage"));
     if (has(desc.usage, Usage::indirect))
         VERSO_TRY(require(adapter, Feature::indirect_draws, subject, "Usage::indirect"));

@@ -28,27 +28,30 @@ Result<void> check_target_format(const AdapterInfo& adapter, const Subject& subj
         VERSO_TRY(require(adapter, Feature::float_targets, subject, "drawing to a float format"));
     if (format == Format::rg11b10f)
         VERSO_TRY(require(adapter, Feature::rg11b10f_targets, subject, "drawing to rg11b10f"));
-    if (samples > 1 && (info.is_integer() || is_float32(info)))
-        return refuse(ErrorCode::invalid_argument, subject,
-                      "{} cannot be multisampled; use one sample, or an 8-bit or half-float format", info.name);
-    return {};
+    if (samples == 1) return {};
+    const std::string action = fmt::format("multisampling {}", info.name);
+    if (info.is_integer()) VERSO_TRY(require(adapter, Feature::multisample_fetch, subject, action));
+    return is_32_bit_color(info) ? require(adapter, Feature::multisampled_32_bit, subject, action) : Result<void>();
 }
 
-Result<void> check_target_bytes(const Subject& subject, std::span<const Format> formats) {
-    constexpr uint32_t most_bytes = 32;
-    uint32_t bytes = 0;
+Result<void> check_targets(const Limits& limits, const Subject& subject, std::span<const Format> formats) {
+    uint32_t count = 0, bytes = 0;
     for (const Format format : formats) {
+        if (format == Format::none) break;
         const FormatInfo& info = info_of(format);
-        if (format == Format::none) continue;
         // WebGPU counts four-byte color as the halves that it is blended in.
         const bool widened = is_four_bytes_of_color(format) || format == Format::rgb10a2 || format == Format::rg11b10f;
         const uint32_t alignment = is_four_bytes_of_color(format) ? 1 : widened ? 4 : info.block_bytes / info.channels;
         bytes = round_up(bytes, alignment) + (widened ? 8 : info.block_bytes);
+        ++count;
     }
-    if (bytes <= most_bytes) return {};
+    if (count > limits.color_targets)
+        return refuse(ErrorCode::limit_exceeded, subject, "its {} color targets are past the limit of {}; use fewer",
+                      count, limits.color_targets);
+    if (bytes <= limits.color_target_bytes) return {};
     return refuse(ErrorCode::limit_exceeded, subject,
                   "its color targets take {} bytes a sample, past the limit of {}; use fewer or smaller ones", bytes,
-                  most_bytes);
+                  limits.color_target_bytes);
 }
 
 Result<void> check_blend_format(const AdapterInfo& adapter, const Subject& subject, Format format) {
@@ -59,13 +62,13 @@ Result<void> check_blend_format(const AdapterInfo& adapter, const Subject& subje
     return {};
 }
 
-Result<void> check_storage_format(const Subject& subject, Format format) {
-    using enum Format;
-    constexpr std::array formats{rgba8, rgba16f, r32f, rgba32f, rgba8ui, rgba16ui, r32ui, rgba32ui, r32i, rgba32i};
-    if (std::ranges::find(formats, format) != formats.end()) return {};
-    return refuse(ErrorCode::invalid_argument, subject,
-                  "{} cannot be a storage image; use a linear RGBA format, or one 32-bit channel",
-                  info_of(format).name);
+Result<void> check_storage_format(const AdapterInfo& adapter, const Subject& subject, Format format) {
+    if (format == Format::none || std::ranges::count(bundle::storage_formats, format) == 0)
+        return refuse(ErrorCode::invalid_argument, subject,
+                      "{} cannot be a storage image; use uncompressed linear color, with red first", name_of(format));
+    if (!bundle::is_extended(format)) return {};
+    return require(adapter, Feature::extended_storage_formats, subject,
+                   fmt::format("a storage image of {}", name_of(format)));
 }
 
 Result<void> check_compression(const AdapterInfo& adapter, const Subject& subject, Format format) {

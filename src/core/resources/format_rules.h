@@ -18,10 +18,10 @@ bundle::ScalarType scalar_type_of(Format format);
 std::string_view name_of(bundle::ScalarType type);
 
 Result<void> check_target_format(const AdapterInfo& adapter, const Subject& subject, Format format, uint32_t samples);
-/// Refuses color targets that together take more of a tile than every API has.
-Result<void> check_target_bytes(const Subject& subject, std::span<const Format> formats);
+/// Refuses color targets that together take more of a tile than the adapter has, or are too many.
+Result<void> check_targets(const Limits& limits, const Subject& subject, std::span<const Format> formats);
 Result<void> check_blend_format(const AdapterInfo& adapter, const Subject& subject, Format format);
-Result<void> check_storage_format(const Subject& subject, Format format);
+Result<void> check_storage_format(const AdapterInfo& adapter, const Subject& subject, Format format);
 Result<void> check_compression(const AdapterInfo& adapter, const Subject& subject, Format format);
 /// Whether the sampler may read the view.
 Result<void> check_filtering(const AdapterInfo& adapter, const Subject& texture, const TextureView& view,

@@ -29,7 +29,14 @@ Result<void> bind_buffer(const BufferResource& buffer, const Binding& binding, G
 
 Result<TextureView> view_of(const AdapterInfo& adapter, const TextureResource& texture, const Binding& binding) {
     const TextureInfo& info = texture.info;
-    VERSO_TRY(check_copyable(texture, info));
+    if (info.samples == 1 || info.storage == Storage::transient) {
+        VERSO_TRY(check_copyable(texture, info));
+    } else if (!has(texture.usage, Usage::sampled)) {
+        return refuse(ErrorCode::multisampled_texture, texture,
+                      "it is multisampled; bind its resolve target, or give it Usage::sampled and fetch its samples");
+    } else {
+        VERSO_TRY(require(adapter, Feature::multisample_fetch, texture, "binding a multisampled texture"));
+    }
     if (!has(texture.usage, Usage::sampled | Usage::storage))
         return refuse(ErrorCode::missing_usage, texture, "a group needs it to have Usage::sampled or Usage::storage");
     VERSO_TRY(check_level_and_layer(texture, binding.first_level, binding.layer.value_or(0)));

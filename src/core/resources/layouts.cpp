@@ -21,17 +21,21 @@ Result<void> check_binding(const AdapterInfo& adapter, const Subject& subject, c
     if (use.kind == BindingKind::uniform_buffer && use.min_bytes > adapter.limits.uniform_binding_bytes)
         return refuse(ErrorCode::limit_exceeded, subject, "`{}` takes {} bytes, past the limit of {}; split it",
                       use.name, use.min_bytes, adapter.limits.uniform_binding_bytes);
+    if (use.multisampled) VERSO_TRY(require(adapter, Feature::multisample_fetch, subject, '`' + use.name + '`'));
+    if (use.texture_type == TextureType::cube_array)
+        VERSO_TRY(require(adapter, Feature::cube_arrays, subject, '`' + use.name + '`'));
     if (!is_storage(use)) return {};
     VERSO_TRY(require(adapter, Feature::compute, subject, "a storage binding"));
     if (stage == Stage::vertex) VERSO_TRY(require(adapter, Feature::vertex_storage, subject, "its vertex shader"));
     if (stage == Stage::fragment)
         VERSO_TRY(require(adapter, Feature::fragment_storage, subject, "its fragment shader"));
     if (use.kind != BindingKind::storage_image) return {};
-    VERSO_TRY(check_storage_format(subject, use.storage_format));
-    if (use.texture_type == TextureType::cube)
+    VERSO_TRY(check_storage_format(adapter, subject, use.storage_format));
+    if (has_faces(use.texture_type))
         return refuse(ErrorCode::invalid_argument, subject, "`{}` is a storage cube; bind one face at a time",
                       use.name);
-    if (use.read && use.written && info_of(use.storage_format).channels != 1)
+    if (const FormatInfo& format = info_of(use.storage_format);
+        use.read && use.written && !(format.channels == 1 && is_32_bit_color(format)))
         return refuse(ErrorCode::invalid_argument, subject,
                       "`{}` is both read and written, which needs r32f, r32ui or r32i; use two images", use.name);
     return {};
@@ -90,6 +94,7 @@ void widen_to_combined(BindingUse& use, const BindingUse& other_stage) {
     if (use.kind == BindingKind::sampler) {
         use.texture_type = other_stage.texture_type;
         use.texel_type = other_stage.texel_type;
+        use.multisampled = other_stage.multisampled;
         use.sampled = use.lends_sampler = true;
     }
     use.kind = BindingKind::combined_sampler;
@@ -104,7 +109,8 @@ Result<void> merge(const Subject& subject, Entries& entries, bundle::NamedBindin
         widen_to_combined(use, merged);
     }
     if (merged.kind != use.kind || merged.texture_type != use.texture_type || merged.texel_type != use.texel_type ||
-        merged.shadow != use.shadow || merged.storage_format != use.storage_format)
+        merged.shadow != use.shadow || merged.multisampled != use.multisampled ||
+        merged.storage_format != use.storage_format)
         return refuse(ErrorCode::layout_mismatch, subject,
                       "its stages disagree on the type of `{}` at set {}, binding {}; give each its own binding",
                       use.name, use.set, use.slot);

@@ -3,6 +3,7 @@
 #include "core/resources/format_rules.h"
 #include "core/resources/layouts.h"
 #include "core/resources/specialization.h"
+#include "state/topology.h"
 
 #include <algorithm>
 #include <cmath>
@@ -164,11 +165,22 @@ Result<void> settle_targets(const AdapterInfo& adapter, PipelineResource& pipeli
         VERSO_TRY(settle_target(adapter, pipeline, fragment, index));
     if (desc.alpha_to_coverage) {
         const FormatInfo& first = info_of(pipeline.targets.color[0]);
-        if (desc.samples == 1 || first.channels != 4 || !at_location(fragment.outputs, 0))
+        if (desc.samples == 1 || first.channels != 4 || first.is_integer() || !at_location(fragment.outputs, 0))
             return refuse(ErrorCode::invalid_argument, pipeline,
-                          "alpha to coverage needs 4 samples, and a first target that has alpha and is written");
+                          "alpha to coverage needs 4 samples, and a first target that has alpha, is not of integers, "
+                          "and is written");
     }
-    return check_target_bytes(pipeline, pipeline.targets.color);
+    for (const Variable& output : fragment.outputs)
+        if (output.location >= adapter.limits.color_targets)
+            return refuse(ErrorCode::limit_exceeded, pipeline,
+                          "`{}` is at location {}, past the limit of {} color targets; use fewer", output.name,
+                          output.location, adapter.limits.color_targets);
+    return check_targets(adapter.limits, pipeline, pipeline.targets.color);
+}
+
+bool writes_stencil(const StencilState& stencil) {
+    const auto keeps = [](StencilFace face) { return face == StencilFace{face.compare}; };
+    return stencil.write_mask != 0 && !(keeps(stencil.front) && keeps(stencil.back));
 }
 
 Result<void> settle_depth(PipelineResource& pipeline, const Reflection& fragment) {
@@ -177,17 +189,33 @@ Result<void> settle_depth(PipelineResource& pipeline, const Reflection& fragment
     pipeline.targets.depth = desc.depth.format;
     if (!format.stencil) desc.stencil = {};
     if (desc.depth.format == Format::none) {
-        desc.depth = {.compare = Compare::always, .write = false};
+        desc.depth = {.compare = Compare::always, .write = false, .clamp = desc.depth.clamp};
         if (!fragment.writes_depth) return {};
         return refuse(ErrorCode::layout_mismatch, pipeline, "{} writes gl_FragDepth; set depth.format",
                       desc.fragment.name());
     }
     if (!format.is_depth())
         return refuse(ErrorCode::invalid_argument, pipeline, "depth.format is {}; use a depth format", format.name);
+    if (!writes_stencil(desc.stencil))
+        desc.stencil = {{desc.stencil.front.compare}, {desc.stencil.back.compare}, desc.stencil.read_mask, 0};
+    pipeline.writes_depth_or_stencil = desc.depth.write || desc.stencil.write_mask != 0;
     const bool triangles = desc.topology == Topology::triangles || desc.topology == Topology::triangle_strip;
     if (!std::isfinite(desc.depth.slope_bias) || (!triangles && (desc.depth.bias != 0 || desc.depth.slope_bias != 0)))
         return refuse(ErrorCode::invalid_argument, pipeline, "a depth bias must be finite, and is for triangles only");
     return {};
+}
+
+Result<void> check_primitives(const AdapterInfo& adapter, const PipelineResource& pipeline,
+                              const Reflection& fragment) {
+    const PipelineDesc& desc = pipeline.desc;
+    if (desc.depth.clamp) VERSO_TRY(require(adapter, Feature::depth_clamp, pipeline, "depth.clamp"));
+    if (desc.vertex.code().reflection.clip_distances != 0)
+        VERSO_TRY(require(adapter, Feature::clip_distances, pipeline, "gl_ClipDistance"));
+    if (!fragment.reads_primitive_id) return {};
+    if (is_strip(desc.topology))
+        return refuse(ErrorCode::invalid_argument, pipeline,
+                      "{} reads gl_PrimitiveID, which a strip does not give; draw a list", desc.fragment.name());
+    return require(adapter, Feature::primitive_id, pipeline, "gl_PrimitiveID");
 }
 
 Result<void> check_workgroup(const Limits& limits, const Subject& subject, const Reflection& shader) {
@@ -226,6 +254,7 @@ Result<Ref<PipelineResource>> Factory::make_pipeline(const PipelineDesc& desc, b
     VERSO_TRY(check_varyings(*pipeline, fragment));
     VERSO_TRY(settle_targets(adapter_, *pipeline, fragment));
     VERSO_TRY(settle_depth(*pipeline, fragment));
+    VERSO_TRY(check_primitives(adapter_, *pipeline, fragment));
     VERSO_TRY(specialize(*pipeline));
     const std::array shaders{pipeline->desc.vertex, pipeline->desc.fragment};
     VERSO_TRY(compile(*pipeline, std::span(shaders).first(desc.fragment ? 2 : 1)));

@@ -186,6 +186,7 @@ struct PipelineResource : ResourceOf<ResourceKind::pipeline, PipelineRecord> {
     };
 
     TargetFormats targets;
+    bool writes_depth_or_stencil = false;
     std::vector<VertexInput> vertex_inputs;
     std::vector<SamplerPair> sampler_pairs;
     std::vector<EntryPlace> written;  ///< The storage bindings that it writes.

@@ -17,15 +17,22 @@ Result<void> check_shape(const AdapterInfo& adapter, const TextureDesc& desc) {
     const Subject subject = subject_of(desc);
     const Limits& limits = adapter.limits;
     const auto [width, height] = desc.size;
-    const bool cube = desc.type == TextureType::cube, volume = desc.type == TextureType::volume;
+    const bool cube = has_faces(desc.type), volume = desc.type == TextureType::volume;
     if (cube) VERSO_TRY(require(adapter, Feature::cube_textures, subject, "a cube"));
+    if (desc.type == TextureType::cube_array) {
+        VERSO_TRY(require(adapter, Feature::cube_arrays, subject, "a cube array"));
+        if (desc.layers % cube_faces != 0)
+            return refuse(ErrorCode::invalid_argument, subject, "it cannot have {} layers; give it six for each cube",
+                          desc.layers);
+    }
     if (width == 0 || height == 0 || desc.layers == 0 || desc.levels == 0)
         return refuse(ErrorCode::invalid_argument, subject,
                       "{}x{} with {} layers and {} levels is empty; each must be 1 or more", width, height, desc.layers,
                       desc.levels);
     if (cube && width != height)
         return refuse(ErrorCode::invalid_argument, subject, "a cube's faces are square, not {}x{}", width, height);
-    if (desc.layers != 1 && (desc.type == TextureType::flat || (cube && desc.layers != cube_faces)))
+    if (desc.layers != 1 &&
+        (desc.type == TextureType::flat || (desc.type == TextureType::cube && desc.layers != cube_faces)))
         return refuse(ErrorCode::invalid_argument, subject, "it cannot have {} layers; make it an array or a volume",
                       desc.layers);
 
@@ -72,13 +79,13 @@ Result<void> check_usage(const AdapterInfo& adapter, const TextureDesc& desc) {
             return refuse(ErrorCode::invalid_argument, subject,
                           "a {} texture is 2D, with one level and no Usage::storage", what);
         if (!has(desc.usage, Usage::target))
-            return refuse(ErrorCode::missing_usage, subject, "a {} texture can only be drawn to; give it Usage::target",
+            return refuse(ErrorCode::missing_usage, subject, "a {} texture is filled by drawing; give it Usage::target",
                           what);
     }
     if (has(desc.usage, Usage::target)) VERSO_TRY(check_target_format(adapter, subject, desc.format, desc.samples));
     if (has(desc.usage, Usage::storage)) {
         VERSO_TRY(require(adapter, Feature::compute, subject, "Usage::storage"));
-        VERSO_TRY(check_storage_format(subject, desc.format));
+        VERSO_TRY(check_storage_format(adapter, subject, desc.format));
     }
     return {};
 }
@@ -86,7 +93,7 @@ Result<void> check_usage(const AdapterInfo& adapter, const TextureDesc& desc) {
 TextureInfo texture_info_of(const TextureDesc& desc) {
     Usage allowed = desc.usage;
     if (info_of(desc.format).is_depth()) allowed = allowed | Usage::target; // A pass is what zeroes it.
-    if (desc.samples > 1 || desc.storage == Storage::transient) allowed = Usage::target;
+    if (desc.storage == Storage::transient) allowed = Usage::target;
     const auto layers = uint16_t(desc.type == TextureType::cube ? cube_faces : desc.layers);
     return {desc.size, desc.format,          desc.type, desc.storage, uint8_t(desc.samples),
             layers,    uint8_t(desc.levels), allowed};

@@ -98,7 +98,7 @@ using Stream =
                  CopyTexture, CopyBufferToTexture, CopyTextureToBuffer, DownloadBuffer, DownloadTexture,
                  DownloadQueries, ResetQueries, WriteTimestamp, LoadConstants, BeginPass, EndPass, SetPipeline,
                  SetBindings, SetConstants, SetVertexBuffer, SetIndexBuffer, SetViewport, SetScissor, SetBlendConstant,
-                 SetStencilReference, BeginQuery, EndQuery, Draw, DrawIndirect, Dispatch>;
+                 SetStencilReference, BeginQuery, EndQuery, Draw, DrawIndirect, Dispatch, DispatchIndirect>;
 }
 using CommandStream = command::Stream;
 

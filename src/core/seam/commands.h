@@ -78,6 +78,7 @@ struct CopyBuffer {
     const BufferRecord *from, *to;
     uint64_t from_offset, to_offset, size;
 };
+/// Depth is a whole level, and takes its stencil along.
 struct CopyTexture {
     TextureArea from, to;
 };
@@ -133,7 +134,7 @@ struct WriteTimestamp {
 };
 
 /// All the constants of the next pass or dispatch. Each draw's are at a multiple of Traits::constants_alignment, and
-/// `max_constants_bytes` can be read from there.
+/// the `readable_constants` of its pipeline's can be read from there.
 struct LoadConstants {
     Bytes block;
 };
@@ -157,6 +158,8 @@ struct BeginPass {
         std::optional<float> clear;
         std::optional<uint8_t> clear_stencil;
         bool keep = true;
+        bool read_only = false; ///< It is then in Access::sampled, is loaded and kept, and no pipeline writes it.
+        bool sampled = false;   ///< By the pass's own draws.
     };
 
     ShortList<ColorTarget, max_color_targets> color;
@@ -221,6 +224,10 @@ struct DrawIndirect {
 };
 struct Dispatch {
     uint32_t x, y, z;
+};
+struct DispatchIndirect {
+    const BufferRecord* buffer;
+    uint64_t offset;
 };
 
 } // namespace command

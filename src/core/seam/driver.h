@@ -30,6 +30,7 @@ struct Traits {
     bool can_wait = !runs_in_browser; ///< Otherwise a call that would wait for room is `busy`.
     bool needs_barriers = true;       ///< Otherwise none are sent.
     bool converts_downloads = false;  ///< DownloadTexture works for every format and conversion.
+    bool debugs = false; ///< Core then reports the mistakes that this driver would hide, to `debug_listener`.
     bool stores_bgra_as_rgba = false; ///< Core then swaps red and blue in every upload, download and buffer copy.
     bool adopted = false; ///< On a host's context: nothing is held back, and only the opening thread drives it.
     /// Freeing memory is slow, and `submit` may wait inside the driver while another thread allocates or frees.
@@ -104,6 +105,9 @@ public:
     /// What `map` last gave for download staging, if it can be lent on the same terms.
     virtual std::shared_ptr<const std::byte> share(const StagingRecord& /*staging*/) { return nullptr; }
 };
+
+/// Where Verso's own findings go: to `on_driver_message`, or else to standard error. Empty without `driver_validation`.
+Callback<std::string_view> debug_listener(const DeviceOptions& options);
 
 /// An adapter that a back end found, and the way to start it.
 struct Candidate {

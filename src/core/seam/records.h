@@ -115,9 +115,15 @@ struct SurfaceRecord : Record {
     bool vsync = true;
 };
 
+/// Limits::color_target_bytes, for an API that takes the widest format in every target.
+constexpr uint32_t unlimited_target_bytes = 16 * max_color_targets;
+
+inline bool is_32_bit_color(const FormatInfo& format) {
+    return !format.is_depth() && !format.is_compressed() && format.block_bytes == 4 * format.channels;
+}
+
 inline bool is_float32(const FormatInfo& format) {
-    return format.encoding == Encoding::floating && !format.is_compressed() &&
-           format.block_bytes == 4 * format.channels;
+    return format.encoding == Encoding::floating && is_32_bit_color(format);
 }
 
 } // namespace verso::core

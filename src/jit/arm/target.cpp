@@ -216,7 +216,11 @@ private:
             as_.str(first.x(), address(instruction.result, 8));
             break;
         case Opcode::load: as_.ldr(result, address(instruction, wide ? 8 : 4)); break;
-        case Opcode::store: as_.str(scalar(b.number, wide), address(instruction, wide ? 8 : 4)); break;
+        case Opcode::store:
+            if (instruction.variant == 0) as_.str(scalar(b.number, wide), address(instruction, wide ? 8 : 4));
+            if (instruction.variant == 1) as_.strb(scalar(b.number, false), address(instruction, 1));
+            if (instruction.variant == 2) as_.strh(scalar(b.number, false), address(instruction, 2));
+            break;
         case Opcode::address: return offset(result, first, instruction.immediate);
         case Opcode::sign_extend: as_.sxtw(result, first.w()); break;
         case Opcode::lowest_bit:

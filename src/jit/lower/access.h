@@ -45,6 +45,8 @@ void for_each_channel(uint8_t channels, const Visit& visit) {
 // These make one lane's access after another's, from the lowest, or as if they did.
 Words gather(Writer& writer, Step& step, const Access& access);
 void scatter(Writer& writer, Step& step, const Access& access, const Words& words);
+/// Stores as many of each word's bytes as the unit has, which is one or two.
+void scatter_narrow(Writer& writer, Step& step, const Access& access, const Vectors& words);
 /// `operands` holds the value, and perhaps the comparand. Other threads see only `concurrent` memory.
 Vectors update(Writer& writer, Step& step, const Access& access, Atomic atomic, const Words& operands, bool concurrent);
 

@@ -127,6 +127,7 @@ void Memories::load_once(const Node& node) {
 
 void Memories::store(const Node& node) {
     const Words words = words_of(node);
+    if (memory_of(node).has_narrow_texels()) return scatter_narrow(writer_, step_, access_of(node), words[0]);
     if (!is_local(node) || !is_uniform(node.arguments[1])) return store_words(writer_, step_, access_of(node), words);
     const Vectors enabled = step_.vectors(node.arguments[0]);
     for_each_channel(node.channels, [&](size_t channel) {

@@ -107,6 +107,13 @@ void scatter(Writer& writer, Step& step, const Access& access, const Words& word
     });
 }
 
+void scatter_narrow(Writer& writer, Step& step, const Access& access, const Vectors& words) {
+    step.store_lanes(staged(writer, 0), words);
+    for_each_lane(writer, step, access, [&](Address own, Address address) {
+        writer.store_narrow(address, writer.load(Bank::scalar, own), uint8_t(1 << access.log_unit));
+    });
+}
+
 Vectors update(Writer& writer, Step& step, const Access& access, Atomic atomic, const Words& operands,
                bool concurrent) {
     constexpr size_t value_row = 0, comparand_row = 1, result_row = 2;

@@ -212,6 +212,10 @@ void Writer::store(Address address, Register value, bool wide) {
     append({Opcode::store, bank_of(value), 0, wide, no_register, {address.base, value}, address.offset});
 }
 
+void Writer::store_narrow(Address address, Register value, uint8_t bytes) {
+    append({Opcode::store, Bank::scalar, bytes, false, no_register, {address.base, value}, address.offset});
+}
+
 void Writer::point(Register pointer, Address address) {
     append({Opcode::address, Bank::scalar, 0, true, pointer, {address.base}, address.offset});
 }

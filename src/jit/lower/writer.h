@@ -92,6 +92,8 @@ public:
     Register load_indexed(Opcode op, Address start, Register index, uint32_t unit);
     void prefetch(Register start, Register index, uint32_t unit);
     void store(Address address, Register value, bool wide = false);
+    /// The lowest one or two bytes of a scalar.
+    void store_narrow(Address address, Register value, uint8_t bytes);
     Register pointer_to(Address address);
     void point(Register pointer, Address address);
 

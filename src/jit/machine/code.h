@@ -94,7 +94,7 @@ enum class Opcode : uint8_t {
 
     // From here on, operations have effects, and are kept whether or not their results are used.
     masked_store,
-    store,            ///< Of b.
+    store,            ///< Of b. A scalar whose `variant` is 1 or 2 stores only so many bytes.
     fetch_add,        ///< Atomically adds b to the word at a, and gives what was there.
     compare_exchange, ///< Atomically puts b there if it holds c, and gives what was there.
     prefetch,         ///< From any address.

@@ -21,7 +21,7 @@ enum class ImageOp : uint8_t {
 
 /// Four channels, each a float or an integer.
 using Texel = std::array<Value, 4>;
-/// The third is an array's layer, or the third axis of a volume or a cube.
+/// The third is an array's layer, a multisampled texture's sample, or the third axis of a volume or a cube.
 using Coordinates = std::array<Value, 3>;
 
 /// Any operand may hold any bits. Projection is already divided out.
@@ -35,6 +35,7 @@ struct ImageInstruction {
 
     Coordinates coordinates{0.0f, 0.0f, 0.0f}, dx = coordinates, dy = coordinates;
     Value level = 0.0f, reference = 0.0f;
+    Value cube = 0.0f; ///< In a cube array.
     Texel texel{0, 0, 0, 0};
     Value enabled = true;
 };

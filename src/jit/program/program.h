@@ -183,6 +183,9 @@ struct Memory {
     std::vector<uint32_t> contents; ///< Of a table.
     uint32_t word_distance = 4;     ///< In bytes, between the words of one access.
     uint32_t unit = 1;              ///< The bytes that an offset of 1 stands for.
+
+    /// A store then writes less than a word.
+    bool has_narrow_texels() const { return kind == Kind::texels && unit < 4; }
 };
 
 /// An image, and the sampler that it is read through.

@@ -225,6 +225,8 @@ void Memories::store(const Node& node, const Operands& operands) {
     const Memory& memory = program_.memories[node.subject];
     const std::span words = std::span(operands).subspan(2);
     point_at(node, operands[1]);
+    if (memory.has_narrow_texels())
+        return text_.line("@{} st.{}.u{} [%address], {};", operands[0], space_of(memory), 8 * memory.unit, words[0]);
     if (is_one_vector(node))
         return text_.line("@{} st.{}.v4.b32 [%address], {{{}}};", operands[0], space_of(memory),
                           fmt::join(words, ", "));

@@ -21,6 +21,7 @@ public:
         const spirv::ImageType& image =
             (handle.kind == spirv::TypeKind::image ? handle : values.module.type(handle.element)).image;
         axes_ = image.dim == spv::Dim2D && !image.arrayed ? 2 : 3;
+        is_cube_array_ = image.dim == spv::DimCube && image.arrayed;
 
         const spv::Op op = instruction.op;
         if (op >= spv::OpImageSampleImplicitLod && op <= spv::OpImageSampleProjDrefExplicitLod)
@@ -39,6 +40,8 @@ public:
 
     ImageInstruction result;
 
+    bool is_cube_array() const { return is_cube_array_; }
+
 private:
     const Scalars& next() { return values_[instruction_.operand(position_++)]; }
     Value next_scalar() { return broadcast_at(next(), 0); }
@@ -52,7 +55,7 @@ private:
     uint32_t optional_operands() {
         const uint32_t mask = position_ < instruction_.operands.size() ? instruction_.operand(position_++) : 0;
         const uint32_t known = spv::ImageOperandsBiasMask | spv::ImageOperandsLodMask | spv::ImageOperandsGradMask |
-                               spv::ImageOperandsConstOffsetMask;
+                               spv::ImageOperandsConstOffsetMask | spv::ImageOperandsSampleMask;
         if ((mask & ~known) != 0) spirv::refuse("the software back end has no image operands {:#x}", mask & ~known);
         return mask;
     }
@@ -69,6 +72,7 @@ private:
         const Value divisor = projected ? as_float(broadcast_at(coordinates, axes_)) : 1.0f;
         const auto project = [&](Value x) { return as_float(x) / divisor; };
         take_axes(result.coordinates, coordinates, project);
+        if (is_cube_array_) result.cube = as_float(broadcast_at(coordinates, 3));
         if (result.compare) result.reference = project(next_scalar());
         if (code == OpImageGather) result.gather_channel = next_scalar().bits % 4;
 
@@ -106,6 +110,7 @@ private:
             for (size_t i = 0; i < std::min(offset.size(), axes_); ++i)
                 result.coordinates[i] = result.coordinates[i] + offset[i];
         }
+        if (mask & spv::ImageOperandsSampleMask) result.coordinates[2] = as_integer(next_scalar());
     }
 
     void measure() {
@@ -116,6 +121,7 @@ private:
     Values& values_;
     const spirv::Instruction& instruction_;
     size_t position_ = 1, axes_ = 0;
+    bool is_cube_array_ = false;
 };
 
 } // namespace
@@ -145,7 +151,7 @@ Texel Images::leave_unwritten(const ImageInstruction& instruction) {
         for (const Value value : values) operands = operands ^ as_integer(value);
     };
     include(instruction.coordinates), include(instruction.dx), include(instruction.dy), include(instruction.texel);
-    include(std::array{instruction.level, instruction.reference});
+    include(std::array{instruction.level, instruction.reference, instruction.cube});
 
     program_.images.push_back(instruction.use);
     const Value result = values_.builder.add({.op = Op::image,
@@ -156,11 +162,25 @@ Texel Images::leave_unwritten(const ImageInstruction& instruction) {
     return {result, result, result, result};
 }
 
-Scalars Images::translate(const spirv::Instruction& instruction) {
+Texel Images::write(const ImageInstruction& instruction) {
+    const std::optional<Texel> written = writer_ ? writer_(values_.builder, instruction) : std::nullopt;
+    return written ? *written : leave_unwritten(instruction);
+}
+
+Value Images::is_in_image(const ImageInstruction& access) {
+    const Texel size = write({.op = ImageOp::size, .use = access.use, .level = access.level});
+    Value inside = below(access.level, size[3]);
+    for (size_t axis = 0; axis < access.coordinates.size(); ++axis)
+        inside = inside & below(access.coordinates[axis], size[axis]);
+    return inside;
+}
+
+Scalars Images::translate(const spirv::Instruction& instruction, Value* is_inside) {
     using enum bundle::BindingKind;
     if (++count_ > max_image_instructions)
         spirv::refuse("it has more than {} instructions on images; put them in a loop", max_image_instructions);
-    ImageInstruction image = OperandReader(values_, instruction).result;
+    OperandReader reader(values_, instruction);
+    ImageInstruction& image = reader.result;
     const bool stores = image.op == ImageOp::store;
     const Handle variables = handle(instruction.operand(0));
     image.use.image = stores ? binding_of(variables.image, {storage_image})
@@ -169,9 +189,10 @@ Scalars Images::translate(const spirv::Instruction& instruction) {
     if (image.op < ImageOp::fetch) image.use.sampler = binding_of(variables.sampler, {combined_sampler, sampler});
     if (stores) image.enabled = writing_lanes(values_.builder, program_.stage);
 
-    const std::optional<Texel> written = writer_ ? writer_(values_.builder, image) : std::nullopt;
-    const Texel texel = written ? *written : leave_unwritten(image);
+    if (is_inside && (stores || image.op == ImageOp::fetch)) *is_inside = is_in_image(image);
+    Texel texel = write(image);
     if (stores) return {};
+    if (image.op == ImageOp::size && reader.is_cube_array()) texel[2] = unsigned_quotient(as_integer(texel[2]), 6);
 
     const std::vector<Type>& types = values_.scalar_types(instruction.type);
     const bool floats = std::ranges::count(types, Type::floating) != 0;

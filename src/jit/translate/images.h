@@ -13,7 +13,8 @@ public:
 
     /// For an instruction whose result is an image, a sampler or both, or a pointer to one.
     void define_handle(const spirv::Instruction& instruction);
-    Scalars translate(const spirv::Instruction& instruction);
+    /// A fetch or a store also sets `is_inside`, if that is given.
+    Scalars translate(const spirv::Instruction& instruction, Value* is_inside);
 
 private:
     /// The variables that an id stands for.
@@ -23,7 +24,9 @@ private:
 
     Handle handle(spirv::Id id) const;
     Binding binding_of(spirv::Id variable, std::initializer_list<bundle::BindingKind> kinds) const;
+    Texel write(const ImageInstruction& instruction);
     Texel leave_unwritten(const ImageInstruction& instruction);
+    Value is_in_image(const ImageInstruction& access);
 
     Values& values_;
     Program& program_;

@@ -113,7 +113,9 @@ uint32_t Storage::word_distance(const Pointer& pointer) const {
 Storage::Pointer Storage::place(const spirv::Variable& variable, const Scalars& input) {
     const uint32_t scalars = module_.type(variable.type).scalars, bytes = scalars * word_bytes;
     switch (variable.storage) {
-    case spv::StorageClassPushConstant: return in_memory(variable.type, {Memory::Kind::constants, constants_bytes});
+    case spv::StorageClassPushConstant:
+        return in_memory(variable.type,
+                         {Memory::Kind::constants, bundle::readable_constants(reflection_.constants_bytes)});
     case spv::StorageClassWorkgroup: return in_shared_memory(variable.type);
     case spv::StorageClassUniform:
     case spv::StorageClassStorageBuffer: {
@@ -239,6 +241,15 @@ void Storage::for_each_run(const Pointer& pointer, const Visit& visit) {
     if (type.count == 0 || (type.kind == TypeKind::vector && pointer.component_stride == word_bytes))
         return visit(pointer);
     for (uint32_t i = 0; i < type.count; ++i) for_each_run(part_of(pointer, i), visit);
+}
+
+Value Storage::is_in_range(spirv::Id id) {
+    const Pointer& whole = pointer(id);
+    Value inside = whole.in_range;
+    if (whole.memory && !inside.is(false))
+        for_each_run(whole,
+                     [&](const Pointer& run) { inside = inside & accessible(run, module_.type(run.type).scalars); });
+    return inside;
 }
 
 Scalars Storage::load(const Pointer& pointer) {

@@ -19,6 +19,8 @@ public:
     void store(spirv::Id id, const Scalars& scalars) { store(pointer(id), scalars); }
     Scalars atomic(const spirv::Instruction& instruction);
     Value array_length(const spirv::Instruction& instruction);
+    /// Whether all that a pointer points to is within its array and its buffer.
+    Value is_in_range(spirv::Id id);
 
     /// Refuses a variable that reflection does not list, since core binds only those that it does.
     const bundle::BindingUse& binding_of(spirv::Id variable) const;

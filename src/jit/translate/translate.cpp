@@ -5,6 +5,7 @@
 #include "jit/translate/counted_loop.h"
 #include "jit/translate/images.h"
 #include "jit/translate/math.h"
+#include "jit/translate/probes.h"
 #include "spirv/refuse.h"
 
 #include <algorithm>
@@ -17,6 +18,7 @@ using spirv::TypeKind;
 using Statements = std::span<const spirv::Statement>;
 
 constexpr uint64_t max_invocations = 1 << 16;
+constexpr size_t debugging_growth = 16;    // So that a shader that runs can also be debugged.
 constexpr size_t nodes_per_statement = 12; // More than most shaders have.
 /// In statements: how long one nest of loops may be once it is written out, and how much a whole shader may grow so.
 constexpr size_t longest_unrolled_nest = 768, most_unrolled = 8192;
@@ -24,26 +26,30 @@ constexpr size_t longest_unrolled_nest = 768, most_unrolled = 8192;
 constexpr size_t most_statements_for_a_lookup = 40;
 
 constexpr bool is_on_image(spv::Op op) { return op >= spv::OpImageSampleImplicitLod && op <= spv::OpImageQuerySamples; }
+constexpr bool is_atomic(spv::Op op) { return op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor; }
 
 class Translator {
 public:
-    Translator(const spirv::Module& module, Program& program, const bundle::Reflection& reflection,
-               const ImageWriter& image_writer)
+    Translator(const spirv::Module& module, Program& program, const Source& source, const ImageWriter& image_writer)
         : module_(module),
+          source_(source),
           program_(program),
           // The limit was checked when the shader was inspected, before its image instructions were written out.
-          builder_(program, image_writer ? SIZE_MAX : max_nodes),
+          builder_(program, image_writer      ? SIZE_MAX
+                            : source.debug_id ? debugging_growth * max_nodes
+                                              : max_nodes),
           values_(module, builder_),
-          storage_(values_, program, reflection),
+          storage_(values_, program, source.shader.code().reflection),
           images_(values_, program, storage_, image_writer) {}
 
     void run() {
         for (const spirv::Variable& variable : module_.variables) {
             if (variable.storage == spv::StorageClassInput)
                 storage_.declare(variable, input(variable));
-            else if (variable.storage != spv::StorageClassUniformConstant)
+            else if (variable.storage != spv::StorageClassUniformConstant && !is_for_prints(variable))
                 storage_.declare(variable);
         }
+        if (source_.debug_id) probes_.emplace(values_, program_.stage, *source_.debug_id, own_invocation());
         function_ = builder_.begin_scope();
         block(module_.body);
         builder_.end_scope();
@@ -53,6 +59,22 @@ public:
     }
 
 private:
+    bool is_for_prints(const spirv::Variable& variable) const {
+        return source_.debug_id && module_.decorations(variable.id).set == bundle::print_set;
+    }
+
+    Scalars own_invocation() {
+        const auto lanes = [&](Type type, size_t offset) {
+            return builder_.add({Op::batch_lanes, type, 0, uint32_t(offset)});
+        };
+        if (program_.stage == Stage::compute) return invocation_id(spv::BuiltInGlobalInvocationId);
+        if (program_.stage == Stage::vertex)
+            return {lanes(Type::integer, offsetof(Batch, vertex_index)),
+                    lanes(Type::integer, offsetof(Batch, instance_index)), 0};
+        return {to_integer(lanes(Type::floating, offsetof(Batch, position))),
+                to_integer(lanes(Type::floating, offsetof(Batch, position) + sizeof(Lanes))), 0};
+    }
+
     /// Where in the Batch an input or output is, if it is there.
     std::optional<size_t> lanes_of(const spirv::Variable& variable, size_t locations) const {
         const spirv::Decorations& decorations = module_.decorations(variable.id);
@@ -70,6 +92,8 @@ private:
         case spv::BuiltInInstanceIndex: return holding(1, offsetof(Batch, instance_index));
         case spv::BuiltInFrontFacing: return holding(1, offsetof(Batch, front_facing));
         case spv::BuiltInFragDepth: return holding(1, offsetof(Batch, depth));
+        case spv::BuiltInPrimitiveId: return holding(1, offsetof(Batch, inputs) + primitive_id_slot * sizeof(Lanes));
+        case spv::BuiltInClipDistance: return holding(max_clip_distances, offsetof(Batch, clip_distances));
         default: return std::nullopt;
         }
     }
@@ -115,13 +139,23 @@ private:
     }
 
     void output(const spirv::Variable& variable) {
-        auto offset = lanes_of(variable, offsetof(Batch, outputs));
+        const auto offset = lanes_of(variable, offsetof(Batch, outputs));
         if (!offset) return;
-        for (const Value& scalar : storage_.load(variable.id)) {
+        Scalars wanted;
+        for (size_t at = *offset; const Value& scalar : storage_.load(variable.id)) {
             if (scalar.type == Type::boolean) spirv::refuse("it has a Boolean output");
-            builder_.add({.op = Op::output, .immediate = uint32_t(*offset)}, {scalar});
-            *offset += sizeof(Lanes);
+            if (is_wanted(at)) {
+                builder_.add({.op = Op::output, .immediate = uint32_t(at)}, {scalar});
+                wanted.push_back(scalar);
+            }
+            at += sizeof(Lanes);
         }
+        if (probes_) probes_->check_output(*offset, wanted);
+    }
+
+    bool is_wanted(size_t offset) const {
+        return offset < offsetof(Batch, outputs) ||
+               (source_.wanted_outputs >> (offset - offsetof(Batch, outputs)) / sizeof(Lanes) & 1) != 0;
     }
 
     // Each function for a statement returns whether what follows it can be reached.
@@ -255,14 +289,29 @@ private:
 
     void instruction(const spirv::Instruction& instruction) {
         if (makes_handle(instruction)) return images_.define_handle(instruction);
-        Scalars result = execute(instruction);
+        if (probes_ && probes_->take_print(instruction)) return;
+        Scalars result = probes_ ? execute_with_probes(instruction) : execute(instruction);
         if (instruction.type != 0) values_.define(instruction.result, std::move(result));
+    }
+
+    Scalars execute_with_probes(const spirv::Instruction& instruction) {
+        const spv::Op op = instruction.op;
+        const bool accesses = op == spv::OpLoad || op == spv::OpStore || op == spv::OpCopyMemory || is_atomic(op);
+        Value is_in_range = accesses ? storage_.is_in_range(instruction.operand(0)) : true;
+        if (op == spv::OpCopyMemory) is_in_range = is_in_range & storage_.is_in_range(instruction.operand(1));
+        if (op == spv::OpVectorExtractDynamic || op == spv::OpVectorInsertDynamic)
+            is_in_range = below(as_integer(values_.scalar(instruction.operands.back())),
+                                uint32_t(values_[instruction.operand(0)].size()));
+        Scalars result = is_on_image(op) ? images_.translate(instruction, &is_in_range) : execute(instruction);
+        probes_->check_access(instruction, is_in_range);
+        probes_->watch(instruction, result);
+        return result;
     }
 
     Scalars execute(const spirv::Instruction& instruction) {
         const spv::Op op = instruction.op;
-        if (is_on_image(op)) return images_.translate(instruction);
-        if (op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor) return storage_.atomic(instruction);
+        if (is_on_image(op)) return images_.translate(instruction, nullptr);
+        if (is_atomic(op)) return storage_.atomic(instruction);
 
         Scalars result;
         switch (op) {
@@ -302,11 +351,13 @@ private:
     };
 
     const spirv::Module& module_;
+    const Source& source_;
     Program& program_;
     Builder builder_;
     Values values_;
     Storage storage_;
     Images images_;
+    std::optional<Probes> probes_;
 
     std::map<spirv::Id, std::vector<VariableId>> phis_;
     NodeId function_ = 0;
@@ -317,8 +368,9 @@ private:
 
 } // namespace
 
-Program translate(const spirv::Module& module, Stage stage, const bundle::Reflection& reflection,
-                  const ImageWriter& image_writer) {
+Program translate(const spirv::Module& module, const Source& source, const ImageWriter& image_writer) {
+    const Stage stage = source.shader.stage();
+    const bundle::Reflection& reflection = source.shader.code().reflection;
     Program program{.stage = stage, .has_helpers = stage == Stage::fragment && reflection.takes_derivatives};
     if (stage == Stage::compute) {
         uint64_t invocations = 1;
@@ -332,7 +384,7 @@ Program translate(const spirv::Module& module, Stage stage, const bundle::Reflec
     size_t statements = 0;
     spirv::for_each_statement(module.body, [&](const spirv::Statement&) { ++statements; });
     program.nodes.reserve(std::min(statements * nodes_per_statement, max_nodes));
-    Translator(module, program, reflection, image_writer).run();
+    Translator(module, program, source, image_writer).run();
     return program;
 }
 

@@ -120,7 +120,11 @@ void Encoder::on_scalars(const PlacedInstruction& instruction) {
         as_.emit(Inst::kIdMov, operand(instruction.result), operand(a));
         break;
     case Opcode::load: as_.mov(result, address_of(instruction)); break;
-    case Opcode::store: as_.mov(address_of(instruction), scalar(b, wide)); break;
+    case Opcode::store:
+        if (instruction.variant == 0) as_.mov(address_of(instruction), scalar(b, wide));
+        if (instruction.variant == 1) as_.mov(address_of(instruction), isa::gpb_lo(b.number));
+        if (instruction.variant == 2) as_.mov(address_of(instruction), isa::gpw(b.number));
+        break;
     case Opcode::address: as_.lea(result, address_of(instruction)); break;
     case Opcode::sign_extend: as_.movsxd(result, scalar(a, false)); break;
     case Opcode::lowest_bit: as_.tzcnt(result, scalar(a, wide)); break; // Older processors read it as `bsf`.

@@ -124,10 +124,13 @@ Assembly assemble(GeometryScratch& scratch, const DrawState& state, const DrawCa
         read_indices(state, draw, piece.first_primitive * corners_of(topology), corners, scratch.corners.data());
     if (corners == 0) return {0, 0};
 
-    const uint32_t vertices = find_vertices(scratch, corners, draw.indexed || is_strip(topology));
+    const uint32_t vertices =
+        find_vertices(scratch, corners, state.pipeline->shares_vertices && (draw.indexed || is_strip(topology)));
     if (draw.indexed && draw.base_vertex != 0)
         for (uint32_t at = 0; at < vertices; at += lanes)
             store(load(&scratch.vertices[at]) + splat(draw.base_vertex), &scratch.vertices[at]);
+    for (uint32_t vertex = 0; state.pipeline->reads_primitive_id && vertex < vertices * piece.instances; ++vertex)
+        scratch.primitive_ids[vertex] = piece.first_primitive + vertex % vertices / corners_of(topology);
     return add_instances(scratch, {corners, vertices}, draw.first_instance + piece.first_instance, piece.instances);
 }
 

@@ -8,7 +8,7 @@ namespace verso::raster {
 namespace {
 
 constexpr size_t budget_bytes = 128 << 20, least_budget_bytes = 8 << 20;
-/// A job whose every triangle is clipped by every plane, with every varying in use, needs about half of this.
+/// A job whose every triangle is clipped by every plane, with every varying in use, needs most of this.
 constexpr size_t job_bytes = 32 << 20;
 constexpr uint32_t stretch_rows = 8192;
 

@@ -9,7 +9,7 @@ namespace {
 using clipping::half_pixel;
 using clipping::made_by_clipping;
 using clipping::Point;
-using clipping::Polygon;
+using clipping::ViewVolume;
 
 uint32_t* add_quad(uint32_t* output, uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
     return std::ranges::copy(std::array{a, b, c, a, c, d}, output).out;
@@ -20,7 +20,7 @@ uint32_t* add_quad(uint32_t* output, uint32_t a, uint32_t b, uint32_t c, uint32_
 Clipper::Clipper(const DrawState& state, ShadedVertices vertices, const GeometryScratch& scratch, Arena& arena,
                  Arena::Cursor& cursor)
     : pipeline_(*state.pipeline),
-      viewport_(state.viewport),
+      viewport_(state.viewport, pipeline_.fixed.depth.clamp),
       vertices_(vertices),
       scratch_(scratch),
       arena_(arena),
@@ -30,18 +30,28 @@ Clipper::Clipper(const DrawState& state, ShadedVertices vertices, const Geometry
 bool Clipper::is_projected(uint32_t vertex) const { return !std::signbit(rows_[vertex].values[3]); }
 
 /// False where there is nothing to draw: all corners are beyond one side, or one is not finite or at the eye.
+template <class Polygon>
 bool Clipper::start(Polygon& polygon, std::span<const uint32_t> corners) const {
     int32_t shared_outcode = -1;
     for (const uint32_t row : corners) shared_outcode &= std::bit_cast<int32_t>(rows_[row].values[3]);
     if (shared_outcode < 0 && (shared_outcode & Outcode::sides) != 0) return false;
 
     for (const uint32_t row : corners) {
-        const uint32_t vertex = (row - vertices_.first_row) / vertices_.rows_each;
+        const uint32_t vertex = number_of(row);
         const auto& [x, y, z, w] = scratch_.clip_positions;
-        if (!polygon.add_corner(x[vertex], y[vertex], z[vertex], w[vertex], is_projected(row) ? row : made_by_clipping))
+        if (!polygon.add_corner(x[vertex], y[vertex], z[vertex], w[vertex], is_projected(row) ? row : made_by_clipping,
+                                viewport_))
             return false;
     }
     return true;
+}
+
+clipping::Distances Clipper::distances_at(std::span<const uint32_t> corners) const {
+    clipping::Distances distances{pipeline_.clip_distances, {}};
+    for (size_t corner = 0; corner < corners.size(); ++corner)
+        for (uint32_t index = 0; index < distances.count; ++index)
+            distances.at_corners[corner][index] = scratch_.clip_distances[index][number_of(corners[corner])];
+    return distances;
 }
 
 uint32_t Clipper::project(const Point& point, std::span<const uint32_t> corners) {
@@ -60,20 +70,26 @@ uint32_t Clipper::project(const Point& point, std::span<const uint32_t> corners)
     return vertex;
 }
 
+template <uint32_t MostDistances>
+uint32_t* Clipper::cut_triangle(std::span<const uint32_t> corners, uint32_t* output) {
+    clipping::Polygon<MostDistances> polygon;
+    if (!start(polygon, corners)) return output;
+    clipping::clip_polygon(polygon, ViewVolume{viewport_});
+    if constexpr (MostDistances != 0) clipping::clip_polygon(polygon, distances_at(corners));
+
+    std::array<uint32_t, decltype(polygon)::max_points> fan{};
+    for (uint32_t index = 0; index < polygon.count; ++index) fan[index] = project(polygon.points[index], corners);
+    for (uint32_t index = 2; index < polygon.count; ++index)
+        output = std::ranges::copy(std::array{fan[0], fan[index - 1], fan[index]}, output).out;
+    return output;
+}
+
 uint32_t* Clipper::triangle(const uint32_t* corners, uint32_t* output) {
     const std::span original(corners, 3);
     if (std::ranges::all_of(original, [&](uint32_t vertex) { return is_projected(vertex); }))
         return std::ranges::copy(original, output).out;
-
-    Polygon polygon;
-    if (!start(polygon, original)) return output;
-    clipping::clip_polygon(polygon, viewport_);
-
-    std::array<uint32_t, Polygon::max_points> fan{};
-    for (uint32_t index = 0; index < polygon.count; ++index) fan[index] = project(polygon.points[index], original);
-    for (uint32_t index = 2; index < polygon.count; ++index)
-        output = std::ranges::copy(std::array{fan[0], fan[index - 1], fan[index]}, output).out;
-    return output;
+    return pipeline_.clip_distances == 0 ? cut_triangle<0>(original, output)
+                                         : cut_triangle<max_clip_distances>(original, output);
 }
 
 uint32_t Clipper::shifted_copy(uint32_t vertex, float dx, float dy) {
@@ -87,10 +103,11 @@ uint32_t Clipper::shifted_copy(uint32_t vertex, float dx, float dy) {
 uint32_t* Clipper::line(const uint32_t* ends, uint32_t* output) {
     uint32_t from = ends[0], to = ends[1];
     if (!is_projected(from) || !is_projected(to)) {
-        Polygon segment;
+        clipping::Polygon<0> segment;
         if (!start(segment, {ends, 2})) return output;
         Point &a = segment.points[0], &b = segment.points[1];
-        if (!clipping::clip_line(a, b, viewport_)) return output;
+        if (!clipping::clip_line(a, b, ViewVolume{viewport_}) || !clipping::clip_line(a, b, distances_at({ends, 2})))
+            return output;
         from = project(a, {ends, 2});
         to = project(b, {ends, 2});
     }

@@ -14,7 +14,8 @@ struct ShadedVertices {
 };
 
 /// Turns what the vector code cannot take into plain triangles: lines, points, and triangles that cross the near or
-/// far plane or the guard band. Each call takes corners as rows, and returns the end of the corners that it wrote.
+/// far plane, the guard band or a clip distance's zero. Each call takes corners as rows, and returns the end of the
+/// corners that it wrote.
 class Clipper {
 public:
     Clipper(const DrawState& state, ShadedVertices vertices, const GeometryScratch& scratch, Arena& arena,
@@ -26,7 +27,12 @@ public:
 
 private:
     bool is_projected(uint32_t vertex) const;
-    bool start(clipping::Polygon& polygon, std::span<const uint32_t> corners) const;
+    uint32_t number_of(uint32_t row) const { return (row - vertices_.first_row) / vertices_.rows_each; }
+    template <class Polygon>
+    bool start(Polygon& polygon, std::span<const uint32_t> corners) const;
+    clipping::Distances distances_at(std::span<const uint32_t> corners) const;
+    template <uint32_t MostDistances>
+    uint32_t* cut_triangle(std::span<const uint32_t> corners, uint32_t* output);
     uint32_t project(const clipping::Point& point, std::span<const uint32_t> corners);
     uint32_t shifted_copy(uint32_t vertex, float dx, float dy);
 

@@ -64,7 +64,14 @@ void store_vertices(const Batch& batch, const PipelineState& pipeline, const Vie
             position[k] = load(batch.position[k], lane);
             store(position[k], &scratch.clip_positions[k][first_vertex + lane]);
         }
-        store_rows(project(position, viewport), address_of);
+        Int4 screen = project(position, viewport);
+        if (const uint32_t count = pipeline.clip_distances) [[unlikely]] {
+            const auto distance_at = [&](uint32_t index) { return load(batch.clip_distances[index], lane); };
+            for (uint32_t index = 0; index < count; ++index)
+                store(distance_at(index), &scratch.clip_distances[index][first_vertex + lane]);
+            screen = with_clip_distances(screen, position, viewport, count, distance_at);
+        }
+        store_rows(screen, address_of);
 
         for (const VaryingRow& varying : pipeline.varyings) {
             const auto output = [&](uint32_t k) { return as_int(load(batch.outputs[varying.slots[k]], lane)); };
@@ -80,7 +87,7 @@ ShadedVertices shade_vertices(Worker& worker, const DrawState& state, uint32_t c
                               Arena::Cursor& cursor) {
     GeometryScratch& scratch = *worker.geometry;
     const PipelineState& pipeline = *state.pipeline;
-    const ViewportTransform viewport(state.viewport);
+    const ViewportTransform viewport(state.viewport, pipeline.fixed.depth.clamp);
     const uint32_t padded_count = round_up(count, packet_lanes), rows_each = 1 + uint32_t(pipeline.varyings.size());
     const ShadedVertices shaded{arena.allocate(cursor, padded_count * rows_each), rows_each};
 
@@ -102,6 +109,8 @@ ShadedVertices shade_vertices(Worker& worker, const DrawState& state, uint32_t c
             fetch_attribute(worker, attribute, state.vertex_buffers[attribute.buffer],
                             attribute.per_instance ? instances : vertices);
         state.vertex_shader(worker);
+        for (uint32_t lane = 0; pipeline.reads_primitive_id && lane < worker.lane_count; lane += lanes)
+            store(as_float(load(&scratch.primitive_ids[first + lane])), worker.outputs[primitive_id_slot], lane);
         store_vertices(worker, pipeline, viewport, scratch, first, arena.rows() + shaded.first_row);
     }
     return shaded;

@@ -35,8 +35,7 @@ void Engine::compute(const ComputePipeline& pipeline, const DescriptorSets& sets
     if (x == 0 || y == 0 || z == 0) return;
     Module& module = pipeline.module(sets);
     module.load(card_);
-    TableWriter writer(card_, outbox_,
-                       pipeline.argument_use.constants ? Bytes(constants, jit::constants_bytes) : Bytes());
+    TableWriter writer(card_, outbox_, Bytes(constants, pipeline.argument_use.constants_bytes));
     const ComputeJob job{writer.arguments(sets, constants, pipeline.argument_use),
                          reinterpret_cast<Watch*>(watch_.get())};
     outbox_.send();

@@ -86,11 +86,14 @@ const Library& library() {
 }
 
 /// Each goes before its first caller.
-void add_callees(std::string_view caller, std::set<std::string_view>& added, std::string& module) {
+void add_callees(std::string_view caller, std::string_view unreached, std::set<std::string_view>& added,
+                 std::string& module) {
     for (const auto& [name, function] : library().called) {
         if (caller.find(name) == std::string_view::npos || !added.insert(name).second) continue;
-        add_callees(function.body, added, module);
-        module += fmt::format("{}{{\n{}}}\n", function.head, function.body);
+        const bool is_reached = unreached.empty() || name.find(unreached) == std::string::npos;
+        const std::string_view body = is_reached ? std::string_view(function.body) : "\tret;\n";
+        add_callees(body, unreached, added, module);
+        module += fmt::format("{}{{\n{}}}\n", function.head, body);
     }
 }
 
@@ -115,7 +118,7 @@ std::string module_of(const ModuleParts& parts) {
     for (const char* name : parts.kernels) {
         const Library::Function& kernel = library().kernels.at(name);
         const std::string body = with_pastes(kernel.body, parts.pastes);
-        add_callees(body, added, module);
+        add_callees(body, parts.unreached, added, module);
         const bool has_bounds = kernel.head.find(".maxntid") != std::string::npos;
         module += fmt::format("{}{}{{\n{}{}}}\n", kernel.head, has_bounds ? "" : parts.bounds, parts.prologue, body);
     }

@@ -22,6 +22,7 @@ struct ModuleParts {
     std::string bounds;   ///< The directives that size the blocks of each that has none of its own.
     std::string prologue; ///< At the start of each body.
     Pastes pastes;
+    std::string_view unreached{}; ///< Functions with this in their names are never called, and get empty bodies.
 };
 
 /// A whole module, with the functions that its kernels call and no others.

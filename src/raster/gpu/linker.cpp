@@ -139,7 +139,9 @@ PipelineSettings settings_of(const PipelineState& pipeline) {
             .shades_fragments = pipeline.shades_fragments,
             .shader_writes_depth = pipeline.shader_writes_depth,
             .has_centroid = pipeline.has_centroid,
-            .has_varyings = !pipeline.varyings.empty()};
+            .has_varyings = !pipeline.varyings.empty(),
+            .clip_distances = uint16_t(pipeline.clip_distances),
+            .clamps_depth = fixed.depth.clamp};
 }
 
 } // namespace
@@ -171,7 +173,8 @@ std::string link(std::span<const char* const> kernels, const PipelineState& pipe
                     {"clip_varyings", for_each_varying(pipeline, clip)},
                     {"interpolate_varyings", for_each_varying(pipeline, interpolate)},
                     {"fragment_shader", zero_outputs(pipeline) + fragment.statements},
-                    {"write_targets", write_targets(pipeline)}}});
+                    {"write_targets", write_targets(pipeline)}},
+         .unreached = pipeline.clip_distances == 0 ? "clip_with_distances" : "clip_to_viewport"});
 }
 
 std::string link(const char* kernel, const BoundShader& shader) {

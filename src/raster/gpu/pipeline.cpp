@@ -29,7 +29,8 @@ jit::Source source_of(const Shader& shader, std::span<const Specialization> spec
 
 void ArgumentUse::add(const Shader& shader) {
     const bundle::Reflection& reflection = shader.code().reflection;
-    constants |= reflection.constants_bytes != 0;
+    if (reflection.constants_bytes != 0)
+        constants_bytes = std::max(constants_bytes, bundle::readable_constants(reflection.constants_bytes));
     for (const bundle::BindingUse& use : reflection.bindings)
         slots.at(use.set) = std::max(slots.at(use.set), use.slot + 1);
 }

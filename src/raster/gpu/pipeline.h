@@ -2,6 +2,7 @@
 
 #include "raster/gpu/linker.h"
 #include "raster/gpu/module.h"
+#include "raster/pass.h"
 
 namespace verso::raster::gpu {
 
@@ -16,7 +17,7 @@ enum class Method : uint8_t {
 struct ArgumentUse {
     void add(const Shader& shader);
 
-    bool constants = false;
+    uint32_t constants_bytes = 0;
     std::array<uint32_t, max_sets> slots{};
 };
 
@@ -43,7 +44,9 @@ public:
 
     Pipeline(const PipelineSource& source, const Card& card);
 
-    Method method(bool has_query) const { return has_query ? Method::in_order : method_; }
+    Method method(const DrawState& state) const {
+        return state.query != nullptr || state.narrows_depth ? Method::in_order : method_;
+    }
     /// It may have yet to be loaded.
     Module& module(Method method, const DescriptorSets& sets) const;
 

@@ -41,8 +41,9 @@ struct PipelineSettings {
     TestPlan tests, tests_with_query;
     bool shades_fragments, shader_writes_depth, has_centroid;
     bool has_varyings;
+    uint16_t clip_distances, clamps_depth;
 };
-static_assert(sizeof(PipelineSettings) == 36);
+static_assert(sizeof(PipelineSettings) == 40);
 
 struct AttributeDetail {
     uint32_t stream, stride;

@@ -55,9 +55,9 @@ private:
         const DrawState* last = std::exchange(state_, &state);
         batch_ = nullptr;
         if (last != nullptr && last->pipeline == state.pipeline && last->sets == state.sets &&
-            (last->query != nullptr) == has_query())
+            (last->query != nullptr) == has_query() && last->narrows_depth == state.narrows_depth)
             return;
-        method_ = pipeline().method(has_query());
+        method_ = pipeline().method(state);
         module_ = &pipeline().module(method_, state.sets);
     }
 

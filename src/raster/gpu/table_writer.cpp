@@ -36,7 +36,7 @@ const VertexStream* TableWriter::streams(const DrawState& state) {
 
 Draw TableWriter::draw_of(const DrawState& state, const DrawCall& call, const ArgumentUse& use) {
     return {.arguments = arguments(state.sets, call.constants, use),
-            .viewport = ViewportTransform(state.viewport),
+            .viewport = ViewportTransform(state.viewport, state.pipeline->fixed.depth.clamp),
             .bounds = state.bounds,
             .streams = streams(state),
             .indices = state.indices.data,

@@ -25,7 +25,7 @@ public:
 
 private:
     const std::byte* constants(const std::byte* block, const ArgumentUse& use) const {
-        return use.constants ? constants_on_card_ + (block - constants_on_host_) : nullptr;
+        return use.constants_bytes != 0 ? constants_on_card_ + (block - constants_on_host_) : nullptr;
     }
     const Binding* bindings(const Descriptor* set, uint32_t slots);
     const VertexStream* streams(const DrawState& state);

@@ -2,7 +2,7 @@
 //
 // A *packet* is 32 consecutive primitives of one draw, which is what a warp takes at once. A primitive's *number*
 // counts packets through its step, in the order of drawing. Clipping a primitive, or widening a line or a point, gives
-// up to eight triangles, which are its *parts*. A *patch* is the 16x8 pixels that one warp draws, a quad to each
+// up to sixteen triangles, which are its *parts*. A *patch* is the 16x8 pixels that one warp draws, a quad to each
 // thread.
 #pragma once
 
@@ -87,7 +87,7 @@ struct DrawTable {
 
 /// One quad that one triangle covers.
 struct alignas(8) CoveredQuad {
-    uint32_t triangle; ///< Its primitive's number, above three bits for its part.
+    uint32_t triangle; ///< Its primitive's number, above four bits for its part.
     uint8_t quad;      ///< In the patch.
     bool is_kept;      ///< See KeptBytes.
     uint16_t coverage; ///< Four bits for each pixel, one for each sample.

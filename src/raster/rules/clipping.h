@@ -5,11 +5,10 @@
 #include "raster/rules/viewport.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 namespace verso::raster::clipping {
-
-enum Plane : uint32_t { eye, near, far, left, right, below, above, plane_count };
 
 constexpr uint32_t made_by_clipping = UINT32_MAX;
 constexpr float half_pixel = subpixels / 2.0f;
@@ -17,13 +16,67 @@ constexpr float half_pixel = subpixels / 2.0f;
 struct Point {
     double x, y, z, w;
     std::array<double, 3> weights; ///< Of the primitive's corners.
-    uint32_t vertex;   ///< The caller's number for a corner that is projected already, or `made_by_clipping`.
-    double to_far = 0; ///< w - z. Mixed by itself, so that rounding takes no sky at z = w past the far plane.
+    uint32_t vertex; ///< The caller's number for a corner that is projected already, or `made_by_clipping`.
+    double to_far =
+        0; ///< The far z, less z. Mixed by itself, so that rounding takes no sky at z = w past the far plane.
 };
 
+/// The planes around what a viewport shows. Like Distances, it has a `count` of them, a `distance` from each that is
+/// negative outside, and a way to `settle` a crossing.
+struct ViewVolume {
+    enum Plane : uint32_t { eye, near, far, left, right, below, above, count };
+
+    double distance(const Point& point, uint32_t plane) const {
+        const double x = viewport.guard_x * point.w, y = viewport.guard_y * point.w;
+        const std::array distances{point.w - ViewportTransform::least_w,
+                                   point.z - viewport.near_z * point.w,
+                                   point.to_far,
+                                   x + point.x,
+                                   x - point.x,
+                                   y + point.y,
+                                   y - point.y};
+        // A corner that was projected counts as inside, whatever doubles say: its other triangles rely on that.
+        return point.vertex == made_by_clipping ? distances[plane] : std::max(distances[plane], 0.0);
+    }
+
+    /// Huge coordinates cancel badly, so this puts the point on its plane outright.
+    void settle(Point& point, uint32_t plane) const {
+        switch (plane) {
+        case eye: point.w = ViewportTransform::least_w; break;
+        case near: point.z = viewport.near_z * point.w; break;
+        case far: point.z = viewport.far_z * point.w, point.to_far = 0; break;
+        case left: point.x = -viewport.guard_x * point.w; break;
+        case right: point.x = viewport.guard_x * point.w; break;
+        case below: point.y = -viewport.guard_y * point.w; break;
+        default: point.y = viewport.guard_y * point.w; break;
+        }
+    }
+
+    const ViewportTransform& viewport;
+};
+
+/// The planes that a vertex shader gives as gl_ClipDistance.
+struct Distances {
+    double distance(const Point& point, uint32_t plane) const {
+        double sum = 0;
+        for (size_t corner = 0; corner < 3; ++corner) {
+            const float value = at_corners[corner][plane];
+            sum += point.weights[corner] * (value >= -FLT_MAX ? std::min(value, FLT_MAX) : -FLT_MAX); // NaN is outside.
+        }
+        return sum;
+    }
+
+    void settle(Point& /*point*/, uint32_t /*plane*/) const {}
+
+    uint32_t count;
+    std::array<std::array<float, max_clip_distances>, 3> at_corners;
+};
+
+/// With room to be cut by so many Distances.
+template <uint32_t MostDistances>
 struct Polygon {
     /// Each plane can add one to a triangle's three.
-    static constexpr uint32_t max_points = 3 + plane_count;
+    static constexpr uint32_t max_points = 3 + ViewVolume::count + MostDistances;
 
     std::array<Point, max_points> points;
     uint32_t count = 0;
@@ -34,31 +87,18 @@ struct Polygon {
     }
 
     /// Adds a corner of the primitive. False if it is not finite or is at the eye, and so nothing is to be drawn.
-    bool add_corner(double x, double y, double z, double w, uint32_t vertex) {
+    bool add_corner(double x, double y, double z, double w, uint32_t vertex, const ViewportTransform& viewport) {
         if (!std::isfinite(x + y + z + w) || (x == 0 && y == 0 && w == 0)) return false;
-        Point point{x, y, z, w, {}, vertex, w - z};
+        Point point{x, y, z, w, {}, vertex, viewport.far_z * w - z};
         point.weights[count] = 1;
         add(point);
         return true;
     }
 };
 
-/// Negative outside the plane.
-inline double distance(const Point& point, uint32_t plane, const ViewportTransform& viewport) {
-    const double x = viewport.guard_x * point.w, y = viewport.guard_y * point.w;
-    const std::array distances{point.w - ViewportTransform::least_w,
-                               point.z,
-                               point.to_far,
-                               x + point.x,
-                               x - point.x,
-                               y + point.y,
-                               y - point.y};
-    // A corner that was projected counts as inside, whatever doubles say: its other triangles rely on that.
-    return point.vertex == made_by_clipping ? distances[plane] : std::max(distances[plane], 0.0);
-}
-
-inline Point crossing(const Point& inside, const Point& outside, uint32_t plane, const ViewportTransform& viewport) {
-    const double before = distance(inside, plane, viewport), after = -distance(outside, plane, viewport);
+template <class Planes>
+Point crossing(const Point& inside, const Point& outside, const Planes& planes, uint32_t plane) {
+    const double before = planes.distance(inside, plane), after = -planes.distance(outside, plane);
     // Weighing both ends keeps a near one's precision when the other is far away.
     const double inside_share = after / (before + after), outside_share = before / (before + after);
     const auto mix = [&](double from, double to) { return from * inside_share + to * outside_share; };
@@ -68,48 +108,41 @@ inline Point crossing(const Point& inside, const Point& outside, uint32_t plane,
     point.to_far = mix(inside.to_far, outside.to_far);
     for (size_t corner = 0; corner < 3; ++corner)
         point.weights[corner] = mix(inside.weights[corner], outside.weights[corner]);
-
-    // Huge coordinates cancel badly, so put the point on its plane outright.
-    switch (plane) {
-    case eye: point.w = ViewportTransform::least_w; break;
-    case near: point.z = 0; break;
-    case far: point.z = point.w, point.to_far = 0; break;
-    case left: point.x = -viewport.guard_x * point.w; break;
-    case right: point.x = viewport.guard_x * point.w; break;
-    case below: point.y = -viewport.guard_y * point.w; break;
-    default: point.y = viewport.guard_y * point.w; break;
-    }
+    planes.settle(point, plane);
     return point;
 }
 
-inline void clip(Polygon& polygon, uint32_t plane, const ViewportTransform& viewport) {
-    const auto is_inside = [&](const Point& point) { return distance(point, plane, viewport) >= 0; };
+template <uint32_t MostDistances, class Planes>
+void clip(Polygon<MostDistances>& polygon, const Planes& planes, uint32_t plane) {
+    const auto is_inside = [&](const Point& point) { return planes.distance(point, plane) >= 0; };
     uint32_t inside = 0;
     for (uint32_t index = 0; index < polygon.count; ++index) inside += is_inside(polygon.points[index]);
     if (inside == polygon.count) return;
-    Polygon kept;
+    Polygon<MostDistances> kept;
     for (uint32_t index = 0; index < polygon.count; ++index) {
         const Point &from = polygon.points[index], &to = polygon.points[index + 1 < polygon.count ? index + 1 : 0];
         const bool starts_inside = is_inside(from);
         if (starts_inside) kept.add(from);
         if (starts_inside != is_inside(to))
-            kept.add(crossing(starts_inside ? from : to, starts_inside ? to : from, plane, viewport));
+            kept.add(crossing(starts_inside ? from : to, starts_inside ? to : from, planes, plane));
     }
     polygon = kept;
 }
 
-inline void clip_polygon(Polygon& polygon, const ViewportTransform& viewport) {
-    for (uint32_t plane = 0; plane < plane_count; ++plane) clip(polygon, plane, viewport);
+template <uint32_t MostDistances, class Planes>
+void clip_polygon(Polygon<MostDistances>& polygon, const Planes& planes) {
+    for (uint32_t plane = 0; plane < planes.count; ++plane) clip(polygon, planes, plane);
 }
 
 /// False if nothing is left of it.
-inline bool clip_line(Point& a, Point& b, const ViewportTransform& viewport) {
-    for (uint32_t plane = 0; plane < plane_count; ++plane) {
-        const bool a_outside = distance(a, plane, viewport) < 0, b_outside = distance(b, plane, viewport) < 0;
+template <class Planes>
+bool clip_line(Point& a, Point& b, const Planes& planes) {
+    for (uint32_t plane = 0; plane < planes.count; ++plane) {
+        const bool a_outside = planes.distance(a, plane) < 0, b_outside = planes.distance(b, plane) < 0;
         if (a_outside && b_outside) return false;
         if (!a_outside && !b_outside) continue;
         Point &inside = a_outside ? b : a, &outside = a_outside ? a : b;
-        outside = crossing(inside, outside, plane, viewport);
+        outside = crossing(inside, outside, planes, plane);
     }
     return true;
 }
@@ -122,7 +155,9 @@ inline std::array<float, 4> project(const Point& point, const ViewportTransform&
     };
     return {snap(point.x, viewport.guard_x, viewport.scale_x, viewport.left),
             snap(point.y, viewport.guard_y, viewport.scale_y, viewport.top),
-            float(std::clamp(point.z / w, 0.0, 1.0) * viewport.depth_scale + viewport.depth_offset), float(1 / w)};
+            float(std::clamp<double>(point.z / w, viewport.near_z, viewport.far_z) * viewport.depth_scale +
+                  viewport.depth_offset),
+            float(1 / w)};
 }
 
 /// A varying at a clipped point, from `value_at(corner)`.

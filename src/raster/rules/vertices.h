@@ -22,12 +22,12 @@ inline Float4 decode_narrow(const VertexFormatInfo& format, const Int4& stored) 
     return values;
 }
 
-VERSO_INLINE Int outcode_of(const Float4& position) {
+VERSO_INLINE Int outcode_of(const Float4& position, const ViewportTransform& viewport) {
     const auto& [x, y, z, w] = position;
     return splat(Outcode::unprojected) | only(x < negated(w), splat(Outcode::left)) |
            only(x > w, splat(Outcode::right)) | only(y < negated(w), splat(Outcode::below)) |
-           only(y > w, splat(Outcode::above)) | only(z < splat(0.0f), splat(Outcode::near)) |
-           only(z > w, splat(Outcode::far));
+           only(y > w, splat(Outcode::above)) | only(z < w * splat(viewport.near_z), splat(Outcode::near)) |
+           only(z > w * splat(viewport.far_z), splat(Outcode::far));
 }
 
 /// The bits of (x, y, depth, 1 / w), with x and y whole numbers of subpixels. A vertex that is outside the guard band
@@ -35,7 +35,8 @@ VERSO_INLINE Int outcode_of(const Float4& position) {
 VERSO_INLINE Int4 project(const Float4& position, const ViewportTransform& viewport) {
     const auto& [x, y, z, w] = position;
     const Mask inside = where(abs(x) <= w * splat(viewport.guard_x)) & where(abs(y) <= w * splat(viewport.guard_y)) &
-                        where(z >= splat(0.0f)) & where(z <= w) & where(w >= splat(ViewportTransform::least_w)) &
+                        where(z >= w * splat(viewport.near_z)) & where(z <= w * splat(viewport.far_z)) &
+                        where(w >= splat(ViewportTransform::least_w)) &
                         where(w <= splat(ViewportTransform::greatest_w));
     const Float inverse_w = splat(1.0f) / w;
     const Float column =
@@ -46,7 +47,21 @@ VERSO_INLINE Int4 project(const Float4& position, const ViewportTransform& viewp
     const Float depth = fused(z / w, splat(viewport.depth_scale), splat(viewport.depth_offset));
     if (all(inside)) return {as_int(column), as_int(row), as_int(depth), as_int(inverse_w)};
     return {only(inside, as_int(column)), only(inside, as_int(row)), as_int(depth),
-            pick(inside, as_int(inverse_w), outcode_of(position))};
+            pick(inside, as_int(inverse_w), outcode_of(position, viewport))};
+}
+
+/// Takes back the projection of a vertex that any of `count` clip distances, from `distance_at(index)`, puts outside.
+template <class DistanceAt>
+VERSO_INLINE Int4 with_clip_distances(const Int4& screen, const Float4& position, const ViewportTransform& viewport,
+                                      uint32_t count, const DistanceAt& distance_at) {
+    Int outside = splat(0);
+    VERSO_UNROLL
+    for (uint32_t index = 0; index < max_clip_distances; ++index)
+        if (index < count)
+            outside |= only(!where(distance_at(index) >= splat(0.0f)), splat(Outcode::first_distance << index));
+    const Mask inside = outside == splat(0);
+    return {only(inside, screen[0]), only(inside, screen[1]), screen[2],
+            pick(inside, screen[3], outcode_of(position, viewport) | outside)};
 }
 
 VERSO_END_KERNELS

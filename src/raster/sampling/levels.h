@@ -20,6 +20,9 @@ class Levels {
 public:
     Levels(Builder& builder, const LookupKind& kind, const jit::ImageUse& use);
 
+    /// From now on, each level starts at the nearest cube of an array.
+    void choose_cube(Value coordinate);
+
     Value count() const;
     Level first() const;
     /// `index` is below `count()`.
@@ -31,6 +34,7 @@ public:
     Value anisotropy() const { return sampler_field(offsetof(SamplerState, anisotropy)); }
 
 private:
+    Value faces_before(Value side) const; ///< In texels.
     Value size_field(size_t offset) const;
     Value sampler_field(size_t offset) const;
 
@@ -38,6 +42,7 @@ private:
     const LookupKind& kind_;
     const jit::ImageUse& use_;
     const jit::MemoryId shape_;
+    Value first_face_ = 0;
 };
 
 } // namespace verso::raster

@@ -41,7 +41,8 @@ jit::Texel measure(Value level, const Levels& levels) {
 
 jit::Texel write_lookup(Builder& builder, const jit::ImageInstruction& instruction, const LookupKind& kind,
                         const jit::ImageUse& twin) {
-    const Levels levels(builder, kind, twin);
+    Levels levels(builder, kind, twin);
+    if (!instruction.cube.is(0.0f)) levels.choose_cube(instruction.cube);
     if (instruction.op == ImageOp::size) return measure(instruction.level, levels);
     const Texels texels(builder, instruction, kind);
     if (instruction.op == ImageOp::fetch) return fetch(locate(instruction, kind, levels), kind, texels);

@@ -13,7 +13,7 @@ struct LookupKind {
     uint8_t bytes, channels;
     bool blue_first;
 
-    TextureType type;
+    TextureType type; ///< A cube array counts as a cube, and the samples of a texture as the layers of an array.
     bool has_levels;
     bool is_large; ///< Its first level is too large to stay in a core's own cache.
     bool unorm_depth;

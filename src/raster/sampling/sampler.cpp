@@ -22,7 +22,8 @@ Coordinates LookupSampler::place() const {
     case TextureType::flat: return {u, v, 0};
     case TextureType::array:
         return {u, v, to_integer(round_even(clamp(w, 0.0f, to_float(levels_.first().layers - 1))))};
-    case TextureType::cube: return CubeFace(instruction_.coordinates).point();
+    case TextureType::cube:
+    case TextureType::cube_array: return CubeFace(instruction_.coordinates).point();
     case TextureType::volume: break;
     }
     return {u, v, w};

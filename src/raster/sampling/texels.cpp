@@ -139,7 +139,6 @@ Value Texels::passes(Value reference, Value depth) const {
                   1.0f, 0.0f);
 }
 
-/// Every storage format has whole words.
 void Texels::store(Value enabled, Value index, const jit::Texel& texel) const {
     traced::Float4 channels;
     for (uint32_t stored = 0; stored < 4; ++stored) channels[stored] = as_float(texel[layout_.swizzled(stored)]);

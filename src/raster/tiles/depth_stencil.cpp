@@ -20,7 +20,9 @@ uint32_t test_sample(const Tile& tile, const DrawState& state, const QuadLocatio
                      const Float& depth, uint32_t covered_lanes, uint32_t back_lanes) {
     const PipelineState& pipeline = *state.pipeline;
     const Mask covered = mask_of(covered_lanes), back = mask_of(back_lanes);
-    const Float rounded = stored_depth(depth, tile.pass.depth_format == Format::depth16);
+    const Float in_range =
+        state.narrows_depth ? clamp(depth, state.viewport.min_depth, state.viewport.max_depth) : depth;
+    const Float rounded = stored_depth(in_range, tile.pass.depth_format == Format::depth16);
     int32_t* depths = tile.plane(tile.pass.depth_plane + sample);
 
     Mask passed = covered;

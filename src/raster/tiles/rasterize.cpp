@@ -289,7 +289,8 @@ void choose_test(Tile& tile, const DrawState& state, Region bounds, Candidates c
                                     pipeline.writes_depth && state.test_time == TestTime::early,
                                     tile.pass.depth_format == Format::depth16});
     };
-    switch (whole_strips && !pipeline.tests_stencil ? pipeline.fixed.depth.compare : Compare::never) {
+    switch (whole_strips && !pipeline.tests_stencil && !state.narrows_depth ? pipeline.fixed.depth.compare
+                                                                            : Compare::never) {
     case Compare::less: return depth_only.template operator()<false, false>();
     case Compare::less_equal: return depth_only.template operator()<false, true>();
     case Compare::greater: return depth_only.template operator()<true, false>();

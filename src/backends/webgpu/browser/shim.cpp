@@ -4,8 +4,8 @@
 
 // Emscripten's bindings leave out a few members of descriptors. These add them to the object's next call.
 // clang-format off
-EM_JS_DEPS(verso_webgpu, "$WebGPU");
-EM_JS(void, verso_name_feature, (int feature), { WebGPU.FeatureName[feature] = "float32-blendable"; });
+EM_JS_DEPS(verso_webgpu, "$WebGPU,$UTF8ToString");
+EM_JS(void, verso_name_feature, (int feature, const char* name), { WebGPU.FeatureName[feature] = UTF8ToString(name); });
 EM_JS(void, verso_add_anisotropy, (WGPUDevice id, int anisotropy), {
     const device = WebGPU.mgrDevice.get(id);
     device.createSampler = (descriptor) => {
@@ -40,7 +40,10 @@ const Api& wgpu() {
     return api;
 }
 
-void extend_bindings() { verso_name_feature(WGPUFeatureName_Float32Blendable); }
+void extend_bindings() {
+    verso_name_feature(WGPUFeatureName_Float32Blendable, "float32-blendable");
+    verso_name_feature(WGPUFeatureName_ClipDistances, "clip-distances");
+}
 
 void wgpuAdapterGetInfo(WGPUAdapter adapter, WGPUAdapterInfo* info) {
     ::wgpuAdapterGetInfo(adapter, info);

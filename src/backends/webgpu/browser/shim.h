@@ -29,8 +29,14 @@ using WGPUMapAsyncStatus = WGPUBufferMapAsyncStatus;
 constexpr auto WGPUSType_ShaderSourceWGSL = WGPUSType_ShaderModuleWGSLDescriptor;
 constexpr auto WGPUMapAsyncStatus_Success = WGPUBufferMapAsyncStatus_Success;
 constexpr WGPUBool WGPUOptionalBool_False = 0, WGPUOptionalBool_True = 1;
-/// The next free number, which `extend_bindings` gives its name.
+// The next free numbers, which `extend_bindings` gives their names.
 constexpr auto WGPUFeatureName_Float32Blendable = WGPUFeatureName(WGPUFeatureName_Float32Filterable + 1);
+constexpr auto WGPUFeatureName_ClipDistances = WGPUFeatureName(WGPUFeatureName_Float32Filterable + 2);
+
+inline void unclip_depth(WGPUPrimitiveState& primitive) {
+    static constexpr WGPUPrimitiveDepthClipControl unclipped{{nullptr, WGPUSType_PrimitiveDepthClipControl}, true};
+    primitive.nextInChain = &unclipped.chain;
+}
 
 template <class Callback>
 struct CallbackInfo {

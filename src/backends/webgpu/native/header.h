@@ -18,4 +18,6 @@ inline std::string text_of(WGPUStringView view) {
     return view.length == WGPU_STRLEN ? std::string(view.data) : std::string(view.data, view.length);
 }
 
+inline void unclip_depth(WGPUPrimitiveState& primitive) { primitive.unclippedDepth = true; }
+
 } // namespace verso::webgpu

@@ -6,20 +6,26 @@
 
 VERSO_BEGIN_KERNELS
 
-bool clip(Clipped& clipped, uint32_t corners, uint32_t part, const ViewportTransform& viewport) {
+namespace {
+
+template <uint32_t MostDistances>
+VERSO_INLINE bool clip(Clipped& clipped, uint32_t corners, uint32_t part, const ViewportTransform& viewport, const clipping::Distances* distances) {
     ScreenCorners screen;
-    clipping::Polygon polygon;
+    clipping::Polygon<MostDistances> polygon;
     clipped.triangles = 0;
     for (uint32_t corner = 0; corner < corners; ++corner) {
         const auto& [x, y, z, w] = clipped.positions[corner];
-        screen[corner] = project(clipped.positions[corner], viewport);
+        screen[corner] = MostDistances == 0 ? project(clipped.positions[corner], viewport) : project(clipped.positions[corner], viewport, *distances, corner);
         const uint32_t vertex = screen[corner][3].raw < 0 ? clipping::made_by_clipping : corner;
-        if (!polygon.add_corner(x.raw, y.raw, z.raw, w.raw, vertex)) return false;
+        if (!polygon.add_corner(x.raw, y.raw, z.raw, w.raw, vertex, viewport)) return false;
     }
     if (corners == 2) {
-        if (!clipping::clip_line(polygon.points[0], polygon.points[1], viewport)) return false;
+        clipping::Point &a = polygon.points[0], &b = polygon.points[1];
+        if (!clipping::clip_line(a, b, clipping::ViewVolume{viewport})) return false;
+        if (MostDistances != 0 && !clipping::clip_line(a, b, *distances)) return false;
     } else {
-        clipping::clip_polygon(polygon, viewport);
+        clipping::clip_polygon(polygon, clipping::ViewVolume{viewport});
+        if (MostDistances != 0) clipping::clip_polygon(polygon, *distances);
         if (polygon.count < part + 3) return false;
         clipped.triangles = polygon.count - 2;
     }
@@ -32,6 +38,17 @@ bool clip(Clipped& clipped, uint32_t corners, uint32_t part, const ViewportTrans
     }
     if (corners == 2) clipped.screen[2] = clipped.screen[1];
     return true;
+}
+
+} // namespace
+
+bool clip_to_viewport(Clipped& clipped, uint32_t corners, uint32_t part, const ViewportTransform& viewport) {
+    return clip<0>(clipped, corners, part, viewport, nullptr);
+}
+
+bool clip_with_distances(Clipped& clipped, uint32_t corners, uint32_t part, const ViewportTransform& viewport,
+                         const clipping::Distances& distances) {
+    return clip<max_clip_distances>(clipped, corners, part, viewport, &distances);
 }
 
 VERSO_END_KERNELS

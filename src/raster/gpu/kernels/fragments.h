@@ -13,16 +13,20 @@ VERSO_INLINE Float& depth_at(const DrawJob& job, Pixel pixel, uint32_t sample) {
     return reinterpret_cast<Float*>(job.depth.texels)[texel_at(job.depth, pixel.x, pixel.y, sample)];
 }
 
-VERSO_INLINE bool passes_depth(const DrawJob& job, Pixel pixel, uint32_t sample, Float depth) {
+VERSO_INLINE Float depth_to_store(const Draw& draw, Float depth) {
+    return rounded_depth(settings().clamps_depth ? clamp(depth, draw.least_depth, draw.greatest_depth) : depth);
+}
+
+VERSO_INLINE bool passes_depth(const DrawJob& job, const Draw& draw, Pixel pixel, uint32_t sample, Float depth) {
     return !settings().tests_depth ||
-           all(compare(settings().depth_compare, rounded_depth(depth), depth_at(job, pixel, sample)));
+           all(compare(settings().depth_compare, depth_to_store(draw, depth), depth_at(job, pixel, sample)));
 }
 
 /// The whole of the depth and stencil test, with its writes.
 VERSO_INLINE bool test_sample(const DrawJob& job, const Draw& draw, bool faces_back, Pixel pixel, uint32_t sample,
                               Float depth) {
     const PipelineSettings pipeline = settings();
-    bool passed = passes_depth(job, pixel, sample, depth);
+    bool passed = passes_depth(job, draw, pixel, sample, depth);
     if (pipeline.tests_stencil) {
         auto& stored = reinterpret_cast<uint8_t*>(job.stencil.texels)[texel_at(job.stencil, pixel.x, pixel.y, sample)];
         const StencilState& stencil = pipeline.stencil;
@@ -33,7 +37,7 @@ VERSO_INLINE bool test_sample(const DrawJob& job, const Draw& draw, bool faces_b
         stored = uint8_t((stored & ~stencil.write_mask) | (outcome.value.raw & stencil.write_mask));
         passed &= all(outcome.passed);
     }
-    if (passed && pipeline.writes_depth) depth_at(job, pixel, sample) = rounded_depth(depth);
+    if (passed && pipeline.writes_depth) depth_at(job, pixel, sample) = depth_to_store(draw, depth);
     return passed;
 }
 

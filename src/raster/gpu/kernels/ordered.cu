@@ -26,7 +26,7 @@ VERSO_INLINE uint32_t cover_quad(const DrawJob& job, const PlacedTriangle& trian
             for_each_sample([&](uint32_t sample) {
                 if ((coverage & coverage_bit(index, sample)) == 0) return;
                 const Float depth = outline.depth_at(center_of(pixel), sample);
-                if (tests.late ? !passes_depth(job, pixel, sample, depth)
+                if (tests.late ? !passes_depth(job, draw, pixel, sample, depth)
                                : !test_sample(job, draw, triangle.faces_back, pixel, sample, depth))
                     coverage &= ~coverage_bit(index, sample);
             });

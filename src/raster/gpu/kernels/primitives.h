@@ -9,8 +9,8 @@
 
 VERSO_BEGIN_KERNELS
 
-constexpr uint32_t part_bits = 3;
-static_assert(clipping::Polygon::max_points - 2 <= 1 << part_bits);
+constexpr uint32_t part_bits = 4;
+static_assert(clipping::Polygon<max_clip_distances>::max_points - 2 <= 1 << part_bits);
 
 VERSO_INLINE uint32_t triangle_id(uint32_t primitive, uint32_t part) { return primitive << part_bits | part; }
 VERSO_INLINE uint32_t primitive_of(uint32_t triangle) { return triangle >> part_bits; }
@@ -140,9 +140,22 @@ VERSO_INLINE bool is_beyond_one_side(const ScreenCorners& screen) {
     return shared_outcode < 0 && (shared_outcode & Outcode::sides) != 0;
 }
 
+/// As the last vertex shader left them.
+VERSO_INLINE std::array<float, max_clip_distances> own_distances() {
+    return std::bit_cast<std::array<float, max_clip_distances>>(
+        BatchRegisters<offsetof(Batch, clip_distances), max_clip_distances>::get());
+}
+
+/// The distances are copied to the stack only by a pipeline that has any, and only if it must clip.
+VERSO_INLINE bool clip(Clipped& clipped, const Draw& draw, uint32_t id, const clipping::Distances& distances) {
+    const uint32_t corners = corners_of(settings().topology);
+    if (distances.count == 0) return clip_to_viewport(clipped, corners, part_of(id), draw.viewport);
+    return clip_with_distances(clipped, corners, part_of(id), draw.viewport, clipping::Distances(distances));
+}
+
 /// False if it is past the end of its draw, or holds a strip's restart.
 VERSO_INLINE bool shade_positions(const DrawJob& job, const Draw& draw, uint32_t number,
-                                  std::array<Float4, 3>& positions) {
+                                  std::array<Float4, 3>& positions, clipping::Distances& distances) {
     const Primitive primitive(draw, number);
     if (!primitive.exists) return false;
     const uint32_t corners = corners_of(settings().topology);
@@ -162,11 +175,13 @@ VERSO_INLINE bool shade_positions(const DrawJob& job, const Draw& draw, uint32_t
     for (uint32_t corner = 0; corner < 3; ++corner) {
         if (corner != 0 && corner >= corners) {
             positions[corner] = positions[corner - 1];
+            distances.at_corners[corner] = distances.at_corners[corner - 1];
             continue;
         }
         begin_vertex(copy, indices[corner], primitive.instance);
         VERSO_PASTE(position_shader);
         positions[corner] = Position::get();
+        distances.at_corners[corner] = own_distances();
     }
     return true;
 }
@@ -175,19 +190,22 @@ VERSO_INLINE bool shade_positions(const DrawJob& job, const Draw& draw, uint32_t
 VERSO_INLINE Triangle place_triangle(const DrawJob& job, const Draw& draw, uint32_t id, bool is_wanted = true) {
     const uint32_t corners = corners_of(settings().topology);
     std::array<Float4, 3> positions;
+    clipping::Distances distances{settings().clip_distances, {}};
     ScreenCorners screen{};
     uint32_t parts = 0;
     bool is_clipped = false;
-    if (is_wanted && shade_positions(job, draw, primitive_of(id), positions)) {
+    if (is_wanted && shade_positions(job, draw, primitive_of(id), positions, distances)) {
         const ViewportTransform viewport = draw.viewport;
-        screen = {project(positions[0], viewport), project(positions[1], viewport), project(positions[2], viewport)};
+        const auto project_corner = [&](uint32_t corner) {
+            return project(positions[corner], viewport, distances, corner);
+        };
+        screen = {project_corner(0), project_corner(1), project_corner(2)};
         parts = 1;
         is_clipped = must_be_clipped(screen);
         if (is_clipped) [[unlikely]] {
             Clipped clipped;
             clipped.positions = positions;
-            const bool is_left =
-                corners > 1 && !is_beyond_one_side(screen) && clip(clipped, corners, part_of(id), draw.viewport);
+            const bool is_left = corners > 1 && !is_beyond_one_side(screen) && clip(clipped, draw, id, distances);
             screen = is_left ? clipped.screen : ScreenCorners{};
             parts = !is_left ? 0 : corners == 3 ? clipped.triangles : 1;
         }
@@ -206,6 +224,8 @@ VERSO_INLINE void shade_corners(const Draw& draw, uint32_t id) {
     const Primitive primitive(draw, primitive_of(id));
     begin_vertex(draw, primitive.index_of(draw, own_corner()), primitive.instance);
     VERSO_PASTE(vertex_shader);
+    BatchRegisters<offsetof(Batch, outputs) + primitive_id_slot * sizeof(Lanes)>::set(
+        {as_float(splat(primitive.local))});
 }
 
 /// Then this joins the corners. If it must clip them, it clips their varyings too.
@@ -215,13 +235,15 @@ VERSO_INLINE Triangle join_corners(const Draw& draw, uint32_t id) {
     const auto of_corners = [](const auto& own) {
         return std::array{from_quad(0, own), from_quad(1, own), from_quad(2, own)};
     };
-    ScreenCorners screen = of_corners(project(position, draw.viewport));
+    clipping::Distances distances{settings().clip_distances, {own_distances()}};
+    ScreenCorners screen = of_corners(project(position, draw.viewport, distances, 0));
 
     if (corners > 1 && ballot(must_be_clipped(screen)) != 0) [[unlikely]] {
         Clipped clipped;
         clipped.positions = of_corners(position);
+        if (distances.count != 0) distances.at_corners = of_corners(distances.at_corners[0]);
         ClipContext origin{.vertex = own_corner()};
-        if (must_be_clipped(screen) && clip(clipped, corners, part_of(id), draw.viewport))
+        if (must_be_clipped(screen) && clip(clipped, draw, id, distances))
             screen = clipped.screen, origin = clipped.origins[own_corner()];
         give<Bank::context>(origin);
         VERSO_PASTE(clip_varyings);
