@@ -19,7 +19,9 @@ endif()
 set_target_properties(verso_python PROPERTIES
     OUTPUT_NAME _native CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/verso)
 
-foreach(file __init__.py _native.pyi py.typed)
+add_subdirectory(device)
+
+foreach(file __init__.py _awaiting.py _descriptors.py _native.pyi _native_device.pyi py.typed)
     configure_file(verso/${file} verso/${file} COPYONLY)
 endforeach()
 

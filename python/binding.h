@@ -55,6 +55,9 @@ std::string path_from(const py::object& path);
 /// For text from a file, whose bytes need not be UTF-8.
 py::str text_from(std::string_view bytes);
 
+/// A `verso.Error`.
+py::object error_from(const Exception& exception);
+
 /// From (height, width, 3 or 4) of uint8 or uint16.
 Image image_from(const py::array& array, const char* name);
 /// The same, rounded to 8 bits.

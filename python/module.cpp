@@ -1,5 +1,6 @@
 // The module itself, its exception, and the conversions that its parts share.
 #include "binding.h"
+#include "device/shared_device.h"
 
 #include <algorithm>
 #include <cmath>
@@ -20,13 +21,18 @@ void translate_exception(std::exception_ptr thrown) {
     try {
         if (thrown) std::rethrow_exception(thrown);
     } catch (const Exception& exception) {
-        const py::object type = py::module_::import("verso").attr("Error"), error = type(text_from(exception.what()));
-        error.attr("code") = name_of(exception.code());
-        PyErr_SetObject(type.ptr(), error.ptr());
+        const py::object error = error_from(exception);
+        PyErr_SetObject(py::type::of(error).ptr(), error.ptr());
     }
 }
 
 } // namespace
+
+py::object error_from(const Exception& exception) {
+    py::object error = py::module_::import("verso").attr("Error")(text_from(exception.what()));
+    error.attr("code") = name_of(exception.code());
+    return error;
+}
 
 WithoutGil::~WithoutGil() {
     try {
@@ -99,6 +105,7 @@ PYBIND11_MODULE(_native, module) {
     module.attr("Error") = py::reinterpret_steal<py::object>(PyErr_NewExceptionWithDoc(
         "verso.Error", "A refusal or a failure. `code` names its kind, as in 'bad_file'.", nullptr, nullptr));
     py::register_local_exception_translator(translate_exception);
+    bind_device();
     bind_images(module);
     bind_cameras(module);
     bind_views(module);
@@ -108,6 +115,7 @@ PYBIND11_MODULE(_native, module) {
     bind_streams(module);
     bind_scenes(module);
     bind_renderers(module);
+    bind_scene_textures();
 }
 
 } // namespace verso::python

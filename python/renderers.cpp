@@ -8,7 +8,9 @@ namespace verso::python {
 namespace {
 
 std::shared_ptr<Studio> make_studio(std::string_view backend, std::string adapter, uint32_t samples, uint32_t threads,
-                                    const py::object& environment) {
+                                    const py::object& environment, std::shared_ptr<SharedDevice> device) {
+    if (device && (backend != "auto" || !adapter.empty()))
+        throw py::value_error("a device has its back end and adapter already; leave them out");
     std::vector<std::pair<std::string_view, Backend>> backends;
     backends.reserve(selectable_backends.size());
     for (const Backend each : selectable_backends) backends.emplace_back(name_of(each), each);
@@ -18,7 +20,7 @@ std::shared_ptr<Studio> make_studio(std::string_view backend, std::string adapte
                                 .draw_in_background = true};
     const std::string path = environment.is_none() ? "" : path_from(environment);
     const WithoutGil unlocked;
-    const std::shared_ptr<Studio> studio(new Studio(options, samples), [](Studio* unused) {
+    const std::shared_ptr<Studio> studio(new Studio(std::move(device), options, samples), [](Studio* unused) {
         if (!unused->is_inherited()) delete unused;
     });
     if (!path.empty())
@@ -86,9 +88,10 @@ void bind_renderers(py::module_& module) {
         "A device and its light.\n\n"
         "`backend` is 'auto', 'soft', 'vulkan', 'gles', 'webgpu' or 'cuda', and `adapter` part of a name, a UUID or a\n"
         "PCI address. `samples` is 1 or 4. `threads` of 0 takes all cores. `environment` is the path of a panorama,\n"
-        "a KTX2 cube or a folder of six faces.");
+        "a KTX2 cube or a folder of six faces. `device` is one to share, from `open_device`.");
     type.def(py::init(&make_studio), "backend"_a = "auto", py::kw_only(), "adapter"_a = "", "samples"_a = 4,
-             "threads"_a = 0, "environment"_a = py::none())
+             "threads"_a = 0, "environment"_a = py::none(), "device"_a = py::none())
+        .def_property_readonly("device", [](const Studio& self) { return self.shared_device; })
         .def_property_readonly("backend", [](const Studio& self) { return name_of(self.device.adapter().backend); })
         .def_property_readonly("adapter", [](const Studio& self) { return self.device.adapter().name; })
         .def(

@@ -3,6 +3,7 @@
 #include <verso/open/open_device.h>
 
 #include "binding.h"
+#include "device/shared_device.h"
 #include "lent_buffers.h"
 #include "platform/process.h"
 
@@ -13,8 +14,10 @@ namespace verso::python {
 /// A device and its renderer, which Python's threads take turns with.
 class Studio {
 public:
-    Studio(const DeviceOptions& options, uint32_t samples)
-        : device(open_device(options).value()),
+    /// Opens a device of its own unless it is given one.
+    Studio(std::shared_ptr<SharedDevice> given, const DeviceOptions& options, uint32_t samples)
+        : shared_device(given ? std::move(given) : std::make_shared<SharedDevice>(options)),
+          device(shared_device->get()),
           renderer(scene::Renderer::create(device, {.samples = samples, .threads = options.threads}).value()),
           threads(options.threads) {}
 
@@ -39,7 +42,8 @@ public:
         part.reset();
     }
 
-    Device device;
+    const std::shared_ptr<SharedDevice> shared_device;
+    Device& device;
     scene::Renderer renderer;
     LentBuffers lent_buffers;
     const uint32_t threads;

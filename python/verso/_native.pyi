@@ -5,6 +5,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._native_device import Device, Texture
+
 __version__: str
 
 class Error(Exception):
@@ -206,6 +208,7 @@ class Scene:
         animation: str | int | None = None,
         seconds: ArrayLike | None = None,
     ) -> Frame: ...
+    def draw(self, view: View) -> Texture: ...
     def draw_batch(
         self,
         views: Iterable[View] | View,
@@ -228,7 +231,10 @@ class Renderer:
         samples: int = 4,
         threads: int = 0,
         environment: str | PathLike[str] | None = None,
+        device: Device | None = None,
     ) -> None: ...
+    @property
+    def device(self) -> Device: ...
     @property
     def backend(self) -> str: ...
     @property

@@ -355,7 +355,7 @@ def test_mistakes_are_named(renderer, call, kind, message):
 def test_the_stubs_name_what_the_module_has():
     stubs = ast.parse(Path(verso.__file__).with_name("_native.pyi").read_text())
     declared = {node.name: node for node in stubs.body if isinstance(node, ast.ClassDef | ast.FunctionDef)}
-    assert {*declared, "__version__"} == set(verso.__all__)
+    assert {*declared, "__version__"} == set(verso.__all__) & set(dir(verso._native))
     for name, node in declared.items():
         if isinstance(node, ast.ClassDef) and name != "Error":
             members = {member.name for member in node.body if not member.name.startswith("_")}

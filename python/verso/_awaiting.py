@@ -1,0 +1,36 @@
+"""The coroutines behind `await`. A device has nothing that an event loop could watch, so they poll it."""
+
+from __future__ import annotations
+
+import asyncio
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from ._native_device import Readback, _Request
+
+Output = TypeVar("Output")
+
+EAGER_TRIES = 16  # Most reads end within a few turns of the loop, which is sooner than its shortest sleep.
+PAUSE_SECONDS = 0.001
+
+
+async def until_ready(read: Readback | _Request) -> None:
+    tries = 0
+    while not read.ready():
+        tries += 1
+        await asyncio.sleep(0 if tries <= EAGER_TRIES else PAUSE_SECONDS)
+
+
+async def ticket_with_bytes(ticket: Readback) -> Readback:
+    await until_ready(ticket)
+    ticket.bytes()  # Raises the reason, if it has none.
+    return ticket
+
+
+async def resolved(request: _Request, output: Output) -> Output:
+    try:
+        await until_ready(request)
+        request.finish()
+    finally:
+        del request  # A traceback would keep it, and so leave it outstanding.
+    return output
