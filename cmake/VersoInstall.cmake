@@ -82,7 +82,8 @@ verso_install_library(compiler LAYERS compiler HEADERS compiler/*.h REQUIRES ver
 verso_install_library(conformance LAYERS conformance HEADERS conformance/*.h REQUIRES verso)
 verso_install_library(image LAYERS image HEADERS image/*.h REQUIRES verso)
 verso_install_library(kit LAYERS prefilter kit HEADERS kit/*.h REQUIRES verso)
-verso_install_library(kit_files LAYERS kit_files HEADERS kit/environment_file.h kit/golden.h REQUIRES kit image)
+verso_install_library(kit_files LAYERS kit_files HEADERS kit/environment_file.h kit/golden.h kit/save_texture.h
+    REQUIRES kit image)
 verso_install_library(scene LAYERS scene HEADERS scene/*.h REQUIRES kit image)
 
 # The C API is in libverso, and asks nothing of a C++ compiler.

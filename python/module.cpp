@@ -107,6 +107,7 @@ PYBIND11_MODULE(_native, module) {
     py::register_local_exception_translator(translate_exception);
     bind_device();
     bind_images(module);
+    bind_texture_saving(module);
     bind_cameras(module);
     bind_views(module);
     bind_meshes(module);

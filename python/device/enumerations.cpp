@@ -1,6 +1,7 @@
 // tests/python/test_device_names.py holds these lists to the C++ headers.
 #include "device/enumerations.h"
 
+#include <verso/kit/save_texture.h>
 #include <verso/open/open_device.h>
 
 #include <algorithm>
@@ -109,6 +110,7 @@ void bind_enumerations(py::module_& module) {
         module, "StencilOp",
         {"keep", "zero", "replace", "increment", "decrement", "invert", "increment_wrap", "decrement_wrap"});
     bind<Store>(module, "Store", {"keep", "discard"});
+    bind<ShowAs>(module, "ShowAs", {"automatic", "color", "light", "range", "ids"});
 }
 
 } // namespace verso::python

@@ -73,6 +73,8 @@ private:
 
 /// Adds the module `verso._native_device`.
 void bind_device();
+/// Adds to the module's `save_image`.
+void bind_texture_saving(py::module_& module);
 /// Adds `Scene.draw`, once there is a class Scene.
 void bind_scene_textures();
 

@@ -1,11 +1,11 @@
 from collections.abc import Iterable, Sequence
 from os import PathLike
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._native_device import Device, Texture
+from ._native_device import Aspect, Device, ShowAs, Texture
 
 __version__: str
 
@@ -275,4 +275,18 @@ def compare(
     a: NDArray[np.uint8 | np.uint16], b: NDArray[np.uint8 | np.uint16], tolerance: Literal["gpu", "exact"] = "gpu"
 ) -> Comparison: ...
 def load_image(path: str | PathLike[str]) -> NDArray[Any]: ...
+@overload
+def save_image(
+    path: str | PathLike[str],
+    device: Device,
+    texture: Texture,
+    *,
+    region: tuple[int, int, int, int] | None = None,
+    level: int = 0,
+    layer: int = 0,
+    aspect: Aspect | str = "automatic",
+    show_as: ShowAs | str = "automatic",
+    range: tuple[float, float] | None = None,
+) -> None: ...
+@overload
 def save_image(path: str | PathLike[str], image: NDArray[np.uint8 | np.uint16] | NDArray[np.floating[Any]]) -> None: ...

@@ -21,6 +21,6 @@ verso_bake_shaders(verso_kit NAME kit_shaders NAMESPACE verso::kit FILES
     shaders/meter.frag shaders/sky.frag shaders/sky.vert ${VERSO_SCREEN_SHADER})
 
 if(TARGET verso::image)
-    verso_add_library(kit_files environment/environment_file.cpp golden.cpp
+    verso_add_library(kit_files environment/environment_file.cpp golden.cpp save_texture.cpp
         PUBLIC verso::kit verso::image PRIVATE verso::blocks)
 endif()

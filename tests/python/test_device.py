@@ -303,6 +303,23 @@ def test_a_view_keeps_its_texture(soft):
     assert soft.memory_use().live_bytes == 0
 
 
+def test_depth_is_saved_to_be_looked_at(device, tmp_path):
+    depth = device.create_texture((4, 1), "depth32f", usage=Usage.target)
+    pipeline = device.create_pipeline(verso.compile_glsl(COVER, "vertex"), color=[], depth="depth32f")
+    with device.begin_pass(depth={"texture": depth, "clear": 1}) as render_pass:
+        for x, at in enumerate([1 - 5 / 4096, 1 - 1 / 4096, 1 - 3 / 4096]):
+            render_pass.draw(pipeline, count=3, viewport={"region": (x, 0, 1, 1), "min_depth": at, "max_depth": at})
+
+    def saved(**options):
+        verso.save_image(tmp_path / "depth.png", device, depth, **options)
+        return verso.load_image(tmp_path / "depth.png")[0, :, 0].tolist()
+
+    assert saved() == [8192, 57343, 32768, 65535]
+    assert saved(region=(1, 0, 2, 1), range=(1, 1 - 4 / 4096), show_as=verso.ShowAs.range) == [16384, 49151]
+    with pytest.raises(TypeError, match="no `levle`"):
+        saved(levle=0)
+
+
 # Waiting.
 
 

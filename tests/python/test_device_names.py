@@ -50,6 +50,7 @@ LEFT_OUT = {
         *["Compression", "Encoding", "FormatInfo", "Image", "ImageView", "IndirectDraw", "IndirectIndexedDraw"],
         *["Readback::share", "Readback::use_bytes"],
     ],
+    "its fields are the keywords of an overload, which has no signature to check": ["SaveTextureOptions"],
     "Python can tell from what it has": ["StencilState::enabled", "TextureInfo::layers_at"],
     "it is for C++ or a browser": [
         "Backend::fake",
@@ -69,7 +70,7 @@ def members_of(name):
 
 @pytest.fixture(scope="module")
 def cpp():
-    return read_cpp("verso.h", "compiler/compile.h")
+    return read_cpp("verso.h", "compiler/compile.h", "kit/save_texture.h")
 
 
 def test_python_has_what_cpp_has(cpp):
