@@ -9,6 +9,7 @@ option(VERSO_WEBGPU "Build the WebGPU back end, if wgpu-native's headers are fou
 
 option(VERSO_COMPILER "Build verso::compiler and verso-bake. Without them, set VERSO_HOST_BAKE" ON)
 option(VERSO_IMAGE "Build verso::image and verso::kit_files, which need the image codecs" OFF)
+option(VERSO_IMGUI "Add verso::imgui, which needs Dear ImGui" OFF)
 option(VERSO_SCENE "Build verso::scene, which needs the glTF libraries" OFF)
 option(VERSO_CLI "Build the verso program" ${PROJECT_IS_TOP_LEVEL})
 option(VERSO_PYTHON "Build the Python module" OFF)
@@ -19,6 +20,9 @@ option(VERSO_INSTALL "Build the shared libraries, and install Verso" ${PROJECT_I
 if(VERSO_TESTS)
     if(NOT WIN32 AND NOT APPLE)
         set(VERSO_CLI ON)
+    endif()
+    if(NOT WIN32 AND NOT APPLE AND NOT EMSCRIPTEN)
+        set(VERSO_IMGUI ON)
     endif()
     enable_testing()
 endif()

@@ -116,7 +116,8 @@ endif()
 
 write_basic_package_version_file(${staging}/verso-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT verso-targets NAMESPACE verso:: DESTINATION ${package_folder})
-install(FILES cmake/verso-config.cmake cmake/VersoShaders.cmake ${staging}/verso-config-version.cmake
+install(FILES cmake/verso-config.cmake cmake/VersoImgui.cmake cmake/VersoShaders.cmake
+              ${staging}/verso-config-version.cmake
         DESTINATION ${package_folder})
 
 # Our license, and Debian's notices for the libraries whose code ends up inside ours.

@@ -12,13 +12,22 @@ add_custom_command(
     COMMENT "Prefiltering the studio")
 
 verso_add_library(kit
-    capture/capture_stream.cpp capture/converter.cpp capture/sink_runner.cpp compare.cpp exposure.cpp picker.cpp
-    screen_pass.cpp environment/built_in.cpp environment/environment.cpp ${CMAKE_CURRENT_BINARY_DIR}/built_in_bytes.cpp
+    capture/capture_stream.cpp capture/converter.cpp capture/sink_runner.cpp compare.cpp exposure.cpp overlay.cpp
+    picker.cpp screen_pass.cpp environment/built_in.cpp environment/environment.cpp
+    ${CMAKE_CURRENT_BINARY_DIR}/built_in_bytes.cpp
     PUBLIC verso::core verso::prefilter)
 verso_bake_shaders(verso_kit NAME kit_shaders NAMESPACE verso::kit FILES
     shaders/capture_color.comp shaders/capture_color.frag
     shaders/capture_yuv.comp shaders/capture_yuv.frag shaders/capture_yuv_blocks.comp
     shaders/meter.frag shaders/sky.frag shaders/sky.vert ${VERSO_SCREEN_SHADER})
+verso_bake_shaders(verso_kit NAME overlay_shaders NAMESPACE verso::kit FILES shaders/overlay.frag shaders/overlay.vert)
+
+if(VERSO_IMGUI)
+    include(VersoImgui)
+    if(NOT TARGET verso::imgui)
+        message(FATAL_ERROR "VERSO_IMGUI needs pkg-config, and a Dear ImGui that it finds: on Debian, libimgui-dev.")
+    endif()
+endif()
 
 if(TARGET verso::image)
     verso_add_library(kit_files environment/environment_file.cpp golden.cpp save_texture.cpp

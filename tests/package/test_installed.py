@@ -61,7 +61,8 @@ def test_the_manuals_compiler_command(workspace, moved_prefix, project, command)
 def test_every_header_compiles_without_the_sources(workspace, unpacked_deb, tmp_path):
     source = tmp_path / "all.cpp"
     source.write_text("".join(f'#include "{header}"\n' for header in unpacked_deb.glob("include/**/*.h")))
-    workspace.run("c++", "-std=c++20", "-fsyntax-only", "-I", unpacked_deb / "include", source)
+    imgui = workspace.run("pkg-config", "--cflags", "imgui").split()
+    workspace.run("c++", "-std=c++20", "-fsyntax-only", *imgui, "-I", unpacked_deb / "include", source)
 
 
 def test_only_what_the_headers_declare_is_exported(workspace, unpacked_deb):

@@ -1,5 +1,7 @@
 // What the capture shaders share: the frame, flipped and encoded as asked.
 
+#include "srgb.glsl"
+
 layout(set = 0, binding = 0) uniform sampler2D frame;
 
 layout(push_constant) uniform Constants {
@@ -18,9 +20,6 @@ vec4 fetch(ivec2 pixel) {
 
 // Rounds here, since GPUs may store either neighbor.
 ivec4 bytes_of(vec4 color) {
-    if (capture.encodes_srgb != 0) {
-        vec3 curved = 1.055 * pow(max(color.rgb, 0.0031308), vec3(1.0 / 2.4)) - 0.055;
-        color.rgb = mix(curved, color.rgb * 12.92, lessThanEqual(color.rgb, vec3(0.0031308)));
-    }
+    if (capture.encodes_srgb != 0) color.rgb = srgb_from_linear(color.rgb);
     return ivec4(color * 255.0 + 0.5);
 }
