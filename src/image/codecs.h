@@ -18,7 +18,7 @@ inline Image allocate_image(Size size, Format format) {
 std::optional<size_t> inflate_zlib(Bytes packed, MutableBytes out);
 
 /// A decoder checks the limits, and then stops with no bytes if only the header is wanted.
-enum class Reading : uint8_t { header, everything };
+enum class Reading : uint8_t { header, first_level, everything };
 
 Result<Image> decode_png(Bytes file, const ImageLimits& limits, Reading reading);
 Result<Image> decode_jpeg(Bytes file, const ImageLimits& limits, Reading reading);

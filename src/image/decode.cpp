@@ -52,7 +52,7 @@ Result<Image> decode_flat(Bytes file, const ImageLimits& limits, Reading reading
     if (text.starts_with("version ") && text.substr(0, 64).find("git-lfs") != std::string_view::npos)
         return fail(ErrorCode::bad_file, "this is a Git LFS pointer, not the picture: run `git lfs pull`");
     if (text.starts_with("sB\x13\0"sv))
-        return fail(ErrorCode::bad_file, "Basis Universal files are not supported: save it as PNG or plain KTX2");
+        return fail(ErrorCode::bad_file, "Basis Universal's own .basis files are not supported: save it as KTX2");
     return fail(ErrorCode::bad_file,
                 "this is not a PNG, JPEG, WebP, Radiance HDR, OpenEXR or KTX2 file: convert it to one");
 }
@@ -127,7 +127,7 @@ Result<TextureImage> decode_texture(Bytes file, const DecodeOptions& options) {
 }
 
 Result<Image> decode_image(Bytes file, const DecodeOptions& options) {
-    return first_picture(decode_texture(file, options));
+    return first_picture(decode_named(file, options, Reading::first_level));
 }
 
 Result<TextureImage> load_texture(const std::string& path, const DecodeOptions& options) {
@@ -136,7 +136,8 @@ Result<TextureImage> load_texture(const std::string& path, const DecodeOptions& 
 }
 
 Result<Image> load_image(const std::string& path, const DecodeOptions& options) {
-    return first_picture(load_texture(path, options));
+    VERSO_TRY_ASSIGN(const std::vector<std::byte> file, read_file(path));
+    return decode_image(file, {options.srgb, options.limits, path, options.deep});
 }
 
 } // namespace verso

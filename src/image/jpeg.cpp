@@ -72,7 +72,7 @@ std::vector<std::byte> with_end_marker(Bytes file) {
 } // namespace
 
 Result<Image> decode_jpeg(Bytes file, const ImageLimits& limits, Reading reading) {
-    const Extent extent = reading == Reading::everything ? extent_of(text_of(file)) : Extent{.ends = true};
+    const Extent extent = reading == Reading::header ? Extent{.ends = true} : extent_of(text_of(file));
     std::vector<std::byte> ended;
     if (!extent.ends && extent.all_scans) file = ended = with_end_marker(file);
 

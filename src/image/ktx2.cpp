@@ -1,11 +1,12 @@
-// KTX 2.0. Whatever a device cannot sample as stored (three channels, rows from the bottom up, a swizzle) is reworked
-// here, so that callers see only Verso's formats and conventions.
+// KTX 2.0. Whatever a device cannot sample as stored (three channels, rows from the bottom up, a swizzle, Basis
+// Universal) is reworked here, so that callers see only Verso's formats and conventions.
 #include <verso/pixels/blocks.h>
 #include <verso/pixels/mips.h>
 
 #include "base/fail.h"
 #include "base/ranges.h"
 #include "base/short_vectors.h"
+#include "image/basis/etc1s.h"
 #include "image/codecs.h"
 
 #include <zstd.h>
@@ -39,6 +40,29 @@ T load(const std::byte* from) {
     T value;
     std::memcpy(&value, from, sizeof(T));
     return value;
+}
+
+/// What the data format descriptor says that the header does not.
+struct Descriptor {
+    enum Model : uint8_t { etc1s = 163, uastc = 166 };
+    enum Channel : uint8_t { etc1s_green = 4, uastc_green_in_alpha = 5 };
+
+    uint8_t model = 0, last_channel = 0;
+    bool srgb = false, premultiplied = false;
+};
+
+/// What is cut short or absent has the defaults.
+Descriptor descriptor_of(const Header& header, Bytes file) {
+    constexpr size_t model = 12, transfer = 14, flags = 15, first_sample = 28, sample_bytes = 16, sample_channel = 3;
+    const auto byte_at = [&](size_t at) {
+        const bool is_there = at < header.descriptor_length && fits(header.descriptor_offset, at + 1, file.size());
+        return is_there ? uint8_t(file[header.descriptor_offset + at]) : uint8_t(0);
+    };
+    const bool has_two_samples = header.descriptor_length >= first_sample + 2 * sample_bytes;
+    return {.model = byte_at(model),
+            .last_channel = uint8_t(byte_at(first_sample + (has_two_samples ? sample_bytes : 0) + sample_channel) & 15),
+            .srgb = byte_at(transfer) == 2,
+            .premultiplied = (byte_at(flags) & 1) != 0};
 }
 
 /// A format that files use and Verso lacks, and how a texel of it becomes one of ours.
@@ -94,7 +118,8 @@ Format unpacked_format(Format format) { return info_of(format).is_compressed() ?
 /// What stands between a stored picture and ours.
 struct Recipe {
     const ForeignFormat* foreign = nullptr;
-    Format format = Format::none; ///< After `foreign` has been converted.
+    bool is_uastc = false, is_etc1s = false;
+    Format format = Format::none; ///< After any of those has been converted.
     bool mirror_x = false, mirror_y = false, mirror_z = false;
     std::string swizzle = "rgba";
 
@@ -106,7 +131,9 @@ struct Recipe {
         if (info.twin != Format::none) return info.format;
         return info.format == Format::r8 || info.format == Format::rg8 ? Format::rgba8 : Format::rgba32f;
     }
+    /// Not for ETC1S, whose pictures vary.
     uint64_t stored_bytes(Size size) const {
+        if (is_uastc) return image_bytes(Format::astc_4x4, size);
         return foreign ? uint64_t(size.width) * size.height * foreign->texel_bytes : image_bytes(format, size);
     }
 };
@@ -125,11 +152,24 @@ std::string_view metadata_value(Bytes metadata, std::string_view key) {
     return {};
 }
 
-Result<Recipe> recipe_for(const Header& header, Bytes file) {
-    if (header.vulkan_format == 0 || header.supercompression == Supercompression::basis_lz)
+Result<Recipe> with_basis(Recipe recipe, const Header& header, const Descriptor& descriptor) {
+    recipe.is_uastc = descriptor.model == Descriptor::uastc;
+    recipe.is_etc1s = descriptor.model == Descriptor::etc1s;
+    if (!recipe.is_uastc && !recipe.is_etc1s)
         return fail(ErrorCode::bad_file,
-                    "its Basis Universal ({}) payload is not supported: transcode it to BC7, ETC2, ASTC or RGBA",
-                    header.supercompression == Supercompression::basis_lz ? "ETC1S" : "UASTC");
+                    "it has no VkFormat, and its color model {} is neither ETC1S nor UASTC: save it as one of those",
+                    descriptor.model);
+    if (recipe.is_etc1s != (header.supercompression == Supercompression::basis_lz))
+        return fail(ErrorCode::bad_file, "ETC1S goes with BasisLZ, and nothing else does: fetch or save it again");
+    recipe.format = descriptor.srgb ? Format::rgba8_srgb : Format::rgba8;
+
+    // A picture of two channels keeps its second where alpha would be, so that neither disturbs the other.
+    if (descriptor.last_channel == (recipe.is_etc1s ? Descriptor::etc1s_green : Descriptor::uastc_green_in_alpha))
+        for (char& source : recipe.swizzle) source = "ra0101"[std::string_view("rgba01").find(source)];
+    return recipe;
+}
+
+Result<Recipe> recipe_for(const Header& header, const Descriptor& descriptor, Bytes file) {
     if (header.supercompression > Supercompression::zlib)
         return fail(ErrorCode::bad_file, "KTX2 supercompression {} is not supported: use Zstandard or none",
                     uint32_t(header.supercompression));
@@ -144,6 +184,8 @@ Result<Recipe> recipe_for(const Header& header, Bytes file) {
     recipe.mirror_y = orientation.find('u') == 1;
     recipe.mirror_z = orientation.find('o') == 2 && header.depth != 0;
     if (swizzle.size() == 4 && swizzle.find_first_not_of("rgba01") == std::string_view::npos) recipe.swizzle = swizzle;
+    if (header.vulkan_format == 0 || header.supercompression == Supercompression::basis_lz)
+        return with_basis(recipe, header, descriptor);
 
     uint32_t vulkan = header.vulkan_format;
     if (vulkan == 131 || vulkan == 132) { // BC1 whose transparent black is opaque.
@@ -159,12 +201,6 @@ Result<Recipe> recipe_for(const Header& header, Bytes file) {
                     "VkFormat {} is not supported: save it as 8-bit or float color, BC, ETC2 or ASTC",
                     header.vulkan_format);
     return recipe;
-}
-
-bool is_premultiplied(const Header& header, Bytes file) {
-    constexpr size_t flags = 15; // Of the data format descriptor: after its length, two words and three bytes.
-    return header.descriptor_length > flags && fits(header.descriptor_offset, flags + 1, file.size()) &&
-           (uint8_t(file[header.descriptor_offset + flags]) & 1) != 0;
 }
 
 /// The texture with no bytes yet.
@@ -233,19 +269,80 @@ void append_reworked(ImageView picture, const Recipe& recipe, std::vector<std::b
     }
 }
 
+/// `convert(to)` writes the picture in the recipe's format.
+template <class Convert>
+void append_converted(Size size, const Recipe& recipe, std::vector<std::byte>& out, const Convert& convert) {
+    const size_t length = image_bytes(recipe.format, size);
+    if (!recipe.reworks_texels()) {
+        out.resize(out.size() + length);
+        return convert(&out[out.size() - length]);
+    }
+    std::vector<std::byte> converted(length);
+    convert(converted.data());
+    append_reworked({size, recipe.format, converted}, recipe, out);
+}
+
 void append_picture(Bytes stored, Size size, const Recipe& recipe, std::vector<std::byte>& out) {
-    std::vector<std::byte> converted;
-    if (recipe.foreign) {
-        converted.resize(image_bytes(recipe.format, size));
+    const auto convert_foreign = [&](std::byte* to) {
         const size_t from_bytes = recipe.foreign->texel_bytes, to_bytes = info_of(recipe.format).block_bytes;
         for (size_t i = 0; i < stored.size() / from_bytes; ++i)
-            recipe.foreign->convert(&stored[i * from_bytes], &converted[i * to_bytes]);
-        stored = converted;
-    }
-    if (recipe.reworks_texels())
+            recipe.foreign->convert(&stored[i * from_bytes], to + i * to_bytes);
+    };
+    if (recipe.is_uastc)
+        append_converted(size, recipe, out, [&](std::byte* to) { basis::decode_uastc(stored, size, to); });
+    else if (recipe.foreign)
+        append_converted(size, recipe, out, convert_foreign);
+    else if (recipe.reworks_texels())
         append_reworked({size, recipe.format, stored}, recipe, out);
     else
         out.insert(out.end(), stored.begin(), stored.end());
+}
+
+Result<void> append_level(Bytes stored, Supercompression scheme, uint32_t level, const Recipe& recipe,
+                          TextureImage& texture) {
+    const Size size = level_size(texture.size, level);
+    const uint64_t picture_bytes = recipe.stored_bytes(size), level_bytes = picture_bytes * texture.layers_at(level);
+    std::unique_ptr<std::byte[]> inflated;
+    if (scheme != Supercompression::none) {
+        inflated = std::make_unique_for_overwrite<std::byte[]>(level_bytes);
+        if (!inflate(scheme, stored, {inflated.get(), level_bytes}))
+            return fail(ErrorCode::bad_file,
+                        "level {} of the KTX2 is damaged: it does not unpack to {} bytes: fetch or save it again",
+                        level, level_bytes);
+        stored = {inflated.get(), level_bytes};
+    }
+    if (stored.size() != level_bytes)
+        return fail(ErrorCode::bad_file, "level {} of the KTX2 has {} bytes, where it needs {}: fetch or save it again",
+                    level, stored.size(), level_bytes);
+    for (uint64_t offset = 0; offset < level_bytes; offset += picture_bytes) {
+        const uint64_t start = recipe.mirror_z ? level_bytes - picture_bytes - offset : offset;
+        append_picture(stored.subspan(start, picture_bytes), size, recipe, texture.bytes);
+    }
+    return {};
+}
+
+size_t pictures_before(const TextureImage& texture, uint32_t level) {
+    size_t count = 0;
+    for (uint32_t earlier = 0; earlier < level; ++earlier) count += texture.layers_at(earlier);
+    return count;
+}
+
+Result<basis::Etc1sDecoder> open_etc1s(const Header& header, Bytes file, const TextureImage& texture) {
+    if (!fits(header.global_data_offset, header.global_data_length, file.size()))
+        return fail(ErrorCode::bad_file, "the KTX2 is cut short in its codebooks: fetch or save it again");
+    return basis::Etc1sDecoder::open(file.subspan(header.global_data_offset, header.global_data_length),
+                                     pictures_before(texture, texture.levels));
+}
+
+Result<void> append_etc1s_level(Bytes stored, basis::Etc1sDecoder& decoder, uint32_t level, const Recipe& recipe,
+                                TextureImage& texture) {
+    const Size size = level_size(texture.size, level);
+    const size_t first = pictures_before(texture, level), count = texture.layers_at(level);
+    for (size_t layer = 0; layer < count; ++layer) {
+        VERSO_TRY(decoder.read(first + (recipe.mirror_z ? count - 1 - layer : layer), stored, size));
+        append_converted(size, recipe, texture.bytes, [&](std::byte* to) { decoder.paint(to); });
+    }
+    return {};
 }
 
 } // namespace
@@ -254,40 +351,27 @@ Result<TextureImage> decode_ktx2(Bytes file, const ImageLimits& limits, Reading 
     if (file.size() < sizeof(Header) || !text_of(file).starts_with("\xabKTX 20\xbb\r\n\x1a\n"))
         return fail(ErrorCode::bad_file, "the KTX2's header is damaged or cut short: fetch or save it again");
     const auto header = load<Header>(file.data());
-    VERSO_TRY_ASSIGN(const Recipe recipe, recipe_for(header, file));
+    const Descriptor descriptor = descriptor_of(header, file);
+    VERSO_TRY_ASSIGN(const Recipe recipe, recipe_for(header, descriptor, file));
     VERSO_TRY_ASSIGN(TextureImage texture, shape_of(header, recipe.result(), limits));
-    texture.premultiplied = is_premultiplied(header, file);
+    texture.premultiplied = descriptor.premultiplied;
     if (reading == Reading::header) return texture;
     if (!fits(sizeof(Header), texture.levels * sizeof(LevelEntry), file.size()))
         return fail(ErrorCode::bad_file, "the KTX2 is cut short in its list of levels: fetch or save it again");
+    std::optional<basis::Etc1sDecoder> etc1s;
+    if (recipe.is_etc1s) {
+        VERSO_TRY_ASSIGN(etc1s, open_etc1s(header, file, texture));
+    }
 
+    if (reading == Reading::first_level) texture.levels = 1;
     texture.bytes.reserve(texture.offset_of(texture.levels));
     for (uint32_t level = 0; level < texture.levels; ++level) {
         const auto entry = load<LevelEntry>(&file[sizeof(Header) + level * sizeof(LevelEntry)]);
-        const Size size = level_size(texture.size, level);
-        const uint64_t picture_bytes = recipe.stored_bytes(size),
-                       level_bytes = picture_bytes * texture.layers_at(level);
         if (!fits(entry.offset, entry.length, file.size()))
             return fail(ErrorCode::bad_file, "the KTX2 is cut short in level {}: fetch or save it again", level);
-
-        Bytes stored = file.subspan(entry.offset, entry.length);
-        std::unique_ptr<std::byte[]> inflated;
-        if (header.supercompression != Supercompression::none) {
-            inflated = std::make_unique_for_overwrite<std::byte[]>(level_bytes);
-            if (!inflate(header.supercompression, stored, {inflated.get(), level_bytes}))
-                return fail(ErrorCode::bad_file,
-                            "level {} of the KTX2 is damaged: it does not unpack to {} bytes: fetch or save it again",
-                            level, level_bytes);
-            stored = {inflated.get(), level_bytes};
-        }
-        if (stored.size() != level_bytes)
-            return fail(ErrorCode::bad_file,
-                        "level {} of the KTX2 has {} bytes, where it needs {}: fetch or save it again", level,
-                        stored.size(), level_bytes);
-        for (uint64_t offset = 0; offset < level_bytes; offset += picture_bytes) {
-            const uint64_t start = recipe.mirror_z ? level_bytes - picture_bytes - offset : offset;
-            append_picture(stored.subspan(start, picture_bytes), size, recipe, texture.bytes);
-        }
+        const Bytes stored = file.subspan(entry.offset, entry.length);
+        VERSO_TRY(etc1s ? append_etc1s_level(stored, *etc1s, level, recipe, texture)
+                        : append_level(stored, header.supercompression, level, recipe, texture));
     }
     return texture;
 }

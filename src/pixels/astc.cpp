@@ -239,6 +239,14 @@ void decode_block(const Bits& bits, Size block, std::span<Rgba8> texels) {
 
 } // namespace
 
+std::array<uint8_t, 16> astc::partitions_of_4x4(uint32_t seed, uint32_t partitions) {
+    TexelValues assigned;
+    assign_partitions(seed, partitions, {4, 4}, assigned);
+    std::array<uint8_t, 16> first{};
+    std::copy_n(assigned.begin(), first.size(), first.begin());
+    return first;
+}
+
 void decode_astc(Format format, Bytes blocks, size_t block_row_stride, Size size, std::byte* texels,
                  size_t texel_row_stride) {
     const FormatInfo& info = info_of(format);

@@ -129,6 +129,8 @@ uint64_t reverse(uint64_t word) {
     return word;
 }
 
+size_t index_of(Range range) { return size_t(std::ranges::find(ranges, range) - ranges.begin()); }
+
 } // namespace
 
 Bits Bits::reversed() const { return {reverse(high), reverse(low)}; }
@@ -140,5 +142,8 @@ void read_colors(const Bits& bits, uint32_t first, uint32_t range, std::span<uin
 void read_weights(const Bits& bits, uint32_t range, std::span<uint8_t> weights) {
     read(bits.reversed(), 0, ranges[range], weight_values[range], weights);
 }
+
+std::span<const uint8_t> widened_colors(Range range) { return color_values[index_of(range) - first_color_range]; }
+std::span<const uint8_t> widened_weights(Range range) { return weight_values[index_of(range)]; }
 
 } // namespace verso::pixels::astc

@@ -23,6 +23,7 @@ struct Bits {
 struct Range {
     uint8_t base, bits; ///< A base of 1 is no digit.
 
+    bool operator==(const Range&) const = default;
     constexpr uint32_t bits_for(uint32_t count) const {
         return count * bits + (base == 3 ? (8 * count + 4) / 5 : base == 5 ? (7 * count + 2) / 3 : 0);
     }
@@ -38,5 +39,13 @@ constexpr uint32_t weight_ranges = 12, first_color_range = 4;
 void read_colors(const Bits& bits, uint32_t first, uint32_t range, std::span<uint8_t> colors);
 /// Gives each from 0 to 64. They run down from the block's last bit.
 void read_weights(const Bits& bits, uint32_t range, std::span<uint8_t> weights);
+
+// For UASTC, which keeps ASTC's values in a layout of its own.
+
+/// What each integer of the range stands for, with its digit above its plain bits.
+std::span<const uint8_t> widened_colors(Range range);
+std::span<const uint8_t> widened_weights(Range range);
+/// Each texel's partition, row by row.
+std::array<uint8_t, 16> partitions_of_4x4(uint32_t seed, uint32_t partitions);
 
 } // namespace verso::pixels::astc

@@ -22,6 +22,8 @@ Block<Rgba8> decode_etc2_rgb8(const std::byte* block);
 Block<Rgba8> decode_etc2_rgb8a1(const std::byte* block);
 Block<Rgba8> decode_etc2_rgba8(const std::byte* block);
 Block<float> decode_eac_r11(const std::byte* block);
+/// The colors of an ETC1 half block, by pixel index, from a color of five bits a channel and a table from 0 to 7.
+std::array<Rgba8, 4> etc1_palette(const std::array<int, 3>& color, int table);
 
 /// Takes what `decode_blocks` does.
 void decode_astc(Format format, Bytes blocks, size_t block_row_stride, Size size, std::byte* texels,

@@ -122,6 +122,8 @@ int eac_modifier(const Word& word, int texel) {
 
 } // namespace
 
+Palette etc1_palette(const Rgb& color, int table) { return half_block_palette(widen(color, 5), table, false); }
+
 Block<Rgba8> decode_etc2_rgb8(const std::byte* block) { return decode_colors(Word(block), false); }
 Block<Rgba8> decode_etc2_rgb8a1(const std::byte* block) { return decode_colors(Word(block), true); }
 

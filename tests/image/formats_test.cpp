@@ -290,9 +290,7 @@ TEST(Ktx2, PremultipliedAlphaIsKeptInATextureAndUndoneInAPicture) {
 
 TEST(Ktx2, RefusalsSayWhy) {
     const std::vector<Octets> one{Octets(16)};
-    EXPECT_TRUE(refuses(Ktx2{.format = 0, .levels = one}.file(), ErrorCode::bad_file, "Basis Universal (UASTC)"));
-    EXPECT_TRUE(
-        refuses(Ktx2{.format = 0, .scheme = 1, .levels = one}.file(), ErrorCode::bad_file, "Basis Universal (ETC1S)"));
+    EXPECT_TRUE(refuses(Ktx2{.format = 0, .levels = one}.file(), ErrorCode::bad_file, "neither ETC1S nor UASTC"));
     EXPECT_TRUE(refuses(Ktx2{.format = 126, .levels = one}.file(), ErrorCode::bad_file, "VkFormat 126"));
     EXPECT_TRUE(refuses(Ktx2{.width = 3, .levels = one}.file(), ErrorCode::bad_file, "level 0"));
     EXPECT_TRUE(refuses(Ktx2{.layers = 1 << 20, .levels = one}.file(), ErrorCode::limit_exceeded, "2048"));

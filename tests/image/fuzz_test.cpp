@@ -1,7 +1,7 @@
 #include <verso/pixels/blocks.h>
 
 #include "image/fuzzing.h"
-#include "image/made_files.h"
+#include "image/made_basis.h"
 
 #include <gtest/gtest.h>
 #include <spng.h>
@@ -53,7 +53,9 @@ TEST(Fuzz, DamagedFilesGiveAWholeTextureOrAnError) {
         Ktx2{.format = 29, .depth = 2, .levels = {noise(24, 3), noise(3, 4)}, .metadata = "KTXorientation\0lu\0"s}
             .file(),
         Ktx2{.format = 145, .width = 5, .layers = 2, .levels = {noise(64, 5)}, .metadata = "KTXswizzle\0bg01\0"s}
-            .file()};
+            .file(),
+        uastc_file({7, 9}, noise(96, 6)).file(),
+        etc1s_video().file()};
     std::mt19937 random(fuzz_seed());
     int decoded = 0;
     for (int round = 0; round < fuzz_rounds(3000); ++round) {
@@ -71,6 +73,29 @@ TEST(Fuzz, DamagedFilesGiveAWholeTextureOrAnError) {
         }
     }
     EXPECT_GT(decoded, fuzz_rounds(3000) / 2);
+}
+
+/// Damage to a whole file seldom gets past its codebooks.
+TEST(Fuzz, RandomEtc1sSlicesGiveAWholePictureOrAnError) {
+    std::mt19937 random(fuzz_seed());
+    int decoded = 0;
+    for (int round = 0; round < fuzz_rounds(3000); ++round) {
+        Etc1s made{.size = {uint32_t(1 + random() % 30), uint32_t(1 + random() % 30)},
+                   .history = uint32_t(random() % 6)};
+        for (uint32_t frame = 0; frame < 2; ++frame) {
+            Etc1s::Slice slice;
+            slice.predict(Etc1s::step, Etc1s::step, Etc1s::step, Etc1s::step);
+            for (uint32_t count = random() % 400; count > 0; --count) slice.put(random() % 4 == 0, 1);
+            made.pictures.push_back({.flags = 2 * frame, .color = slice});
+        }
+        const Result<TextureImage> texture = decode_texture(bytes_of(made.ktx2().file()));
+        decoded += texture.has_value();
+        if (texture)
+            ASSERT_EQ(texture->bytes.size(), texture->offset_of(1));
+        else
+            ASSERT_EQ(texture.error().code, ErrorCode::bad_file);
+    }
+    EXPECT_GT(decoded, fuzz_rounds(3000) / 100);
 }
 
 TEST(Fuzz, RandomBlocksAreClippedToTheirPicture) {

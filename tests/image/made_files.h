@@ -61,14 +61,20 @@ inline std::string jpeg_of(const Octets& pixels, int layout, int flags) {
 struct Ktx2 {
     uint32_t format = 37, width = 2, height = 2, depth = 0, layers = 0, faces = 1, scheme = 0;
     std::vector<Octets> levels;
-    std::string metadata;
+    std::string metadata, descriptor, global_data;
 
     std::string file() const {
         const auto count = uint32_t(levels.size()), index_end = 80 + 24 * count;
         std::string entry = metadata.empty() ? "" : text_of(bytes_of(uint32_t(metadata.size()))) + metadata;
-        const std::array<uint32_t, 17> fields{
-            format, 1, width, height, depth, layers, faces, count, scheme, 0, 0, index_end, uint32_t(entry.size())};
-        std::string head = "\xabKTX 20\xbb\r\n\x1a\n" + text_of(bytes_of(fields)), tail = entry;
+        std::string head =
+            "\xabKTX 20\xbb\r\n\x1a\n" +
+            text_of(bytes_of(std::array{format, 1u, width, height, depth, layers, faces, count, scheme}));
+        std::string tail;
+        const auto add_section = [&]<class Number>(const std::string& section, Number) {
+            head += text_of(bytes_of(std::array{Number(index_end + tail.size()), Number(section.size())}));
+            tail += section;
+        };
+        add_section(descriptor, uint32_t()), add_section(entry, uint32_t()), add_section(global_data, uint64_t());
         for (const Octets& level : levels) {
             std::string stored = text_of(bytes_of(level));
             if (scheme == 2) {

@@ -84,15 +84,31 @@ TEST_F(SampleImages, ExrsSurviveARewriteByFfmpeg) {
     }
 }
 
-TEST_F(SampleImages, Ktx2FilesLoadUnlessTheyAreBasis) {
+TEST_F(SampleImages, Ktx2FilesLoad) {
     for (const std::string& path : files_ending({".ktx2"})) {
-        const bool basis = read_file(path).value()[12] == std::byte{0};
         const Result<Image> image = load_image(path);
-        if (basis)
-            EXPECT_NE(image.error().message.find("Basis"), std::string::npos) << path;
-        else
-            EXPECT_TRUE(image) << image.error().message;
+        EXPECT_TRUE(image) << image.error().message;
     }
+}
+
+TEST_F(SampleImages, BasisGivesTheReferenceTranscodersBytes) {
+    for (const std::string form : {"BLZE", "UASTC"}) {
+        const fs::path folder = fs::path(root) / "basis";
+        const Image image = load_image(folder / ("valid_R8G8B8A8_SRGB_2D_" + form + ".ktx2")).value();
+        EXPECT_EQ(image.format, Format::rgba8_srgb);
+        EXPECT_EQ(image.bytes, read_file(folder / ("output_R8G8B8A8_SRGB_2D_" + form + "_to_rgba8.raw")).value())
+            << form;
+    }
+}
+
+TEST_F(SampleImages, BasisIsNearToItsSource) {
+    const auto difference = [&](const char* basis, const char* source) {
+        return mean_difference(load_image(fs::path(root) / basis).value().bytes,
+                               load_image(fs::path(root) / source).value().bytes);
+    };
+    EXPECT_LT(difference("textures/ktx2/color_grid_uastc_zstd.ktx2", "basis/color_grid.png"), 0.5);
+    EXPECT_LT(difference("textures/ktx2/color_grid_basis.ktx2", "basis/color_grid.png"), 2.5);
+    EXPECT_LT(difference("basis/alpha_simple_basis.ktx2", "basis/alpha_simple.png"), 2);
 }
 
 TEST_F(SampleImages, Ktx2EncodingsOfOnePictureAgree) {

@@ -86,12 +86,33 @@ TEST(Gltf, RefusesARequiredExtensionAndWarnsOfAnOptionalOne) {
     EXPECT_TRUE(refused(document.parse(), "ACME_fur", ErrorCode::missing_feature));
 }
 
-TEST(Gltf, RefusesBasisUnlessThereIsAFallback) {
+TEST(Gltf, DrawsABasisTextureOrElseItsFallback) {
+    // One green UASTC block: the header, a level, a descriptor that names its model, and the block.
+    const std::array<uint32_t, 31> fields{0, 1,   4, 4,  0, 0,  1, 1,  0, 104, 16,  0,          0,    0, 0, 0,
+                                          0, 120, 0, 16, 0, 16, 0, 16, 0, 0,   166, 0xe01fe017, 0x1f, 0, 0};
+    const std::string ktx2 =
+        "\xabKTX 20\xbb\r\n\x1a\n" + std::string(reinterpret_cast<const char*>(fields.data()), sizeof fields);
     Document document = rich_document();
-    document.root["textures"][0] = json::parse(R"({"extensions": {"KHR_texture_basisu": {"source": 0}}})");
-    EXPECT_TRUE(refused(document.parse(), "KHR_texture_basisu"));
+    document.root["materials"][0]["extensions"] = {{"KHR_materials_unlit", json::object()}};
+    document.root["scenes"][0]["nodes"] = {4};
+    document.primitive()["attributes"].erase("COLOR_0");
+    document.root["extensionsRequired"] = {"KHR_texture_basisu"};
+    document.root["images"][1] = {{"bufferView", document.add_view(bytes_of(ktx2))}, {"mimeType", "image/ktx2"}};
+    document.root["textures"][0] = json::parse(R"({"extensions": {"KHR_texture_basisu": {"source": 1}}})");
+
+    Device device = open_device().value();
+    Renderer renderer = Renderer::create(device).value();
+    const auto is_drawn_in = [&](uint8_t green, uint8_t blue) {
+        const View view{
+            .camera = look_at({0.2, 0.2, 1}, {0.2, 0.2, 0}, Perspective{1}), .size = {1, 1}, .tonemap = Tonemap::none};
+        const Frame frame = renderer.render(renderer.upload(document.parse().value()).value(), view).value();
+        return frame.color.bytes == std::vector{std::byte(0), std::byte(green), std::byte(blue), std::byte(255)};
+    };
+    EXPECT_TRUE(is_drawn_in(255, 0));
     document.root["textures"][0]["source"] = 0;
-    EXPECT_TRUE(document.parse());
+    EXPECT_TRUE(is_drawn_in(255, 0));
+    document.root["images"][1] = {{"uri", "missing.ktx2"}};
+    EXPECT_TRUE(is_drawn_in(0, 255));
 }
 
 TEST(Gltf, NamesThePlaceOfEachFault) {

@@ -30,7 +30,7 @@ struct DecodeOptions {
 
 /// PNG, JPEG and WebP give RGBA with straight alpha, in 8 bits unless a PNG has 16; color profiles and orientation tags
 /// are ignored, as glTF asks. HDR and OpenEXR give linear `rgba32f`. KTX2 gives its first picture in its own format and
-/// with straight alpha, decoded if it is compressed; Basis payloads are refused. Any thread may call.
+/// with straight alpha, decoded if it is compressed. Basis Universal is always decoded, to RGBA8. Any thread may call.
 VERSO_API Result<Image> decode_image(Bytes file, const DecodeOptions& options = {});
 VERSO_API Result<Image> load_image(const std::string& path, const DecodeOptions& options = {});
 

@@ -9,7 +9,7 @@
 namespace verso::scene::gltf {
 namespace {
 
-constexpr std::array<std::string_view, 15> extensions{
+constexpr std::array<std::string_view, 16> extensions{
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -24,6 +24,7 @@ constexpr std::array<std::string_view, 15> extensions{
     "KHR_materials_unlit",
     "KHR_materials_volume",
     "KHR_mesh_quantization",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
 };
 

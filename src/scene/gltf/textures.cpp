@@ -50,20 +50,24 @@ std::optional<TextureMap> TextureImporter::import(const Json& use) {
         return std::nullopt;
     }
     const Json& texture = source_.follow(reference, "textures");
-    const Json webp = texture.extension("EXT_texture_webp").reference("source"), plain = texture.reference("source");
-    if (!webp && !plain) {
-        if (texture.extension("KHR_texture_basisu"))
-            texture.reject("has only a Basis Universal image (KHR_texture_basisu), which Verso does not decode; export "
-                           "the model with PNG, JPEG or WebP textures");
+    // Each stands in for the one before, if that cannot be read.
+    std::vector<Json> images;
+    for (const char* extension : {"EXT_texture_webp", "KHR_texture_basisu"})
+        if (const Json image = texture.extension(extension).reference("source")) images.push_back(image);
+    if (const Json image = texture.reference("source")) images.push_back(image);
+    if (images.empty()) {
         texture.warn("has no image, and is left out");
         return std::nullopt;
     }
 
     TextureMap map{.sampling = sampling_of(texture)};
-    if (!webp || !plain)
-        map.picture = picture_of(webp ? webp : plain);
-    else if (source_.warnings().tolerate(webp.path(), [&] { map.picture = picture_of(webp); }))
-        map.picture = picture_of(plain);
+    for (const Json& image : images) {
+        const auto read = [&] { map.picture = picture_of(image); };
+        if (&image == &images.back())
+            read();
+        else if (!source_.warnings().tolerate(image.path(), read))
+            break;
+    }
 
     const Json transform = use.extension("KHR_texture_transform");
     const uint64_t set = transform.reference("texCoord").whole(use.reference("texCoord").whole(0));
