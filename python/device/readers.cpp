@@ -30,7 +30,7 @@ private:
 struct Request {
     py::object reader;
     Output output;
-    Held<BufferReader::Request<void>> request;
+    Held<std::optional<BufferReader::Request<void>>> request; ///< Empty once it is canceled.
 
     template <class Work>
     auto run(const Work& work) const {
@@ -40,8 +40,9 @@ struct Request {
 
 /// Starts the request at once, and gives a coroutine that yields the output's owner.
 py::object resolve_into(const Reader<BufferReader>& self, uint64_t offset, uint64_t size, const Output& output) {
-    Request request{py::cast(&self), output,
-                    Held(self.run([&](BufferReader& it) { return it.resolve_into(offset, size, output.bytes); }))};
+    Request request{py::cast(&self), output, Held(self.run([&](BufferReader& it) {
+                        return std::optional(it.resolve_into(offset, size, output.bytes));
+                    }))};
     return py::module_::import("verso._awaiting").attr("resolved")(std::move(request), output.owner);
 }
 
@@ -60,9 +61,11 @@ void bind_requests(py::handle type) {
 void bind_awaiting(py::module_& module, py::handle reader) {
     const py::class_<Request> request(module, "_Request");
     define_method(request, "ready", {}, "",
-                  [](const Request& self) { return self.run([](auto& it) { return it.await_ready(); }); });
+                  [](const Request& self) { return self.run([](auto& it) { return it.value().await_ready(); }); });
     define_method(request, "finish", {}, "",
-                  [](const Request& self) { self.run([](auto& it) { return it.await_resume(); }).value(); });
+                  [](const Request& self) { self.run([](auto& it) { return it.value().await_resume(); }).value(); });
+    define_method(request, "cancel", {}, "",
+                  [](const Request& self) { self.run([](auto& it) { return it.reset(), true; }); });
 
     define_method(reader, "resolve", {"offset", "size"}, "Await it for a new array of the bytes.",
                   [](const Reader<BufferReader>& self, uint64_t offset, uint32_t size) {

@@ -32,5 +32,5 @@ async def resolved(request: _Request, output: Output) -> Output:
         await until_ready(request)
         request.finish()
     finally:
-        del request  # A traceback would keep it, and so leave it outstanding.
+        request.cancel()  # Dropping it would not do, since a traceback may keep it.
     return output

@@ -360,9 +360,9 @@ def test_a_canceled_request_frees_its_reader():
         spin = device.create_compute_pipeline(verso.compile_glsl(SPIN, "compute"))
         device.dispatch(spin, groups=[device.create_group({0: state})], constants=np.uint32(100_000_000))
         reader = device.reader(state)
-        with pytest.raises(asyncio.TimeoutError):
+        with pytest.raises(asyncio.TimeoutError) as kept:
             await asyncio.wait_for(reader.resolve(0, 4), 0.001)
-        assert (await reader.resolve(0, 4)).any()
+        assert (await reader.resolve(0, 4)).any() and kept.traceback
 
     asyncio.run(main(verso.open_device("soft", draw_in_background=True)))
 
