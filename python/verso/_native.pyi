@@ -1,9 +1,11 @@
 from collections.abc import Iterable, Sequence
 from os import PathLike
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from ._native_device import Aspect, Device, ShowAs, Texture
 
 __version__: str
 
@@ -206,6 +208,7 @@ class Scene:
         animation: str | int | None = None,
         seconds: ArrayLike | None = None,
     ) -> Frame: ...
+    def draw(self, view: View) -> Texture: ...
     def draw_batch(
         self,
         views: Iterable[View] | View,
@@ -228,7 +231,10 @@ class Renderer:
         samples: int = 4,
         threads: int = 0,
         environment: str | PathLike[str] | None = None,
+        device: Device | None = None,
     ) -> None: ...
+    @property
+    def device(self) -> Device: ...
     @property
     def backend(self) -> str: ...
     @property
@@ -269,4 +275,18 @@ def compare(
     a: NDArray[np.uint8 | np.uint16], b: NDArray[np.uint8 | np.uint16], tolerance: Literal["gpu", "exact"] = "gpu"
 ) -> Comparison: ...
 def load_image(path: str | PathLike[str]) -> NDArray[Any]: ...
+@overload
+def save_image(
+    path: str | PathLike[str],
+    device: Device,
+    texture: Texture,
+    *,
+    region: tuple[int, int, int, int] | None = None,
+    level: int = 0,
+    layer: int = 0,
+    aspect: Aspect | str = "automatic",
+    show_as: ShowAs | str = "automatic",
+    range: tuple[float, float] | None = None,
+) -> None: ...
+@overload
 def save_image(path: str | PathLike[str], image: NDArray[np.uint8 | np.uint16] | NDArray[np.floating[Any]]) -> None: ...
