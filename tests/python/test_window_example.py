@@ -26,6 +26,11 @@ class Window(Viewer):
         eventually(lambda: bool(condition(self.color_at(place))))
 
 
+def near(*settled):
+    """Exposure takes a while, so each color is the one that it settles on."""
+    return lambda color: abs(color - settled).max() < 12
+
+
 @pytest.mark.parametrize("backend", ["soft", "vulkan", "gles", "webgpu"])
 def test_hover_click_and_a_slider_that_exposure_follows(backend):
     try:
@@ -36,12 +41,11 @@ def test_hover_click_and_a_slider_that_exposure_follows(backend):
     with subprocess.Popen([PROGRAM, backend], stdout=subprocess.PIPE, text=True) as process:
         try:
             window = Window(process)
-            window.wait_until(SKY, lambda color: color[2] > max(color[0], 110))  # Once exposure has snapped.
-            window.wait_until(BOX, lambda color: color[0] > color[2] > 110)
-            sky, plain = window.color_at(SKY), window.color_at(BOX)
+            window.wait_until(SKY, near(91, 104, 119))
+            window.wait_until(BOX, near(181, 160, 149))
 
             window.point_at(*BOX)
-            window.wait_until(BOX, lambda color: (color > plain + 20).all())
+            window.wait_until(BOX, near(215, 200, 191))
             xdotool("click", 1)
             _, number, _, *place = process.stdout.readline().split()
             row, column = divmod(int(number) - 1, 5)
@@ -51,7 +55,7 @@ def test_hover_click_and_a_slider_that_exposure_follows(backend):
             # 256 times the light whitens the picture of the scene before exposure, and in the end nothing else.
             window.point_at(*SUN_SLIDERS_END, "click", 1)
             window.wait_until((20, 145), lambda color: color.min() == 255)
-            window.wait_until(SKY, lambda color: abs(color - sky).max() < 15)
+            window.wait_until(SKY, near(91, 104, 119))
 
             xdotool("key", "Escape")
             assert process.wait(60) == 0
