@@ -10,6 +10,7 @@ target_compile_options(test-gpu-checks PRIVATE -O0)
 foreach(backend vulkan gles webgpu)
     verso_add_driver_test(gpu-checks-${backend} BACKEND ${backend} ICD LAVAPIPE SUITE sanitize
                           COMMAND test-gpu-checks --gtest_filter=*/${backend})
+    # No sanitizer sees inside a driver, but glibc can spoil the memory that it frees.
     verso_add_driver_test(gpu-threads-${backend} BACKEND ${backend} ICD LAVAPIPE SUITE conformance
-                          COMMAND test-gpu-checks --gtest_filter=*.Threads*/${backend})
+                          COMMAND env MALLOC_PERTURB_=255 $<TARGET_FILE:test-gpu-checks> --gtest_filter=*.Threads*/${backend})
 endforeach()

@@ -38,8 +38,8 @@ Error loss_by(GLenum error) {
 Driver::~Driver() {
     context_->run([&] {
         context_->collect = nullptr;
-        workers_.reset();
         queue_.reset();
+        if (workers_) workers_->finish_jobs();
         if (gpu_ && on_message_) gpu_->gl.DebugMessageCallback(nullptr, nullptr);
         gpu_.reset();
     });

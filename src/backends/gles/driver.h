@@ -52,13 +52,15 @@ private:
     template <class Object>
     core::NativeResult allocate(std::unique_ptr<Object> object, uint64_t bytes, bool doubtful = false);
 
-    // The context goes last, and before that the jobs that destroy the rest.
-    std::unique_ptr<Context> context_;
     Callback<std::string_view> on_message_;
+    /// They outlast the drawing context. Mesa holds on to the last shaders that it drew with, and when the context goes
+    /// it hands them back to the one that linked them, whether that is still there or not.
+    std::optional<Workers> workers_;
+    /// It goes after the jobs that destroy the rest.
+    std::unique_ptr<Context> context_;
     Progress progress_;
     std::unique_ptr<DeviceContext> gpu_;
     std::unique_ptr<Queue> queue_;
-    std::optional<Workers> workers_;
     std::atomic<core::Serial> submitted_ = 0;
     const std::thread::id opening_thread_ = std::this_thread::get_id();
     std::atomic<bool> has_several_callers_ = false;

@@ -83,8 +83,9 @@ struct Gl {
     PFNGLPOPDEBUGGROUPPROC PopDebugGroup = nullptr;
     PFNGLDEBUGMESSAGECALLBACKPROC DebugMessageCallback = nullptr;
     PFNGLGETGRAPHICSRESETSTATUSPROC GetGraphicsResetStatus = nullptr;
-    bool has_depth_clamp = false, has_clip_distances = false; ///< They have switches, and no functions.
-    size_t longest_label = 0;                                 ///< Of an object or a debug group.
+    // These have no functions of their own.
+    bool has_cube_arrays = false, has_depth_clamp = false, has_clip_distances = false;
+    size_t longest_label = 0; ///< Of an object or a debug group.
 
     void load_base([[maybe_unused]] const Loader& loader) {
 #ifndef __EMSCRIPTEN__

@@ -129,7 +129,8 @@ public:
         if (least({GL_MAX_COLOR_TEXTURE_SAMPLES}) < 4) return; // Only a texture has views, and ES promises it 1 sample.
         features.set(Feature::texture_views);
         take(gl_.TextureView, "TextureView");
-        features.set(Feature::cube_arrays, offers({32})); // Core reads their faces through views.
+        gl_.has_cube_arrays = offers({32});
+        features.set(Feature::cube_arrays, gl_.has_cube_arrays); // Core reads their faces through views.
     }
 
     void find_diagnostics() {

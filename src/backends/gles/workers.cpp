@@ -30,6 +30,7 @@ void Worker::unbind_all() const {
     for (const GLenum target : {GL_TEXTURE_2D, GL_TEXTURE_2D_ARRAY, GL_TEXTURE_3D, GL_TEXTURE_CUBE_MAP})
         gl_.BindTexture(target, 0);
     if (gl_.TexStorage2DMultisample) gl_.BindTexture(GL_TEXTURE_2D_MULTISAMPLE, 0);
+    if (gl_.has_cube_arrays) gl_.BindTexture(GL_TEXTURE_CUBE_MAP_ARRAY, 0);
     gl_.BindRenderbuffer(GL_RENDERBUFFER, 0);
 }
 

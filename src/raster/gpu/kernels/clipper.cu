@@ -9,13 +9,15 @@ VERSO_BEGIN_KERNELS
 namespace {
 
 template <uint32_t MostDistances>
-VERSO_INLINE bool clip(Clipped& clipped, uint32_t corners, uint32_t part, const ViewportTransform& viewport, const clipping::Distances* distances) {
+VERSO_INLINE bool clip(Clipped& clipped, uint32_t corners, uint32_t part, const ViewportTransform& viewport,
+                       const clipping::Distances* distances) {
     ScreenCorners screen;
     clipping::Polygon<MostDistances> polygon;
     clipped.triangles = 0;
     for (uint32_t corner = 0; corner < corners; ++corner) {
         const auto& [x, y, z, w] = clipped.positions[corner];
-        screen[corner] = MostDistances == 0 ? project(clipped.positions[corner], viewport) : project(clipped.positions[corner], viewport, *distances, corner);
+        screen[corner] = MostDistances == 0 ? project(clipped.positions[corner], viewport)
+                                            : project(clipped.positions[corner], viewport, *distances, corner);
         const uint32_t vertex = screen[corner][3].raw < 0 ? clipping::made_by_clipping : corner;
         if (!polygon.add_corner(x.raw, y.raw, z.raw, w.raw, vertex, viewport)) return false;
     }
