@@ -83,6 +83,7 @@ bool Debugger::comes_before(const Entry& a, const Entry& b) {
 
 void Debugger::add(Entry entry) {
     if (entry.event == Event::print) {
+        entry.arrival = arrivals_++;
         prints_.push_back(std::move(entry));
         if (prints_.size() == 4 * most_prints) keep_first_prints();
     } else if (const Fault fault(entry.shader, entry.event); !reported_.contains(fault)) {
@@ -92,7 +93,9 @@ void Debugger::add(Entry entry) {
 }
 
 void Debugger::keep_first_prints() {
-    std::ranges::stable_sort(prints_, comes_before);
+    std::ranges::sort(prints_, [](const Entry& a, const Entry& b) {
+        return comes_before(a, b) || (!comes_before(b, a) && a.arrival < b.arrival);
+    });
     const auto repeats = [](const Entry& a, const Entry& b) { return b.stage == Stage::vertex && !comes_before(a, b); };
     prints_.erase(std::ranges::unique(prints_, repeats).begin(), prints_.end());
     if (prints_.size() <= most_prints) return;

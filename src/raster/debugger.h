@@ -30,6 +30,7 @@ private:
     struct Entry : jit::LogRecord {
         Stage stage;
         std::vector<uint32_t> scalars;
+        uint64_t arrival = 0;
     };
     using Fault = std::pair<uint32_t, jit::Event>; ///< By shader.
 
@@ -47,6 +48,7 @@ private:
     // Since the last report.
     std::vector<Entry> prints_;
     std::map<Fault, Entry> faults_;
+    uint64_t arrivals_ = 0;
     bool dropped_prints_ = false;
 };
 
