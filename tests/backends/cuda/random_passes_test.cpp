@@ -23,6 +23,9 @@ layout(push_constant) uniform Constants { vec4 shift; };
 void main() {
     gl_Position = position + shift * float(gl_InstanceIndex) * position.w;
     smooth_tint = tint, centroid_tint = tint.zw, instance = gl_InstanceIndex;
+#ifdef CLIPS
+    gl_ClipDistance[0] = tint.x - 0.2, gl_ClipDistance[1] = position.x + 0.5, gl_ClipDistance[2] = 0.9 - tint.y;
+#endif
 })";
 
 constexpr std::string_view fragment_source = R"(
@@ -38,6 +41,9 @@ void main() {
     if (habit == 1 && fract(smooth_tint.x * 5) < 0.3) discard;
     if (habit == 2) first.xy = centroid_tint;
     if (habit == 3) first.yz = fwidth(smooth_tint.yz) * 9;
+#ifdef COUNTS
+    first.y = fract(gl_PrimitiveID * 0.13);
+#endif
 #ifdef WRITES_DEPTH
     gl_FragDepth = smooth_tint.y;
 #endif
@@ -46,6 +52,8 @@ void main() {
 struct Shaders {
     Shader vertex = compile_glsl(vertex_source, Stage::vertex).value();
     Shader fragment = compile_glsl(fragment_source, Stage::fragment).value();
+    Shader clips = compile_glsl(vertex_source, Stage::vertex, "clips", {.defines = {"CLIPS"}}).value();
+    Shader counts = compile_glsl(fragment_source, Stage::fragment, "counts", {.defines = {"COUNTS"}}).value();
     Shader writes_depth =
         compile_glsl(fragment_source, Stage::fragment, "depth", {.defines = {"WRITES_DEPTH"}}).value();
 };
@@ -138,6 +146,10 @@ private:
             .samples = samples_,
             .specialization = {{0, one_in(2) ? 0 : below(4)}}};
         if (desc.topology == Topology::triangles && one_in(4)) desc.depth.bias = 3, desc.depth.slope_bias = 1.5f;
+        if (one_in(4)) desc.vertex = shaders_.clips;
+        const bool is_strip = desc.topology == Topology::triangle_strip || desc.topology == Topology::line_strip;
+        if (!is_strip && one_in(4)) desc.fragment = shaders_.counts;
+        desc.depth.clamp = one_in(4);
         if (one_in(2)) return device_.create_pipeline(desc).value();
 
         desc.color = {random_target(formats_[0]), random_target(formats_[1])};

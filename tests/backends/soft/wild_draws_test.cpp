@@ -18,26 +18,42 @@ constexpr std::string_view vertex_source = R"(
 layout(location = 0) in vec4 position;
 layout(location = 1) in vec4 given;
 layout(location = 0) out vec4 at;
-void main() { gl_Position = position + vec4(gl_InstanceIndex * 0.1, 0, 0, 0); at = given; })";
+#ifdef CLIPS
+out float gl_ClipDistance[8];
+#endif
+void main() {
+    gl_Position = position + vec4(gl_InstanceIndex * 0.1, 0, 0, 0);
+    at = given;
+#ifdef CLIPS
+    for (int i = 0; i < 8; ++i) gl_ClipDistance[i] = i < 4 ? given[i] + 0.5 : position[i - 4] + 0.6;
+#endif
+})";
 
 constexpr std::string_view fragment_source = R"(
 layout(binding = 0) uniform sampler2D plain;
 layout(binding = 1) uniform sampler2D mipped;
 layout(binding = 2) uniform samplerCube cube;
 layout(binding = 3) uniform sampler3D volume;
+layout(binding = 4) uniform samplerCubeArray cubes;
 layout(location = 0) in vec4 at;
 layout(location = 0) out vec4 color;
 void main() {
     color = texture(plain, at.xy) + texture(mipped, at.yz) + textureLodOffset(mipped, at.zw, at.x, ivec2(-8, 7)) +
             texture(cube, at.xyz, at.w) + texture(volume, at.wzy) + texelFetch(mipped, ivec2(at.xy), int(at.z));
-    color *= 0.17;
+    color = (color + texture(cubes, at.yzxw)) * 0.15;
 })";
+
+struct Shaders {
+    std::array<Shader, 2> vertex{compile_glsl(vertex_source, Stage::vertex).value(),
+                                 compile_glsl(vertex_source, Stage::vertex, "clips", {.defines = {"CLIPS"}}).value()};
+    Shader fragment = compile_glsl(fragment_source, Stage::fragment).value();
+};
 
 class WildFrame {
 public:
     WildFrame(Device& device, uint32_t seed) : device_(device), random_(seed) {}
 
-    std::vector<std::byte> draw(const Shader& vertex, const Shader& fragment) {
+    std::vector<std::byte> draw(const Shaders& shaders) {
         const Size size{1 + below(200), 1 + below(150)};
         const uint32_t samples = below(2) == 0 ? 1 : 4;
         const auto target = [&](Format format, uint32_t count) {
@@ -56,14 +72,14 @@ public:
             const Pipeline pipeline =
                 device_
                     .create_pipeline(
-                        {.vertex = vertex,
-                         .fragment = fragment,
+                        {.vertex = shaders.vertex[below(3) / 2],
+                         .fragment = shaders.fragment,
                          .vertex_buffers =
                              {{.attributes = {{.location = 0, .format = VertexFormat::float32x4},
                                               {.location = 1, .format = VertexFormat::float32x4, .offset = 16}}}},
                          .topology = Topology(below(5)),
                          .color = {{.blend = below(2) == 0 ? std::optional(blend_over) : std::nullopt}},
-                         .depth = {.format = Format::depth32f},
+                         .depth = {.format = Format::depth32f, .clamp = below(3) == 0},
                          .samples = samples})
                     .value();
             const uint32_t count = 3 + below(below(8) == 0 ? 1000 : 60);
@@ -117,13 +133,14 @@ private:
     }
 
     Texture random_texture(TextureType type, bool mipped) {
-        const uint32_t width = 1 + below(20), height = type == TextureType::cube ? width : 1 + below(20);
+        const uint32_t width = 1 + below(20), height = has_faces(type) ? width : 1 + below(20);
+        const uint32_t layers = type == TextureType::volume ? 1 + below(5) : type == TextureType::cube_array ? 12 : 1;
         constexpr std::array formats{Format::rgba8, Format::r8, Format::rgba16f, Format::rgba32f, Format::rgba8_srgb};
         Texture texture = device_
                               .create_texture({.size = {width, height},
                                                .format = formats[below(formats.size())],
                                                .type = type,
-                                               .layers = type == TextureType::volume ? 1 + below(5) : 1,
+                                               .layers = layers,
                                                .levels = mipped ? uint32_t(std::bit_width(width | height)) : 1})
                               .value();
         for (uint32_t level = 0; level < texture.info.levels; ++level) {
@@ -138,7 +155,8 @@ private:
 
     Group random_textures() {
         const std::array textures{random_texture(TextureType::flat, false), random_texture(TextureType::flat, true),
-                                  random_texture(TextureType::cube, true), random_texture(TextureType::volume, true)};
+                                  random_texture(TextureType::cube, true), random_texture(TextureType::volume, true),
+                                  random_texture(TextureType::cube_array, true)};
         std::array<Sampler, textures.size()> samplers;
         GroupDesc group;
         for (uint32_t slot = 0; slot < textures.size(); ++slot) {
@@ -158,15 +176,13 @@ private:
 };
 
 void expect_the_same_bytes(Device& alone, std::initializer_list<Device*> others) {
-    const Shader vertex = compile_glsl(vertex_source, Stage::vertex).value();
-    const Shader fragment = compile_glsl(fragment_source, Stage::fragment).value();
+    const Shaders shaders;
     const char* asked = std::getenv("VERSO_FUZZ_SEEDS");
     const auto seeds = uint32_t(asked ? std::stoul(asked) : 30);
     uint32_t drawn = 0;
     for (uint32_t seed = 0; seed < seeds; ++seed) {
-        const std::vector<std::byte> pixels = WildFrame(alone, seed).draw(vertex, fragment);
-        for (Device* other : others)
-            EXPECT_TRUE(pixels == WildFrame(*other, seed).draw(vertex, fragment)) << "seed " << seed;
+        const std::vector<std::byte> pixels = WildFrame(alone, seed).draw(shaders);
+        for (Device* other : others) EXPECT_TRUE(pixels == WildFrame(*other, seed).draw(shaders)) << "seed " << seed;
         drawn += pixels != std::vector<std::byte>(pixels.size());
     }
     EXPECT_GT(drawn, seeds / 2); // Empty frames would test little.
