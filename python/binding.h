@@ -90,11 +90,24 @@ struct Mesh {
     scene::Vertices vertices;
     std::vector<uint32_t> indices;
     scene::Material material;
-    std::optional<Image> texture;
+    std::vector<scene::Picture> pictures; ///< That the material's maps refer to.
     bool smooth = false;
     glm::dvec3 origin{0}; ///< What the positions are measured from.
+    uint64_t serial = 0;  ///< Tells it from every other Mesh.
 };
 scene::Model model_of(std::vector<Mesh> meshes);
+
+using OptionalFloats = std::optional<Array<float>>;
+/// A mesh's attributes, other than its positions.
+struct VertexArrays {
+    OptionalFloats normals, tangents, uvs;
+    py::object colors;
+};
+scene::Vertices vertices_from(const VertexArrays& arrays, py::ssize_t count);
+void take_material(const std::optional<py::array>& texture, const std::map<std::string, py::array>& maps,
+                   const py::kwargs& given_factors, Mesh& mesh);
+/// Allows for the caller's rounding.
+void expect_fraction(float value, const char* name);
 
 void bind_images(py::module_& module);
 void bind_cameras(py::module_& module);

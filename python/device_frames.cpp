@@ -18,39 +18,26 @@ using dlpack::DataType;
 
 constexpr uint32_t row_alignment = 256; ///< As `copy_texture_to_buffer` asks.
 
-struct Output {
-    TextureHandle scene::DrawnAtlas::* texture;
-    py::object Frame::* array;
-    DataType::Code code;
-    int64_t channels;
-};
-
-/// Color is in bytes, unless it is linear.
-constexpr std::array<Output, 4> outputs{{
-    {&scene::DrawnAtlas::color, &Frame::color, DataType::floating, 4},
-    {&scene::DrawnAtlas::depth, &Frame::depth, DataType::floating, 1},
-    {&scene::DrawnAtlas::ids, &Frame::ids, DataType::unsigned_integer, 1},
-    {&scene::DrawnAtlas::normals, &Frame::normals, DataType::floating, 3},
-}};
-
-dlpack::Tensor copy_to_tensor(Studio& studio, std::span<const scene::DrawnAtlas> atlases, const Output& output,
-                              Size size) {
-    const FormatInfo& format = info_of((atlases.front().*output.texture).info.format);
+dlpack::Tensor copy_to_tensor(Studio& studio, std::span<const scene::DrawnAtlas> atlases,
+                              const scene::OutputInfo& output, Size size) {
+    const FormatInfo& format = info_of((atlases.front().*output.drawn).info.format);
     const uint32_t row = round_up(size.width * format.block_bytes, row_alignment);
     const uint64_t view_bytes = uint64_t(row) * size.height,
                    views = atlases.back().first_view + atlases.back().view_count;
     const auto [buffer, memory] = studio.lent_buffers.lend(studio.device, views * view_bytes);
     for (const scene::DrawnAtlas& atlas : atlases)
         studio.device
-            .copy_texture_to_buffer(atlas.*output.texture,
+            .copy_texture_to_buffer(atlas.*output.drawn,
                                     {.region = Region{0, 0, size.width, atlas.view_count * size.height}},
                                     {buffer, atlas.first_view * view_bytes}, row)
             .value();
 
     const uint32_t element = format.block_bytes / format.channels;
+    // The texture of a label holds the bits of its floats, and that of linear color is of floats itself.
+    const bool floats = format.encoding == Encoding::floating || info_of(output.format).encoding == Encoding::floating;
     dlpack::Tensor tensor{memory.pointer,
                           memory.card,
-                          {element == 1 ? DataType::unsigned_integer : output.code, uint8_t(8 * element)},
+                          {floats ? DataType::floating : DataType::unsigned_integer, uint8_t(8 * element)},
                           {int64_t(views), size.height, size.width},
                           {int64_t(view_bytes / element), row / element, format.channels}};
     if (output.channels > 1) tensor.shape.push_back(output.channels), tensor.strides.push_back(1);
@@ -79,9 +66,9 @@ py::capsule export_array(const DeviceArray& self, std::optional<intptr_t> stream
 DeviceTensors draw_to_tensors(Studio& studio, const scene::Scene& scene, const scene::Batch& batch) {
     const std::vector<scene::DrawnAtlas> atlases = studio.renderer.draw_batch(scene, batch).value();
     DeviceTensors tensors;
-    for (size_t index = 0; index < outputs.size(); ++index)
-        if (atlases.front().*outputs[index].texture)
-            tensors[index] = copy_to_tensor(studio, atlases, outputs[index], batch.views.front().size);
+    for (size_t index = 0; index < scene::output_count; ++index)
+        if (atlases.front().*scene::all_outputs[index].drawn)
+            tensors[index] = copy_to_tensor(studio, atlases, scene::all_outputs[index], batch.views.front().size);
     studio.lent_buffers.trim();
     studio.device.flush();
     return tensors;
@@ -89,8 +76,8 @@ DeviceTensors draw_to_tensors(Studio& studio, const scene::Scene& scene, const s
 
 DeviceFrame frame_of(DeviceTensors tensors, const std::shared_ptr<Studio>& studio) {
     DeviceFrame frame;
-    for (size_t index = 0; index < outputs.size(); ++index)
-        if (tensors[index]) frame.*outputs[index].array = py::cast(DeviceArray{studio, std::move(*tensors[index])});
+    for (size_t index = 0; index < scene::output_count; ++index)
+        if (tensors[index]) frame.arrays[index] = py::cast(DeviceArray{studio, std::move(*tensors[index])});
     return frame;
 }
 

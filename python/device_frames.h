@@ -11,7 +11,7 @@ namespace verso::python {
 struct DeviceFrame : Frame {};
 
 /// In the order of a Frame's outputs, and empty where not asked for.
-using DeviceTensors = std::array<std::optional<dlpack::Tensor>, 4>;
+using DeviceTensors = std::array<std::optional<dlpack::Tensor>, scene::output_count>;
 
 /// In the studio's turn, on the CUDA back end. The tensors have memory of their own, which the card has yet to fill.
 DeviceTensors draw_to_tensors(Studio& studio, const scene::Scene& scene, const scene::Batch& batch);

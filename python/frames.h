@@ -12,7 +12,7 @@ struct Frame {
     Frame() = default;
     Frame(const scene::Frame& frame, Kind kind);
 
-    py::object color, depth, ids, normals; ///< Null where not asked for.
+    std::array<py::object, scene::output_count> arrays; ///< Null where not asked for.
 };
 
 } // namespace verso::python

@@ -36,12 +36,6 @@ void take_positions(const Array<double>& array, Mesh& mesh) {
         mesh.vertices.positions.emplace_back(used[vertex] != 0 ? positions[vertex] - mesh.origin : glm::dvec3(0));
 }
 
-/// Allows for the caller's rounding.
-void expect_fraction(float value, const char* name) {
-    if (!(value >= -1e-3f && value <= 1.001f))
-        throw py::value_error(fmt::format("{} has the value {}; floats there go from 0 to 1", name, value));
-}
-
 py::array as_array(const py::object& value) {
     return py::module_::import("numpy").attr("asarray")(dlpack::on_host(value));
 }
@@ -82,8 +76,10 @@ scene::AlphaMode alpha_mode_of(const Mesh& mesh) {
     if (is_translucent(mesh.material.base_color) || std::ranges::any_of(mesh.vertices.colors, is_translucent))
         return scene::AlphaMode::blend;
     size_t solid = 0, translucent = 0, holes = 0;
-    for (size_t at = 3; mesh.texture && at < mesh.texture->bytes.size(); at += 4) {
-        const auto alpha = uint8_t(mesh.texture->bytes[at]);
+    const std::optional<scene::TextureMap>& map = mesh.material.map(scene::Map::base_color);
+    const Bytes texels = map ? Bytes(mesh.pictures[map->picture].pixels.bytes) : Bytes();
+    for (size_t at = 3; at < texels.size(); at += 4) {
+        const auto alpha = uint8_t(texels[at]);
         solid += alpha == 255, translucent += alpha != 255 && alpha != 0, holes += alpha < 128;
     }
     return translucent > solid ? scene::AlphaMode::blend
@@ -91,42 +87,47 @@ scene::AlphaMode alpha_mode_of(const Mesh& mesh) {
                                : scene::AlphaMode::opaque;
 }
 
-Mesh make_mesh(const Array<double>& positions, const py::object& triangles, const std::optional<Array<float>>& normals,
-               bool smooth, const py::object& colors, const std::optional<Array<float>>& uvs,
-               const std::optional<py::array>& texture, const Array<float>& base_color, float metallic, float roughness,
-               bool unlit, std::string name) {
+Mesh make_mesh(const Array<double>& positions, const py::object& triangles, const OptionalFloats& normals, bool smooth,
+               const OptionalFloats& tangents, const py::object& colors, const OptionalFloats& uvs,
+               const std::optional<py::array>& texture, const std::map<std::string, py::array>& maps,
+               const Array<float>& base_color, bool unlit, std::string name, const py::kwargs& factors) {
+    static uint64_t last_serial = 0; // The GIL guards it.
     Mesh mesh{.name = std::move(name),
-              .material = {.metallic = metallic, .roughness = roughness, .double_sided = true, .unlit = unlit},
-              .smooth = smooth && !normals};
+              .material = {.metallic = 0, .roughness = 0.5f, .double_sided = true, .unlit = unlit},
+              .smooth = smooth && !normals,
+              .serial = ++last_serial};
     expect_shape(positions, "positions", {{-1, 3}});
-    const py::ssize_t count = positions.shape(0);
-    mesh.indices = indices_from(as_array(triangles), count);
+    mesh.indices = indices_from(as_array(triangles), positions.shape(0));
+    mesh.vertices = vertices_from({normals, tangents, uvs, colors}, positions.shape(0));
     take_positions(positions, mesh);
-    if (normals) mesh.vertices.normals = vectors_from<3>(*normals, "normals", count);
-    if (!colors.is_none()) mesh.vertices.colors = colors_from(as_array(colors), count);
-    if (uvs) mesh.vertices.uvs[0] = vectors_from<2>(*uvs, "uvs", count);
-    if (texture && !uvs) throw py::value_error("a texture needs uvs");
-    if (texture) mesh.texture = byte_image_from(*texture, "texture");
+    if ((texture || !maps.empty()) && !uvs) throw py::value_error("a texture needs uvs");
+    take_material(texture, maps, factors, mesh);
 
     expect_shape(base_color, "base_color", {{3}, {4}});
     std::copy_n(base_color.data(), base_color.size(), &mesh.material.base_color.x);
     for (int channel = 0; channel < 4; ++channel) expect_fraction(mesh.material.base_color[channel], "base_color");
-    expect_fraction(metallic, "metallic");
-    expect_fraction(roughness, "roughness");
     mesh.material.alpha_mode = alpha_mode_of(mesh);
     return mesh;
 }
 
 } // namespace
 
+scene::Vertices vertices_from(const VertexArrays& arrays, py::ssize_t count) {
+    scene::Vertices vertices;
+    if (arrays.normals) vertices.normals = vectors_from<3>(*arrays.normals, "normals", count);
+    if (arrays.tangents) vertices.tangents = vectors_from<4>(*arrays.tangents, "tangents", count);
+    if (arrays.uvs) vertices.uvs[0] = vectors_from<2>(*arrays.uvs, "uvs", count);
+    if (!arrays.colors.is_none()) vertices.colors = colors_from(as_array(arrays.colors), count);
+    return vertices;
+}
+
 scene::Model model_of(std::vector<Mesh> meshes) {
     scene::Model model{.name = "meshes"};
     for (Mesh& mesh : meshes) {
         if (mesh.smooth) mesh.vertices.normals = scene::smooth_normals(mesh.vertices.positions, mesh.indices);
-        if (mesh.texture) {
-            mesh.material.map(scene::Map::base_color) = scene::TextureMap{.picture = uint32_t(model.pictures.size())};
-            model.pictures.push_back({.name = mesh.name, .pixels = std::move(*mesh.texture)});
-        }
+        for (std::optional<scene::TextureMap>& map : mesh.material.maps)
+            if (map) map->picture += uint32_t(model.pictures.size());
+        std::ranges::move(mesh.pictures, std::back_inserter(model.pictures));
         const uint32_t node = model.add_mesh(std::move(mesh.vertices), std::move(mesh.indices), mesh.material);
         model.nodes[node].name = std::move(mesh.name);
         // An instance, since `place` replaces the node's own matrix.
@@ -136,12 +137,16 @@ scene::Model model_of(std::vector<Mesh> meshes) {
 }
 
 void bind_meshes(py::module_& module) {
-    py::class_<Mesh>(module, "Mesh",
-                     "Triangles from arrays, seen from both sides. Without normals they are flat, unless `smooth`.")
+    py::class_<Mesh>(
+        module, "Mesh",
+        "Triangles from arrays, seen from both sides. Without normals they are flat, unless `smooth`.\n\n"
+        "Other keywords are the factors of glTF's materials, such as `metallic` (0), `roughness` (0.5),\n"
+        "`emissive`, `clearcoat` or `transmission`. `maps` holds their textures, by names such as 'normal',\n"
+        "'metallic_roughness' or 'emissive'. The factor of a map that is given defaults to 1.")
         .def(py::init(&make_mesh), "positions"_a, "triangles"_a, py::kw_only(), "normals"_a = py::none(),
-             "smooth"_a = false, "colors"_a = py::none(), "uvs"_a = py::none(), "texture"_a = py::none(),
-             "base_color"_a = py::make_tuple(1, 1, 1, 1), "metallic"_a = 0, "roughness"_a = 0.5, "unlit"_a = false,
-             "name"_a = "");
+             "smooth"_a = false, "tangents"_a = py::none(), "colors"_a = py::none(), "uvs"_a = py::none(),
+             "texture"_a = py::none(), "maps"_a = py::dict(), "base_color"_a = py::make_tuple(1, 1, 1, 1),
+             "unlit"_a = false, "name"_a = "");
 }
 
 } // namespace verso::python

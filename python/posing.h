@@ -9,26 +9,28 @@ namespace verso::python {
 using NameOrIndex = std::variant<int64_t, std::string>;
 std::string text_of(const NameOrIndex& which);
 
-/// It never changes, so a view on its way keeps the pose that it was taken in.
-using SharedPose = std::shared_ptr<const scene::Pose>;
-
-/// A scene's pose. The GIL guards it.
-class Posing {
-public:
-    Posing(const scene::Model& model, scene::Pose rest);
-
-    void animate(const NameOrIndex& which, double seconds);
-    void place(int64_t node, const Array<double>& to_world);
-    SharedPose pose();
-
-private:
-    friend class BatchPosing;
-
-    const scene::Model& model_;
-    SharedPose unplaced_;
-    Placements placements_;
-    SharedPose pose_; ///< Null until it is needed: making it visits every node, so placements gather.
+/// A scene numbers its objects' nodes in one sequence, which removed objects may leave gaps in.
+size_t node_count(const scene::Scene& scene);
+struct FoundNode {
+    const scene::SceneObject& object;
+    uint32_t index; ///< In its model.
 };
+FoundNode find_node(const scene::Scene& scene, int64_t node);
+/// The one that a scene's own animations and cameras are those of.
+const scene::SceneObject& first_object(const scene::Scene& scene);
+
+/// One object's pose, as an animation and then the nodes that are placed make it.
+struct Posing {
+    void animate(const scene::Model& model, const NameOrIndex& which, double seconds);
+    void place(const FoundNode& node, const glm::dmat4& to_world);
+    scene::Pose pose(const scene::Model& model) const;
+
+    std::shared_ptr<const scene::Pose> unplaced;
+    Placements placements{};  ///< In the model's own space.
+    bool has_changed = false; ///< Since the object took the pose. Making that visits every node, so changes gather.
+};
+/// By the objects' ids, for those that a program has posed.
+using Posings = std::map<uint32_t, Posing>;
 
 /// The arguments of `render_batch` that pose its views.
 struct PoseArrays {
@@ -36,17 +38,19 @@ struct PoseArrays {
     std::optional<Array<double>> seconds, poses;
     std::optional<std::vector<int64_t>> nodes;
     std::optional<std::map<int64_t, Array<float>>> weights;
+    std::map<uint32_t, Array<double>> placements; ///< By the objects' ids, as the next is.
+    std::map<uint32_t, Array<bool>> visible;
 };
 
-/// Makes each view's pose as `animate` and then `place` would. Once constructed, it needs no GIL.
+/// Makes each view's scene as the calls for one view would. Once constructed, it needs no GIL.
 class BatchPosing {
 public:
-    BatchPosing(const Posing& posing, const PoseArrays& arrays, ViewCount& count);
+    BatchPosing(scene::Scene scene, const Posings& posings, const PoseArrays& arrays, ViewCount& count);
 
     /// Whether the views have any pose of their own.
-    explicit operator bool() const { return animation_ != nullptr || !nodes_.empty() || !weights_.empty(); }
+    explicit operator bool() const { return !posed_.empty() || !placements_.empty() || !visible_.empty(); }
     /// It lasts until the next call.
-    const scene::Pose& pose_of(size_t view);
+    const scene::Scene& scene_of(size_t view);
 
 private:
     struct Weights {
@@ -54,21 +58,28 @@ private:
         size_t each;
         std::vector<float> values;
     };
+    /// An object whose nodes move from view to view.
+    struct Posed {
+        Posing posing;
+        const scene::Animation* animation = nullptr;
+        std::map<uint32_t, size_t> columns{}; ///< Of its nodes, among a view's matrices.
+        Leaders leaders{};
+        std::vector<Weights> weights{};
+    };
 
-    void take_animation(const PoseArrays& arrays, ViewCount& count);
-    void take_placements(const PoseArrays& arrays, ViewCount& count);
-    void take_weights(int64_t node, const Array<float>& array, ViewCount& count);
+    Posed& posed(const scene::SceneObject& object, const Posings& posings);
+    void take_animation(const Posings& posings, const PoseArrays& arrays, ViewCount& count);
+    void take_poses(const Posings& posings, const PoseArrays& arrays, ViewCount& count);
+    void take_weights(const Posings& posings, int64_t node, const Array<float>& array, ViewCount& count);
+    scene::Pose pose_of(const scene::SceneObject& object, Posed& posed, size_t view) const;
 
-    const scene::Model& model_;
-    SharedPose unplaced_;
-    const scene::Animation* animation_ = nullptr;
+    scene::Scene scene_;
+    std::map<uint32_t, Posed> posed_;
     std::vector<double> seconds_;
-    Placements placements_;
-    Leaders leaders_;
-    std::vector<uint32_t> nodes_;
-    std::vector<glm::dmat4> matrices_; ///< Of those nodes, view after view.
-    std::vector<Weights> weights_;
-    scene::Pose pose_;
+    std::vector<glm::dmat4> matrices_; ///< Of nodes, view after view.
+    size_t matrices_of_a_view_ = 0;
+    std::map<uint32_t, std::vector<glm::dmat4>> placements_;
+    std::map<uint32_t, std::vector<bool>> visible_;
 };
 
 } // namespace verso::python

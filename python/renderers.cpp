@@ -30,10 +30,10 @@ std::shared_ptr<Studio> make_studio(std::string_view backend, std::string adapte
 template <class Make>
 std::shared_ptr<Scene> make_scene(const std::shared_ptr<Studio>& studio, const Make& make) {
     if (!studio) throw py::type_error("this is a method of a Renderer, not of None");
-    return std::make_shared<Scene>(studio, [&] {
-        const WithoutGil unlocked;
-        return make();
-    }());
+    return std::make_shared<Scene>(studio, upload(*studio, [&] {
+                                       const WithoutGil unlocked;
+                                       return make();
+                                   }()));
 }
 
 scene::LoadOptions load_options(const std::shared_ptr<Studio>& studio, const py::object& root, std::string_view up,
@@ -91,6 +91,13 @@ void bind_renderers(py::module_& module) {
              "threads"_a = 0, "environment"_a = py::none())
         .def_property_readonly("backend", [](const Studio& self) { return name_of(self.device.adapter().backend); })
         .def_property_readonly("adapter", [](const Studio& self) { return self.device.adapter().name; })
+        .def(
+            "scene",
+            [](const Shared& self) {
+                if (!self) throw py::type_error("this is a method of a Renderer, not of None");
+                return std::make_shared<Scene>(self, scene::Scene());
+            },
+            "An empty scene, to `add` to.")
         .def(
             "from_meshes",
             [](const Shared& self, std::vector<Mesh> meshes) {

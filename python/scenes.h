@@ -6,37 +6,70 @@
 
 namespace verso::python {
 
-using PoseOf = decltype(scene::Batch::pose_of);
+using SceneOf = decltype(scene::Batch::scene_of);
 
+/// A scene as it was at one moment, which a view on its way keeps. Use it in the studio's turn.
+class Snapshot {
+public:
+    explicit Snapshot(scene::Scene scene) : scene(std::move(scene)) {}
+
+    /// Gives every view a camera.
+    std::vector<scene::View> prepare(std::span<const View> views);
+
+    const scene::Scene scene;
+
+private:
+    std::optional<std::pair<Size, scene::Camera>> framing_; ///< For the last size that was framed.
+};
+using SharedSnapshot = std::shared_ptr<Snapshot>;
+
+/// As `Snapshot::prepare`, for views that each have a scene of their own.
+std::vector<scene::View> prepare(std::span<const View> views, const SceneOf& scene_of);
+
+/// The GIL guards it. Drawing takes a snapshot, so no change waits for the studio.
 class Scene {
 public:
-    Scene(std::shared_ptr<Studio> owner, scene::Model model);
+    Scene(std::shared_ptr<Studio> owner, scene::Scene scene);
     Scene(const Scene&) = delete;
     Scene& operator=(const Scene&) = delete;
     ~Scene() { studio->drop(scene_); }
 
-    const scene::Model& model() const { return scene_->model(); }
-    Posing& posing() { return posing_; }
+    /// For all but poses, which may be out of date.
+    const scene::Scene& unposed() const { return *scene_; }
+    const scene::Scene& posed();
+    SharedSnapshot snapshot();
+    const Posings& posings() const { return posings_; }
 
-    // In the studio's turn.
+    // Each of these is for a change.
 
-    const scene::Scene& uploaded() const { return *scene_; }
-    /// Each gives every view a camera: for views that share a pose, which the scene then takes, and for views that have
-    /// their own.
-    std::vector<scene::View> prepare(std::span<const View> views, const SharedPose& pose);
-    std::vector<scene::View> prepare(std::span<const View> views, const PoseOf& pose_of) const;
-
-    Result<scene::PendingFrame> submit(std::span<const View> views, const SharedPose& pose);
-    Result<scene::PendingFrame> submit(std::span<const View> views, const PoseOf& pose_of);
+    scene::Scene& change();
+    Posing& posing(uint32_t id);
+    void remove(uint32_t id);
 
     const std::shared_ptr<Studio> studio;
+    /// For each Mesh that was added, by its serial number, an object that still has its vertices.
+    std::map<uint64_t, uint32_t> mesh_objects;
+    /// Its vertices have been updated. While a snapshot lasts, the next update has to copy them all.
+    bool has_changing_vertices = false;
 
 private:
     std::unique_ptr<scene::Scene> scene_;
-    Posing posing_;
-    SharedPose scenes_pose_;                                ///< The one that `scene_` has.
-    std::optional<std::pair<Size, scene::Camera>> framing_; ///< For that pose, and the last size that was framed.
+    Posings posings_;
+    SharedSnapshot snapshot_;
 };
+
+using SceneType = py::class_<Scene, std::shared_ptr<Scene>>;
+/// Also adds the methods of a scene that are about its objects and nodes.
+void bind_objects(py::module_& module, SceneType& scene);
+
+/// One of a scene's objects.
+struct SceneObject {
+    std::shared_ptr<Scene> scene;
+    uint32_t id;
+};
+
+/// Gives the model's warnings.
+scene::Scene upload(Studio& studio, scene::Model model);
 
 /// Yields a frame for each of the views.
 py::object make_stream(std::shared_ptr<Scene> scene, const py::iterable& views);

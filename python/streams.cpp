@@ -111,7 +111,7 @@ private:
                 continue;
             }
             taken_.erase(taken_.begin(), taken_.begin() + ptrdiff_t(count));
-            poses_.erase(poses_.begin(), poses_.begin() + ptrdiff_t(count));
+            snapshots_.erase(snapshots_.begin(), snapshots_.begin() + ptrdiff_t(count));
             pending_->push_back(std::move(frames).value());
             pace_.note_batch(count);
             if (pending_->front().ready()) return; // Drawing further ahead would gain nothing.
@@ -123,25 +123,30 @@ private:
     /// Returns how many of the views that are taken make the next batch.
     size_t gather_batch() {
         if (taken_.empty() && !take_view()) return 0;
-        const size_t most = pace_.views_at_once(taken_.front().settings.size);
+        const size_t most = scene_->has_changing_vertices ? 1 : pace_.views_at_once(taken_.front().settings.size);
         size_t count = 1;
         while (count < most && (count < taken_.size() || take_view()) &&
-               scene::can_share_batch(taken_[count].settings, taken_.front().settings))
+               scene::can_share_batch(taken_[count].settings, taken_.front().settings) &&
+               snapshots_[count]->scene.has_objects_of(snapshots_.front()->scene))
             ++count;
         return count;
     }
 
     Result<scene::PendingFrame> submit(size_t count) {
         const std::span views(taken_.data(), count);
-        if (poses_[0] == poses_[count - 1]) return scene_->submit(views, poses_[0]); // A pose never comes back.
-        return scene_->submit(views, [&](size_t view) -> const scene::Pose& { return *poses_[view]; });
+        Snapshot& first = *snapshots_.front();
+        SceneOf scene_of;
+        if (snapshots_[count - 1].get() != &first) // A snapshot never comes back.
+            scene_of = [&](size_t view) -> const scene::Scene& { return snapshots_[view]->scene; };
+        const std::vector settings = scene_of ? prepare(views, scene_of) : first.prepare(views);
+        return scene_->studio->renderer.submit_batch(first.scene, {.views = settings, .scene_of = scene_of});
     }
 
     bool take_view() {
         if (raised_ || !views_) return false;
         const auto item = py::reinterpret_steal<py::object>(PyIter_Next(views_.ptr()));
         if (item && py::isinstance<View>(item)) {
-            poses_.push_back(scene_->posing().pose());
+            snapshots_.push_back(scene_->snapshot());
             taken_.push_back(item.cast<View>());
             return true;
         }
@@ -156,8 +161,8 @@ private:
 
     std::shared_ptr<Scene> scene_;
     py::object views_;
-    std::vector<View> taken_;       ///< Not yet drawn.
-    std::vector<SharedPose> poses_; ///< For each of those.
+    std::vector<View> taken_;               ///< Not yet drawn.
+    std::vector<SharedSnapshot> snapshots_; ///< For each of those.
     Pace pace_;
     std::unique_ptr<std::deque<scene::PendingFrame>> pending_ = std::make_unique<std::deque<scene::PendingFrame>>();
     std::optional<scene::Frame> arrived_; ///< A batch with frames left to yield.

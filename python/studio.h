@@ -21,9 +21,7 @@ public:
     /// Runs `work` without the GIL.
     template <class Work>
     auto take_turn(const Work& work) {
-        if (is_inherited())
-            throw Exception(
-                {ErrorCode::unavailable, "this renderer was made before the process forked; make one in each worker"});
+        refuse_if_inherited();
         const WithoutGil unlocked;
         const std::scoped_lock lock(mutex_);
         return work();
@@ -31,6 +29,11 @@ public:
 
     /// A fork leaves a device without its threads, so a child may neither use nor destroy one.
     bool is_inherited() const { return platform::process_id() != process_; }
+    void refuse_if_inherited() const {
+        if (is_inherited())
+            throw Exception(
+                {ErrorCode::unavailable, "this renderer was made before the process forked; make one in each worker"});
+    }
 
     template <class T>
     void drop(std::unique_ptr<T>& part) {

@@ -23,8 +23,8 @@ Result<std::string> describe_cameras(const Director& director, const OutputPaths
     for (uint32_t frame = 0; frame < director.frame_count(); ++frame) {
         VERSO_TRY_ASSIGN(const scene::View view, director.view_of(frame));
         scene::PosedPicture& picture = pictures.emplace_back(scene::PosedPicture{view.camera, view.size});
-        VERSO_TRY_ASSIGN(picture.path, from_there(paths.color, frame));
-        VERSO_TRY_ASSIGN(picture.depth_path, from_there(paths.depth, frame));
+        VERSO_TRY_ASSIGN(picture.path, from_there(paths[scene::Output::color], frame));
+        VERSO_TRY_ASSIGN(picture.depth_path, from_there(paths[scene::Output::depth], frame));
     }
     return scene::transforms_json(pictures);
 }

@@ -29,11 +29,11 @@ Result<Director> Director::create(const RenderFlags& flags, Renderer& renderer, 
     VERSO_TRY(director.place_camera());
 
     View& view = director.view_;
-    view.outputs = {!flags.color_path.empty(), !flags.depth_path.empty(), !flags.ids_path.empty(),
-                    !flags.normals_path.empty()};
-    const std::optional<FileType> type = file_type_of(flags.color_path);
+    for (size_t output = 0; output < output_count; ++output)
+        view.outputs.*all_outputs[output].wanted = !flags.output_paths[output].empty();
+    const std::optional<FileType> type = file_type_of(flags.color_path());
     view.linear = type == FileType::exr;
-    if (view.background == Background::transparent && (type == FileType::jpeg || is_video(flags.color_path))) {
+    if (view.background == Background::transparent && (type == FileType::jpeg || is_video(flags.color_path()))) {
         view.background = Background::color;
         view.background_color = glm::vec3(0);
     }

@@ -8,6 +8,7 @@ namespace verso::cli {
 namespace {
 
 using scene::Background;
+using scene::Output;
 using scene::Tonemap;
 
 constexpr uint32_t most_cameras = 1'000'000;
@@ -34,12 +35,19 @@ bool parse_background(std::string_view text, scene::View& view) {
 
 void declare_files(RenderFlags& flags, Arguments& arguments) {
     arguments.positional("MODEL", flags.models, "glTF, GLB, OBJ, PLY or STL files, or `sample` for the built-in one");
-    arguments.text("-o,--output", "OUT", flags.color_path,
+    arguments.text("-o,--output", "OUT", flags.output_paths.front(),
                    "A .png, .jpg, .webp or .exr file; a numbered one, as in f%04d.png; .mp4, .webm, .gif, .y4m or - "
                    "(Matroska) for video; or a folder. {name} in any output stands for each model's");
-    arguments.text("--depth", "F.npy", flags.depth_path, "Also writes float32 distance along the view axis");
-    arguments.text("--ids", "F.npy", flags.ids_path, "Also writes uint32 node index + 1");
-    arguments.text("--normals", "F.npy", flags.normals_path, "Also writes float32 world normals");
+    const auto label = [&](Output output, const char* form, const std::string& what) {
+        arguments.text(flag_of(output), form, flags.output_paths[size_t(output)], "Also writes " + what);
+    };
+    label(Output::depth, "F.npy", "float32 distance along the view axis");
+    label(Output::ids, "F.npy", "uint32 node index + 1");
+    label(Output::normals, "F.npy", "float32 world normals");
+    label(Output::albedo, "F.png", "the base color with no light, as .png or .npy");
+    label(Output::uvs, "F.npy", "float32 texture coordinates");
+    label(Output::triangle_ids, "F.npy", "uint32 number of the triangle in its file or mesh + 1");
+    label(Output::instance_ids, "F.npy", "uint32 ids that tell a node's instances apart");
     arguments.text("--cameras-out", "F.json", flags.cameras_path,
                    "Also writes poses and intrinsics, as nerfstudio's transforms.json");
     declare_loading(arguments, flags.loading);
@@ -119,6 +127,13 @@ void declare_motion(RenderFlags& flags, Arguments& arguments) {
 
 } // namespace
 
+std::string flag_of(Output output) {
+    if (output == Output::color) return "-o";
+    std::string flag = std::string("--") + scene::all_outputs[size_t(output)].name;
+    std::ranges::replace(flag, '_', '-');
+    return flag;
+}
+
 void RenderFlags::declare(Arguments& arguments) {
     declare_files(*this, arguments);
     declare_picture(*this, arguments);
@@ -152,7 +167,7 @@ Result<void> RenderFlags::check() const {
 }
 
 bool RenderFlags::plays_whole_animation() const {
-    return !animation.empty() && !frames && !views && is_video(color_path);
+    return !animation.empty() && !frames && !views && is_video(color_path());
 }
 
 Result<FrameRange> RenderFlags::range_within(uint32_t count) const {

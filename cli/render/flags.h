@@ -14,12 +14,16 @@ struct FrameRange {
     uint32_t count() const { return end - first; }
 };
 
+/// "-o" for color, and else as in "--triangle-ids".
+std::string flag_of(scene::Output output);
+
 /// What `verso render` was asked for.
 struct RenderFlags {
     std::vector<std::string> models;
     scene::LoadOptions loading;
     std::string environment;
-    std::string color_path, depth_path, ids_path, normals_path, cameras_path;
+    std::array<std::string, scene::output_count> output_paths;
+    std::string cameras_path;
     DeviceOptions device{.draw_in_background = true};
     uint32_t samples = 4;
 
@@ -37,6 +41,8 @@ struct RenderFlags {
     std::optional<uint32_t> frames;
     double fps = 30;
     std::optional<FrameRange> frame_range;
+
+    const std::string& color_path() const { return output_paths.front(); }
 
     void declare(Arguments& arguments);
     Result<void> check() const;

@@ -10,12 +10,14 @@ namespace verso::cli {
 namespace {
 
 Result<void> write(const scene::Frame& frame, const OutputPaths& paths, uint32_t number) {
-    const auto& [color, depth, ids, normals, cameras] = paths;
-    const Alpha alpha = frame.color.format == Format::rgba8 ? Alpha::straight : Alpha::premultiplied;
-    if (color) VERSO_TRY(save_image(color.at(number), frame.color, {.alpha = alpha}));
-    if (depth) VERSO_TRY(save_image(depth.at(number), frame.depth));
-    if (ids) VERSO_TRY(save_image(ids.at(number), frame.ids));
-    if (normals) VERSO_TRY(save_image(normals.at(number), frame.normals, {.npy_channels = 3}));
+    for (size_t index = 0; index < scene::output_count; ++index) {
+        if (!paths.pictures[index]) continue;
+        const scene::OutputInfo& output = scene::all_outputs[index];
+        const scene::FrameImage& image = frame.*output.image;
+        const Alpha alpha = image.format == Format::rgba8 ? Alpha::straight : Alpha::premultiplied;
+        VERSO_TRY(
+            save_image(paths.pictures[index].at(number), image, {.alpha = alpha, .npy_channels = output.channels}));
+    }
     return {};
 }
 

@@ -18,22 +18,30 @@ namespace fs = std::filesystem;
 using platform::path_of;
 using platform::text_of;
 
-struct OutputFlag {
-    std::string_view name;
-    const std::string& path;
-    std::string_view ending; ///< Of its files in a folder.
-    NumberedPath OutputPaths::* member;
+using scene::Output;
 
-    bool is_color() const { return member == &OutputPaths::color; }
-    bool is_cameras() const { return member == &OutputPaths::cameras; }
+struct OutputFlag {
+    std::string name, path;
+    std::string ending;           ///< Of its files in a folder.
+    std::optional<Output> output; ///< Absent for cameras.
+
+    bool is_color() const { return output == Output::color; }
+    bool is_cameras() const { return !output; }
 };
 
-std::array<OutputFlag, 5> output_flags(const RenderFlags& flags) {
-    return {{{"-o", flags.color_path, ".png", &OutputPaths::color},
-             {"--depth", flags.depth_path, ".depth.npy", &OutputPaths::depth},
-             {"--ids", flags.ids_path, ".ids.npy", &OutputPaths::ids},
-             {"--normals", flags.normals_path, ".normals.npy", &OutputPaths::normals},
-             {"--cameras-out", flags.cameras_path, ".transforms.json", &OutputPaths::cameras}}};
+/// Those that were given.
+std::vector<OutputFlag> output_flags(const RenderFlags& flags) {
+    std::vector<OutputFlag> given;
+    for (size_t index = 0; index < scene::output_count; ++index) {
+        const auto output = Output(index);
+        const std::string ending = output == Output::color ? ".png"
+                                                           : fmt::format(".{}.{}", scene::all_outputs[index].name,
+                                                                         output == Output::albedo ? "png" : "npy");
+        given.push_back({flag_of(output), flags.output_paths[index], ending, output});
+    }
+    given.push_back({"--cameras-out", flags.cameras_path, ".transforms.json", {}});
+    std::erase_if(given, [](const OutputFlag& each) { return each.path.empty(); });
+    return given;
 }
 
 constexpr std::string_view name_mark = "{name}";
@@ -62,19 +70,19 @@ Result<void> check_file(const OutputFlag& output, const RenderFlags& flags) {
         return fail(invalid, "{} {} must end in / for a folder, or in .json", output.name, output.path);
     }
     if (output.is_color() && is_video(output.path)) {
-        if (std::ranges::count(output_flags(flags), true, [](const OutputFlag& each) { return !each.path.empty(); }) ==
-            1)
-            return {};
-        return fail(invalid,
-                    "--depth, --ids, --normals and --cameras-out go with pictures, not with video; try -o f%04d.png");
+        const std::vector<OutputFlag> all = output_flags(flags);
+        if (all.size() == 1) return {};
+        return fail(invalid, "{} goes with pictures, not with video; try -o f%04d.png", all[1].name);
     }
     const std::optional<FileType> type = file_type_of(output.path);
-    if (!type || (type == FileType::npy) == output.is_color())
+    const bool is_albedo = output.output == Output::albedo;
+    if (!type || ((type == FileType::npy) == output.is_color() && !(is_albedo && type == FileType::png)))
         return fail(
             invalid, "{} {} must end in / for a folder, or in {}", output.name, output.path,
             output.is_color()
                 ? ".png, .jpg, .webp, .exr, .mp4, .webm, .gif or .y4m; for other video, use -o - | ffmpeg -i - out.mov"
-                : ".npy");
+            : is_albedo ? ".png or .npy"
+                        : ".npy");
     VERSO_TRY_ASSIGN(const FrameRange range, flags.range_within(flags.frame_count()));
     if (range.count() > 1 && !NumberedPath::parse(output.path).numbered())
         return fail(invalid, "{} {} is one file, for many frames; put %04d in its name{}", output.name, output.path,
@@ -95,7 +103,7 @@ Result<NumberedPath> prepare_output(const OutputFlag& output, const std::string&
         VERSO_TRY(make_folder(folder));
         const bool sequence = flags.frame_count() > 1 && !output.is_cameras();
         return NumberedPath(text_of(folder / path_of(stem)) + (sequence ? "_" : ""),
-                            sequence ? std::optional(4u) : std::nullopt, std::string(output.ending));
+                            sequence ? std::optional(4u) : std::nullopt, output.ending);
     }
     const bool is_one_file = output.is_cameras() || is_video(output.path);
     NumberedPath path =
@@ -152,8 +160,8 @@ Result<void> check_outputs(const RenderFlags& flags) {
     std::set<fs::path> files;
     bool any = false;
     for (const OutputFlag& output : output_flags(flags)) {
-        any = any || (!output.path.empty() && !output.is_cameras());
-        if (output.path.empty() || is_folder(output.path, flags)) continue;
+        any = any || !output.is_cameras();
+        if (is_folder(output.path, flags)) continue;
         VERSO_TRY(check_file(output, flags));
         if (!files.insert(path_of(output.path).lexically_normal()).second)
             return fail(ErrorCode::invalid_argument, "two outputs go to {}; give each its own file", output.path);
@@ -166,8 +174,9 @@ Result<std::vector<OutputPaths>> prepare_outputs(const RenderFlags& flags) {
     const std::vector<std::string> stems = distinct_stems(flags.models);
     std::vector<OutputPaths> paths(stems.size());
     for (const OutputFlag& output : output_flags(flags)) {
-        for (size_t model = 0; model < stems.size() && !output.path.empty(); ++model) {
-            VERSO_TRY_ASSIGN(paths[model].*output.member, prepare_output(output, stems[model], flags));
+        for (size_t model = 0; model < stems.size(); ++model) {
+            NumberedPath& path = output.output ? paths[model].pictures[size_t(*output.output)] : paths[model].cameras;
+            VERSO_TRY_ASSIGN(path, prepare_output(output, stems[model], flags));
         }
     }
     return paths;

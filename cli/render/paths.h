@@ -28,7 +28,10 @@ private:
 
 /// For one model. Those not wanted are empty.
 struct OutputPaths {
-    NumberedPath color, depth, ids, normals, cameras;
+    std::array<NumberedPath, scene::output_count> pictures;
+    NumberedPath cameras;
+
+    const NumberedPath& operator[](scene::Output output) const { return pictures[size_t(output)]; }
 };
 
 /// Refuses outputs of the wrong kind, and any two pictures that would go to one file.

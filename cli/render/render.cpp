@@ -81,9 +81,10 @@ private:
             VERSO_TRY_ASSIGN(cameras, describe_cameras(director, paths));
         }
         std::unique_ptr<Video> video;
-        if (is_video(flags_.color_path)) {
-            VERSO_TRY(inputs_.check_spared(paths.color.at(0)));
-            VERSO_TRY_ASSIGN(video, Video::create(device_, paths.color.at(0), flags_.view.size, flags_.fps));
+        if (is_video(flags_.color_path())) {
+            const std::string path = paths[scene::Output::color].at(0);
+            VERSO_TRY(inputs_.check_spared(path));
+            VERSO_TRY_ASSIGN(video, Video::create(device_, path, flags_.view.size, flags_.fps));
         }
         const uint32_t at_once = scene::good_batch_size(flags_.view.size);
         for (uint32_t first = range.first, end = 0; first < range.end; first = end) {
@@ -108,8 +109,8 @@ private:
                             uint32_t first) {
         const auto count = uint32_t(batch.views.size());
         for (uint32_t frame = first; frame < first + count; ++frame)
-            for (const NumberedPath* path : {&paths.color, &paths.depth, &paths.ids, &paths.normals})
-                VERSO_TRY(inputs_.check_spared(path->at(frame)));
+            for (const NumberedPath& path : paths.pictures)
+                if (path) VERSO_TRY(inputs_.check_spared(path.at(frame)));
         bool has_drained = false;
         const auto drain_once = [&]() -> Result<bool> {
             VERSO_TRY(writer_.drain());

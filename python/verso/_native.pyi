@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any, Literal
 
@@ -103,6 +103,11 @@ class View:
         depth: bool = False,
         ids: bool = False,
         normals: bool = False,
+        albedo: bool = False,
+        uvs: bool = False,
+        triangle_ids: bool = False,
+        instance_ids: bool = False,
+        object_ids: bool = False,
         background: Literal["transparent", "sky"] | tuple[float, float, float] = "transparent",
         exposure: float = 0,
         tonemap: Literal["neutral", "aces", "none"] = "neutral",
@@ -117,12 +122,29 @@ class Mesh:
         *,
         normals: ArrayLike | None = None,
         smooth: bool = False,
+        tangents: ArrayLike | None = None,
         colors: ArrayLike | None = None,
         uvs: ArrayLike | None = None,
         texture: NDArray[np.uint8] | None = None,
+        maps: Mapping[str, NDArray[np.uint8]] = ...,
         base_color: Sequence[float] = (1, 1, 1, 1),
         metallic: float = 0,
         roughness: float = 0.5,
+        emissive: Sequence[float] = (0, 0, 0),
+        normal_scale: float = 1,
+        occlusion_strength: float = 1,
+        ior: float = 1.5,
+        specular: float = 1,
+        specular_color: Sequence[float] = (1, 1, 1),
+        clearcoat: float = 0,
+        clearcoat_roughness: float = 0,
+        clearcoat_normal_scale: float = 1,
+        sheen_color: Sequence[float] = (0, 0, 0),
+        sheen_roughness: float = 0,
+        transmission: float = 0,
+        thickness: float = 0,
+        attenuation_color: Sequence[float] = (1, 1, 1),
+        attenuation_distance: float = 0,
         unlit: bool = False,
         name: str = "",
     ) -> None: ...
@@ -136,6 +158,16 @@ class Frame:
     def ids(self) -> NDArray[np.uint32]: ...
     @property
     def normals(self) -> NDArray[np.float32]: ...
+    @property
+    def albedo(self) -> NDArray[np.uint8]: ...
+    @property
+    def uvs(self) -> NDArray[np.float32]: ...
+    @property
+    def triangle_ids(self) -> NDArray[np.uint32]: ...
+    @property
+    def instance_ids(self) -> NDArray[np.uint32]: ...
+    @property
+    def object_ids(self) -> NDArray[np.uint32]: ...
 
 class DeviceArray:
     @property
@@ -159,14 +191,45 @@ class DeviceFrame:
     def ids(self) -> DeviceArray | NDArray[np.uint32]: ...
     @property
     def normals(self) -> DeviceArray | NDArray[np.float32]: ...
+    @property
+    def albedo(self) -> DeviceArray | NDArray[np.uint8]: ...
+    @property
+    def uvs(self) -> DeviceArray | NDArray[np.float32]: ...
+    @property
+    def triangle_ids(self) -> DeviceArray | NDArray[np.uint32]: ...
+    @property
+    def instance_ids(self) -> DeviceArray | NDArray[np.uint32]: ...
+    @property
+    def object_ids(self) -> DeviceArray | NDArray[np.uint32]: ...
 
 class FrameStream:
     def __iter__(self) -> FrameStream: ...
     def __next__(self) -> Frame: ...
 
+class SceneObject:
+    visible: bool
+    @property
+    def id(self) -> int: ...
+    @property
+    def nodes(self) -> range: ...
+    @property
+    def to_world(self) -> NDArray[np.float64]: ...
+    @property
+    def animations(self) -> list[tuple[str, float]]: ...
+    def place(self, to_world: ArrayLike) -> None: ...
+    def animate(self, name_or_index: str | int, seconds: float) -> None: ...
+    def remove(self) -> None: ...
+
 class Scene:
+    def add(self, source: Scene | SceneObject | Mesh, to_world: ArrayLike | None = None) -> SceneObject: ...
+    @property
+    def objects(self) -> list[SceneObject]: ...
     @property
     def node_names(self) -> list[str]: ...
+    @property
+    def node_parents(self) -> list[int | None]: ...
+    @property
+    def node_matrices(self) -> NDArray[np.float64]: ...
     @property
     def animations(self) -> list[tuple[str, float]]: ...
     @property
@@ -194,6 +257,18 @@ class Scene:
     ) -> Cameras: ...
     def animate(self, name_or_index: str | int, seconds: float) -> None: ...
     def place(self, node: int, to_world: ArrayLike) -> None: ...
+    def positions(self, node: int, *, primitive: int | None = None) -> NDArray[np.float64]: ...
+    def update_vertices(
+        self,
+        node: int,
+        positions: ArrayLike | None = None,
+        *,
+        normals: ArrayLike | None = None,
+        tangents: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        colors: ArrayLike | None = None,
+        primitive: int | None = None,
+    ) -> None: ...
     def render(self, view: View = ...) -> Frame: ...
     def render_batch(
         self,
@@ -205,6 +280,8 @@ class Scene:
         weights: dict[int, ArrayLike] | None = None,
         animation: str | int | None = None,
         seconds: ArrayLike | None = None,
+        placements: dict[SceneObject, ArrayLike] | None = None,
+        visible: dict[SceneObject, ArrayLike] | None = None,
     ) -> Frame: ...
     def draw_batch(
         self,
@@ -216,6 +293,8 @@ class Scene:
         weights: dict[int, ArrayLike] | None = None,
         animation: str | int | None = None,
         seconds: ArrayLike | None = None,
+        placements: dict[SceneObject, ArrayLike] | None = None,
+        visible: dict[SceneObject, ArrayLike] | None = None,
     ) -> DeviceFrame: ...
     def stream(self, views: Iterable[View]) -> FrameStream: ...
 
@@ -249,6 +328,7 @@ class Renderer:
         up: Literal["x", "y", "z", "-x", "-y", "-z"] = "y",
         point_size: float | None = None,
     ) -> Scene: ...
+    def scene(self) -> Scene: ...
     def from_meshes(self, meshes: Sequence[Mesh]) -> Scene: ...
     def sample(self) -> Scene: ...
 

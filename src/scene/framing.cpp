@@ -1,5 +1,7 @@
 // Fitting a camera to a model. Each side of the view is a plane of known direction, so each is pushed in until it
 // touches the model; the eye goes where they meet.
+#include <verso/scene/scene.h>
+
 #include "base/exact_math.h"
 #include "scene/outline.h"
 #include "scene/projection.h"
@@ -9,6 +11,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
 
 namespace verso::scene {
@@ -48,11 +51,34 @@ private:
     bool turning_;
 };
 
-/// What is worth framing, over a sequence of poses.
+/// Shows a visitor every piece of something, each time that it is called.
+using Tour = std::function<void(const Outline::Visitor&)>;
+
+Tour tour_of(const Model& model, size_t pose_count, std::function<Pose(size_t)> pose_of) {
+    return
+        [outline = Outline(model), pose_count, pose_of = std::move(pose_of)](const Outline::Visitor& visitor) mutable {
+            std::optional<Pose> before;
+            for (size_t index = 0; index < pose_count; ++index) {
+                Pose pose = pose_of(index);
+                outline.visit(pose, before ? &*before : nullptr, visitor);
+                before = std::move(pose);
+            }
+        };
+}
+
+Tour tour_of(const Scene& scene) {
+    return [&scene, outlines = std::map<const Model*, Outline>()](const Outline::Visitor& visitor) mutable {
+        for (const SceneObject& object : scene.objects())
+            if (object.visible)
+                outlines.try_emplace(&object.model(), object.model())
+                    .first->second.visit(object.pose_in_world(), nullptr, visitor);
+    };
+}
+
+/// What is worth framing.
 class Subject {
 public:
-    Subject(const Model& model, size_t pose_count, const std::function<Pose(size_t)>& pose_of)
-        : outline_(model), pose_count_(pose_count), pose_of_(pose_of) {
+    explicit Subject(Tour tour) : tour_(std::move(tour)) {
         // Parts are often hidden by a tiny scale. One that would be a speck even in a frame that held it is left out.
         double smallest = std::numeric_limits<double>::infinity(), largest = 0;
         visit([&](const Outline::Piece& piece) {
@@ -70,14 +96,9 @@ public:
     const Bounds& bounds() const { return bounds_; }
 
     void visit(const Outline::Visitor& visitor) {
-        std::optional<Pose> before;
-        for (size_t index = 0; index < pose_count_; ++index) {
-            Pose pose = pose_of_(index);
-            outline_.visit(pose, before ? &*before : nullptr, [&](const Outline::Piece& piece) {
-                if (piece.shape != Shape::triangles || size_of(piece.bounds) >= least_size_) visitor(piece);
-            });
-            before = std::move(pose);
-        }
+        tour_([&](const Outline::Piece& piece) {
+            if (piece.shape != Shape::triangles || size_of(piece.bounds) >= least_size_) visitor(piece);
+        });
     }
 
 private:
@@ -87,22 +108,12 @@ private:
         bounds_.add(piece.bounds.max);
     }
 
-    Outline outline_;
-    size_t pose_count_;
-    const std::function<Pose(size_t)>& pose_of_;
+    Tour tour_;
     Bounds bounds_;
     double least_size_ = 0;
 };
 
-} // namespace
-
-Framed frame_model(const Model& model, std::span<const Pose> poses, const Framing& framing) {
-    return frame_model(model, poses.size(), [&](size_t index) { return poses[index]; }, framing);
-}
-
-Framed frame_model(const Model& model, size_t pose_count, const std::function<Pose(size_t)>& pose_of,
-                   const Framing& framing) {
-    Subject subject(model, pose_count, pose_of);
+Framed frame(Subject subject, const Framing& framing) {
     const glm::dvec3 center =
         framing.target.value_or(subject.bounds().empty() ? glm::dvec3(0) : subject.bounds().center());
     Bounds bounds = subject.bounds();
@@ -151,10 +162,7 @@ Framed frame_model(const Model& model, size_t pose_count, const std::function<Po
     return {camera, eye - back * along};
 }
 
-std::vector<Camera> surround_model(const Model& model, const Pose& pose, const Surrounding& surrounding,
-                                   const Framing& framing) {
-    const std::function<Pose(size_t)> pose_of = [&](size_t) { return pose; };
-    Subject subject(model, 1, pose_of);
+std::vector<Camera> surround(Subject subject, const Surrounding& surrounding, const Framing& framing) {
     const glm::dvec3 center =
         framing.target.value_or(subject.bounds().empty() ? glm::dvec3(0) : subject.bounds().center());
     double squared_radius = 0;
@@ -188,6 +196,37 @@ std::vector<Camera> surround_model(const Model& model, const Pose& pose, const S
         cameras.push_back({frame_at(center + heading.direction() * distance, heading.direction(), heading.up()), lens});
     }
     return cameras;
+}
+
+} // namespace
+
+Framed frame_model(const Model& model, std::span<const Pose> poses, const Framing& framing) {
+    return frame_model(model, poses.size(), [&](size_t index) { return poses[index]; }, framing);
+}
+
+Framed frame_model(const Model& model, size_t pose_count, const std::function<Pose(size_t)>& pose_of,
+                   const Framing& framing) {
+    return frame(Subject(tour_of(model, pose_count, std::cref(pose_of))), framing);
+}
+
+Framed frame_scene(const Scene& scene, const Framing& framing) { return frame(Subject(tour_of(scene)), framing); }
+
+std::vector<Camera> surround_model(const Model& model, const Pose& pose, const Surrounding& surrounding,
+                                   const Framing& framing) {
+    return surround(Subject(tour_of(model, 1, [&](size_t) { return pose; })), surrounding, framing);
+}
+
+std::vector<Camera> surround_scene(const Scene& scene, const Surrounding& surrounding, const Framing& framing) {
+    return surround(Subject(tour_of(scene)), surrounding, framing);
+}
+
+Bounds bounds_of(const Scene& scene) {
+    Bounds bounds;
+    tour_of(scene)([&](const Outline::Piece& piece) {
+        bounds.add(piece.bounds.min);
+        bounds.add(piece.bounds.max);
+    });
+    return bounds;
 }
 
 } // namespace verso::scene

@@ -173,6 +173,15 @@ class Render(unittest.TestCase):
         shape, _, normals = self.npy("n.npy")
         self.assertEqual((shape, [round(value, 5) for value in normals[:6]]), ((6, 8, 3), [0, 0, 0, 0, 0, 1]))
 
+    def test_albedo_and_the_other_labels_go_to_files_and_folders(self):
+        self.render("--albedo", "a.npy", "--uvs", "u.npy", "--triangle-ids", "t.npy", "--instance-ids", "i.npy", *FLAT)
+        self.assertEqual(self.bytes_of("a.npy")[-8:], bytes([255, 0, 0, 255, 0, 0, 0, 0]))
+        self.assertEqual(self.npy("u.npy")[:2], ((6, 8, 2), "<f4"))
+        self.assertEqual([self.npy("t.npy")[2][pixel] for pixel in (0, 6, 41)], [0, 2, 1])
+        self.assertEqual(set(self.npy("i.npy")[2]), {0, 1})
+        self.render("--albedo", "set/", "--triangle-ids", "set/")
+        self.assertEqual(self.written("set"), ["square.albedo.png", "square.triangle_ids.npy"])
+
     def test_an_animation_plays_at_the_frame_rate_before_the_models_camera(self):
         self.render("--depth", "d%02d.npy", "--camera", "Front", "--animation", "0", "--frames", "6", "--fps", "4")
         depths = [round(self.npy(name)[2][0], 4) for name in self.written()]

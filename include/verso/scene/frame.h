@@ -68,8 +68,14 @@ struct FrameImage {
 struct VERSO_API Frame {
     FrameImage color{};   ///< `rgba8`: sRGB with straight alpha. If the view is `linear`, premultiplied `rgba16f`.
     FrameImage depth{};   ///< `r32f`: distance along the camera's axis, in model units.
-    FrameImage ids{};     ///< `r32ui`: the node's index plus 1.
+    FrameImage ids{};     ///< `r32ui`: the node's index plus 1, after its object's `first_node`.
     FrameImage normals{}; ///< `rgba32f`: the mesh's unit normal in world space, on the side that is seen. Alpha is 0.
+    FrameImage albedo{};  ///< `rgba8`: the base color with its map and the vertices' colors, as opaque sRGB.
+    FrameImage uvs{};     ///< `rg32f`: the mesh's first texture coordinates, before any map's transform.
+    FrameImage triangle_ids{}; ///< `r32ui`: the number of the triangle, line or point plus 1. See `Primitive::runs`.
+    /// `r32ui`: from 1, through the nodes that draw a mesh and each of their instances, after `first_instance`.
+    FrameImage instance_ids{};
+    FrameImage object_ids{}; ///< `r32ui`
     uint32_t view_count = 1;
 
     /// One view's pictures, in this frame's own memory, which they keep. They are empty past the last view.

@@ -49,12 +49,19 @@ struct Vertices {
 /// The value is the number of indices that make one.
 enum class Shape : uint8_t { points = 1, lines, triangles };
 
+/// From a primitive's shape `first` on, its shapes have the file's numbers from `number` on.
+struct ShapeRun {
+    uint32_t first = 0, number = 0;
+};
+
 struct Primitive {
     uint32_t vertices = 0;
     std::vector<uint32_t> indices{};
     Shape shape = Shape::triangles;
     std::optional<uint32_t> material{}; ///< `Material{}` if absent.
     float point_size = 1;               ///< The side of each point's square, in pixels, from 1 to `max_point_size`.
+    /// In order. Without any, its shapes are numbered after those of the mesh's earlier primitives, from 0.
+    std::vector<ShapeRun> runs{};
 };
 constexpr float max_point_size = 256;
 

@@ -6,8 +6,8 @@
 #include <verso/core/device.h>
 #include <verso/kit/environment_maps.h>
 #include <verso/kit/picker.h>
-#include <verso/scene/camera.h>
-#include <verso/scene/frame.h>
+#include <verso/scene/outputs.h>
+#include <verso/scene/scene.h>
 
 #include <functional>
 #include <memory>
@@ -21,16 +21,6 @@ enum class Tonemap : uint8_t {
 };
 
 enum class Background : uint8_t { transparent, sky, color };
-
-/// What to make of a view. Depth, ids and normals are taken at pixel centers, never blended, and are 0 where nothing
-/// is. They count translucent surfaces as solid, but not holes in an alpha mask or where alpha is 0.
-struct Outputs {
-    bool color = true, depth = false, ids = false, normals = false;
-    /// With color, for `Renderer::draw`. Samples and blends are then mixed in linear light, and not nearer to how they
-    /// are seen, which leaves the edges of highlights harder.
-    bool radiance = false;
-    bool operator==(const Outputs&) const = default;
-};
 
 struct View {
     Camera camera{};
@@ -59,11 +49,13 @@ VERSO_API uint32_t good_batch_size(Size view);
 /// get alone.
 struct Batch {
     std::span<const View> views{};
-    /// One for each view. Without any, all show the scene's own pose.
+    /// One for each view, of the scene's first object. Without any, all show its own pose.
     std::span<const Pose> poses{};
     /// In place of `poses`, for more than are worth keeping. It is asked for each view in turn, and its answer need
     /// last only until the next.
     std::function<const Pose&(size_t view)> pose_of{};
+    /// Likewise, each view's own copy of the scene, in which objects may be placed, posed and hidden otherwise.
+    std::function<const Scene&(size_t view)> scene_of{};
 };
 
 /// A view's pictures on the device, until the renderer's next call.
@@ -73,36 +65,7 @@ struct DrawnView {
     PickFrame pick{};         ///< For a Picker, if the view asks for ids.
 };
 
-/// Some of a batch's views on the device, until the renderer's next call. They lie from the top down, with no gaps.
-/// Rows may be left over after the last.
-struct DrawnAtlas {
-    uint32_t first_view = 0, view_count = 0;
-    /// As a Frame's, but depth and normals are the bits of their floats, in `r32ui` and `rgba32ui`.
-    TextureHandle color{}, depth{}, ids{}, normals{};
-};
-
-struct SceneState;
 struct RendererState;
-
-/// A model on a device, in one pose.
-class VERSO_API Scene {
-public:
-    Scene(Scene&& other) noexcept;
-    Scene& operator=(Scene&& other) noexcept;
-    ~Scene();
-
-    const Model& model() const;
-    /// The rest pose, at first.
-    const Pose& pose() const;
-    /// For the views drawn from now on. Refuses a pose that has not one entry for each node.
-    Result<void> set_pose(Pose pose);
-
-private:
-    friend class Renderer;
-    explicit Scene(std::unique_ptr<SceneState> state);
-
-    std::unique_ptr<SceneState> state_;
-};
 
 struct RendererOptions {
     uint32_t samples = 4;                           ///< 1 or 4. Only color is antialiased.
@@ -122,8 +85,8 @@ public:
     /// Replaces the light, which is the built-in studio at first.
     Result<void> set_environment(const EnvironmentMaps& maps);
 
-    /// Validates the model, decodes its textures and makes its pipelines. Textures past the device's limit are halved
-    /// until they fit.
+    /// Validates the model, decodes its textures and makes its pipelines. It is the scene's one object, whose id is 1.
+    /// Textures past the device's limit are halved until they fit.
     Result<Scene> upload(Model model);
 
     /// Draws a view and starts reading it. One larger than a tile is drawn in several, waiting for all but the last.

@@ -5,6 +5,7 @@
 #include "base/thread_pool.h"
 #include "scene/files/text.h"
 #include "scene/names.h"
+#include "scene/shapes.h"
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
@@ -26,19 +27,6 @@ template <class Vector>
 void zero_what_is_not_finite(std::vector<Vector>& list) {
     for (Vector& vector : list)
         if (!is_finite(vector)) vector = Vector(0);
-}
-
-/// Removes the shapes with a position that is not finite, and counts them.
-size_t remove_unplaced_shapes(Primitive& primitive, std::span<const glm::vec3> positions) {
-    const auto corners = ptrdiff_t(primitive.shape);
-    std::vector<uint32_t>& indices = primitive.indices;
-    auto kept = indices.begin();
-    for (auto shape = indices.begin(); shape != indices.end(); shape += corners)
-        if (std::all_of(shape, shape + corners, [&](uint32_t index) { return is_finite(positions[index]); }))
-            for (ptrdiff_t corner = 0; corner < corners; ++corner) *kept++ = shape[corner];
-    const size_t removed = (indices.end() - kept) / corners;
-    indices.erase(kept, indices.end());
-    return removed;
 }
 
 } // namespace
@@ -131,8 +119,9 @@ Model Import::finish() {
     size_t removed = 0, kept = 0;
     for (Mesh& mesh : model.meshes)
         for (Primitive& primitive : mesh.primitives) {
+            const std::vector<glm::vec3>& positions = model.vertices[primitive.vertices].positions;
             if (!is_sound[primitive.vertices])
-                removed += remove_unplaced_shapes(primitive, model.vertices[primitive.vertices].positions);
+                removed += remove_shapes(primitive, [&](uint32_t vertex) { return !is_finite(positions[vertex]); });
             kept += primitive.indices.size();
         }
     if (kept == 0)

@@ -4,6 +4,7 @@
 #include "scene/formats/mtl.h"
 #include "scene/formats/obj_text.h"
 #include "scene/formats/polygons.h"
+#include "scene/shapes.h"
 
 #include <glm/geometric.hpp>
 
@@ -139,6 +140,7 @@ private:
             (shape == Shape::triangles ? has_faces_ : has_marks_) = true;
         }
         current_ = &primitives[entry->second];
+        number_next_shape(*current_, counts_[size_t(shape)]);
         return current_->indices;
     }
 
@@ -148,6 +150,7 @@ private:
         for (size_t last = size_t(shape) - 1; last < corners.size(); ++last) {
             if (shape == Shape::lines) indices.push_back(corners[last - 1].position);
             indices.push_back(corners[last].position);
+            ++counts_[size_t(shape)];
         }
     }
 
@@ -158,6 +161,7 @@ private:
 
     void add_face(std::span<const Corner> corners) {
         std::vector<uint32_t>& indices = indices_for(Shape::triangles);
+        counts_[size_t(Shape::triangles)] += uint32_t(corners.size() - 2);
         const bool smooths = smoothing_ != 0 && corners[0].normal == none;
         if (corners.size() == 3 && !smooths) {
             for (const Corner& corner : corners) indices.push_back(vertices_.number_of(corner));
@@ -224,6 +228,7 @@ private:
     std::map<std::string_view, uint32_t> nodes_;
     std::map<std::tuple<uint32_t, uint32_t, Shape>, size_t> primitives_; ///< By node, material and shape.
     Primitive* current_ = nullptr;
+    std::array<uint32_t, 4> counts_{}; ///< Of the file's shapes so far, by their kind.
     bool has_faces_ = false, has_marks_ = false;
 
     Triangulator triangulator_;

@@ -3,6 +3,7 @@
 #include "scene/files/text.h"
 #include "scene/formats/ply_body.h"
 #include "scene/formats/polygons.h"
+#include "scene/shapes.h"
 
 #include <algorithm>
 
@@ -37,7 +38,7 @@ public:
         import_.spend(corners, (is_split_ ? 15 : 3) * sizeof(uint32_t), "its list of corners");
 
         triangles_.resize(header_.pictures.size() + 1);
-        if (header_.pictures.size() <= 1) triangles_.front().reserve(corners);
+        if (header_.pictures.size() <= 1) triangles_.front().indices.reserve(corners);
         for (const Shapes& run : runs) add_faces(run, has_corner_uvs, has_face_colors);
         std::vector<uint32_t> strips, edges;
         for (const Shapes& run : runs) {
@@ -51,12 +52,13 @@ public:
         if (is_split_) model.vertices.push_back(std::move(split_));
         for (Vertices& vertices : model.vertices) is_translucent_ = settle_colors(vertices.colors) || is_translucent_;
         for (size_t picture = 0; picture < triangles_.size(); ++picture)
-            add_primitive(is_split_ ? 1 : 0, std::move(triangles_[picture]), Shape::triangles, picture);
-        add_primitive(0, std::move(strips), Shape::triangles, 0);
+            add_primitive(is_split_ ? 1 : 0, std::move(triangles_[picture]), picture);
+        add_primitive(0, {.indices = std::move(strips), .runs = {{0, triangle_count_}}}, 0);
         // A mesh's edges only say which are sharp or selected.
-        if (model.meshes[0].primitives.empty()) add_primitive(0, std::move(edges), Shape::lines, 0);
         if (model.meshes[0].primitives.empty())
-            add_primitive(0, each_index(model.vertices[0].positions.size()), Shape::points, 0);
+            add_primitive(0, {.indices = std::move(edges), .shape = Shape::lines}, 0);
+        if (model.meshes[0].primitives.empty())
+            add_primitive(0, {.indices = each_index(model.vertices[0].positions.size()), .shape = Shape::points}, 0);
     }
 
 private:
@@ -64,8 +66,11 @@ private:
         size_t first = 0;
         for (size_t face = 0; face < run.sizes.size(); first += run.sizes[face++]) {
             const std::span corners = std::span(run.corners).subspan(first, run.sizes[face]);
-            std::vector<uint32_t>& indices =
+            Primitive& primitive =
                 triangles_[run.pictures.empty() ? 0 : std::min<size_t>(run.pictures[face], header_.pictures.size())];
+            std::vector<uint32_t>& indices = primitive.indices;
+            if (!run.pictures.empty()) number_next_shape(primitive, triangle_count_);
+            triangle_count_ += uint32_t(std::max<size_t>(corners.size(), 2) - 2);
             if (corners.size() == 3 && !is_split_) {
                 for (const uint32_t corner : corners) indices.push_back(corner);
                 continue;
@@ -90,8 +95,8 @@ private:
             split_.colors.push_back(color != nullptr ? *color : shared_.colors[vertex]);
     }
 
-    void add_primitive(uint32_t list, std::vector<uint32_t> indices, Shape shape, size_t picture) {
-        if (indices.empty()) return;
+    void add_primitive(uint32_t list, Primitive primitive, size_t picture) {
+        if (primitive.indices.empty()) return;
         Model& model = import_.model;
         const Vertices& vertices = model.vertices[list];
         const bool is_textured = picture < header_.pictures.size() && !vertices.uvs[0].empty();
@@ -100,7 +105,9 @@ private:
         if (is_translucent_ && !is_textured) material.alpha_mode = AlphaMode::blend;
         if (is_textured)
             material.map(Map::base_color) = TextureMap{import_.add_picture(picture_name(header_.pictures[picture]))};
-        model.meshes[0].primitives.push_back({list, std::move(indices), shape, index});
+        primitive.vertices = list;
+        primitive.material = index;
+        model.meshes[0].primitives.push_back(std::move(primitive));
     }
 
     Import& import_;
@@ -108,7 +115,8 @@ private:
     Vertices shared_;
     Vertices split_; ///< One for each corner, where faces have colors or coordinates of their own.
     bool is_split_ = false, is_translucent_ = false;
-    std::vector<std::vector<uint32_t>> triangles_; ///< For each picture, and then for none.
+    std::vector<Primitive> triangles_; ///< For each picture, and then for none.
+    uint32_t triangle_count_ = 0;
     Triangulator triangulator_;
     std::vector<uint32_t> places_;
 };

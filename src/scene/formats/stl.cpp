@@ -50,9 +50,10 @@ private:
 
 constexpr size_t corner_bytes = sizeof(glm::vec3) + sizeof(uint32_t);
 
-std::vector<uint32_t>& add_solid(Import& import, std::string_view name) {
+std::vector<uint32_t>& add_solid(Import& import, std::string_view name, uint32_t first_triangle = 0) {
     const uint32_t node = import.add_node(name);
-    return import.model.meshes[node].primitives.emplace_back(Primitive{.material = 0}).indices;
+    std::vector<Primitive>& primitives = import.model.meshes[node].primitives;
+    return primitives.emplace_back(Primitive{.material = 0, .runs = {{0, first_triangle}}}).indices;
 }
 
 /// What one piece of the text holds. A facet may begin in one piece and end in the next.
@@ -151,6 +152,7 @@ void read_text_stl(Import& import) {
     CornerMerger merger(count);
     std::vector<uint32_t> loop, *indices = nullptr;
     std::string_view name;
+    uint32_t triangles = 0;
     bool is_closed = false;
     for (const Piece& piece : pieces) {
         size_t next = 0;
@@ -165,7 +167,8 @@ void read_text_stl(Import& import) {
             if (mark.kind != end_of_loop || loop.size() != 3)
                 refuse(ErrorCode::bad_file, "{} comes after {} vertices, where a facet has 3 and then \"endloop\"",
                        text.place_of(mark.after), loop.size());
-            if (indices == nullptr) indices = &add_solid(import, name);
+            if (indices == nullptr) indices = &add_solid(import, name, triangles);
+            ++triangles;
             for (const uint32_t index : loop) indices->push_back(index);
             loop.clear();
         }

@@ -1,5 +1,6 @@
 // Meshes: which vertices each primitive has, and which shapes it makes of them.
 #include "scene/gltf/vertices.h"
+#include "scene/shapes.h"
 
 #include <algorithm>
 #include <deque>
@@ -49,26 +50,12 @@ size_t vertices_used(std::span<const uint32_t> indices) {
     return indices.empty() ? 0 : size_t(greatest) + 1;
 }
 
-/// Removes each shape that has such a corner, and gives how many those were.
-template <class IsBad>
-size_t remove_shapes(Primitive& primitive, const IsBad& is_bad) {
-    const auto corners = ptrdiff_t(primitive.shape);
-    std::vector<uint32_t>& indices = primitive.indices;
-    auto kept = indices.begin();
-    for (auto shape = indices.begin(); shape != indices.end(); shape += corners)
-        if (std::none_of(shape, shape + corners, is_bad))
-            for (ptrdiff_t corner = 0; corner < corners; ++corner) *kept++ = shape[corner];
-    const size_t removed = (indices.end() - kept) / corners;
-    indices.erase(kept, indices.end());
-    return removed;
-}
-
 /// A few indices past the last vertex are strays. Many mean that all the others are misread too.
 void remove_strays(const Json& json, Primitive& primitive, size_t vertex_count) {
     const auto [least, greatest] = std::ranges::minmax(primitive.indices);
     if (least == 1 && greatest == vertex_count)
         json.reject("has indices from 1 to {0} for {0} vertices, where glTF counts from 0", vertex_count);
-    const size_t shapes = primitive.indices.size() / size_t(primitive.shape);
+    const size_t shapes = shape_count(primitive);
     const size_t removed = remove_shapes(primitive, [&](uint32_t index) { return index >= vertex_count; });
     if (2 * removed > shapes) json.reject("has indices up to {}, but only {} vertices", greatest, vertex_count);
     json.warn("has indices up to {}, but only {} vertices, so {} of its {} shapes are left out", greatest, vertex_count,
@@ -143,8 +130,9 @@ public:
     std::vector<Primitive> read(std::vector<PendingPrimitive> pending, const MeshUse& use) {
         std::vector<Primitive> primitives;
         primitives.reserve(pending.size());
+        uint32_t shapes = 0;
         for (PendingPrimitive& next : pending) {
-            primitives.push_back(read_primitive(next, use));
+            primitives.push_back(read_primitive(next, use, shapes));
             if (use.drawn && !primitives.back().indices.empty()) draws_something_ = true;
         }
         return primitives;
@@ -206,11 +194,14 @@ private:
         return uint32_t(lists_.size() - 1);
     }
 
-    Primitive read_primitive(PendingPrimitive& pending, const MeshUse& use) {
+    /// `shapes` counts those that the file has in the mesh so far.
+    Primitive read_primitive(PendingPrimitive& pending, const MeshUse& use, uint32_t& shapes) {
         VertexList& vertices = *pending.vertices;
         vertices.read();
         Primitive primitive = std::move(pending.primitive);
+        number_next_shape(primitive, shapes);
         primitive.indices = read_indices(pending);
+        shapes += uint32_t(shape_count(primitive));
         size_t used = vertices_used(primitive.indices);
         if (used > vertices.count()) {
             remove_strays(pending.json, primitive, vertices.count());

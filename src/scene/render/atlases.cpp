@@ -9,13 +9,25 @@ namespace {
 constexpr uint64_t most_host_bytes = 32 << 20;
 
 uint64_t host_bytes_of_a_view(const SceneState& scene) {
-    return sizeof(Shot) + sizeof(Posture) + scene.draw_count * (sizeof(Placed) + sizeof(ObjectBlock)) +
-           scene.light_nodes.size() * (sizeof(PlacedLight) + sizeof(LightBlock)) +
-           scene.most_pose_texels * sizeof(glm::uvec4);
+    const Demands& demands = scene.demands;
+    return sizeof(Shot) + sizeof(Posture) + demands.draws * (sizeof(Placed) + sizeof(ObjectBlock)) +
+           demands.lights * (sizeof(PlacedLight) + sizeof(LightBlock)) + demands.pose_texels * sizeof(glm::uvec4);
 }
 
 bool rounds_by_place(Backend backend) {
     return backend == Backend::vulkan || backend == Backend::gles || backend == Backend::webgpu;
+}
+
+/// Poses the scene as the batch has it in one view.
+Result<void> assume(Posture& posture, const Scene& scene, const Batch& batch, uint32_t view) {
+    const Scene& own = batch.scene_of ? batch.scene_of(view) : scene;
+    if (&own != &scene && !own.has_objects_of(scene))
+        return fail(ErrorCode::invalid_argument,
+                    "the scene of view {} has other objects or vertices than the batch's: give it another batch", view);
+    const Pose* pose = batch.pose_of ? &batch.pose_of(view) : batch.poses.empty() ? nullptr : &batch.poses[view];
+    if (pose != nullptr && !own.objects().empty()) VERSO_TRY(check_pose(SceneState::uploaded(own.objects()[0]), *pose));
+    posture.assume(own.objects(), pose);
+    return {};
 }
 
 } // namespace
@@ -31,15 +43,15 @@ std::vector<Atlas> Atlases::cut(const SceneState& scene, const Batch& batch) con
     return atlases;
 }
 
-Result<std::span<const Shot>> Atlases::shoot(const SceneState& scene, const Batch& batch, const Atlas& atlas) {
-    const bool has_poses = batch.pose_of || !batch.poses.empty();
+Result<std::span<const Shot>> Atlases::shoot(const Scene& scene, const Batch& batch, const Atlas& atlas) {
+    const SceneState& state = SceneState::of(scene);
+    const bool has_poses = batch.scene_of || batch.pose_of || !batch.poses.empty();
     shots_.clear();
     if (has_poses && postures_.size() < atlas.view_count) postures_.resize(atlas.view_count);
     for (uint32_t slot = 0; slot < atlas.view_count; ++slot) {
         const uint32_t view = atlas.first_view + slot;
-        if (has_poses)
-            VERSO_TRY(postures_[slot].assume(scene, batch.pose_of ? batch.pose_of(view) : batch.poses[view]));
-        shots_.emplace_back(scene, has_poses ? postures_[slot] : scene.posture, batch.views[view]);
+        if (has_poses) VERSO_TRY(assume(postures_[slot], scene, batch, view));
+        shots_.emplace_back(state, has_poses ? postures_[slot] : state.posture(), batch.views[view]);
     }
     VERSO_TRY(passes_.upload(shots_));
     return std::span<const Shot>(shots_);
@@ -61,10 +73,10 @@ Result<void> Atlases::draw(std::span<const Shot> shots, uint32_t slots, Targets&
 Result<void> Atlases::gather(std::span<const Shot> sheet, uint32_t first_slot, uint32_t slots, Targets& targets) {
     const View& view = sheet.front().view;
     const auto [width, height] = view.size;
-    for (const Output& output : all_outputs) {
-        if (!(view.outputs.*output.wanted)) continue;
-        const Texture& from = sheet_targets_.*output.target;
-        Texture& to = targets.*output.target;
+    for (size_t output = 0; output < output_count; ++output) {
+        if (!(view.outputs.*all_outputs[output].wanted)) continue;
+        const Texture& from = sheet_targets_.outputs[output];
+        Texture& to = targets.outputs[output];
         VERSO_TRY(passes_.renew(to, {width, slots * height}, from.format()));
         for (uint32_t slot = 0; slot < sheet.size(); ++slot)
             VERSO_TRY(device_.copy_texture(from, {Region{0, slot * slot_height(view.size), width, height}}, to,

@@ -23,7 +23,7 @@ public:
     /// Into as few as the device and the memory allow, of nearly one size.
     std::vector<Atlas> cut(const SceneState& scene, const Batch& batch) const;
     /// Poses and uploads an atlas's views. The shots last until the next call.
-    Result<std::span<const Shot>> shoot(const SceneState& scene, const Batch& batch, const Atlas& atlas);
+    Result<std::span<const Shot>> shoot(const Scene& scene, const Batch& batch, const Atlas& atlas);
     Result<void> draw(std::span<const Shot> shots, uint32_t slots, Targets& targets);
 
 private:

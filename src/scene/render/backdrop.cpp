@@ -32,7 +32,8 @@ Size size_for(Size view, const Limits& limits) {
 
 /// Up to the level that the scene's roughest glass reads, as in shade.frag.
 uint32_t levels_for(const SceneState& scene, Size size) {
-    const double spread = (exact::exp2(10 * std::clamp(scene.roughest_glass.value_or(0), 0.0f, 1.0f)) - 1) / 1024;
+    const double spread =
+        (exact::exp2(10 * std::clamp(scene.demands.roughest_glass.value_or(0), 0.0f, 1.0f)) - 1) / 1024;
     const double level = exact::log2(1 + std::max(size.width, size.height) * spread);
     return std::min(uint32_t(std::ceil(level)) + 1, full_level_count(size));
 }
@@ -49,7 +50,7 @@ std::optional<Region> detail_of(const Shot& shot, const Sightings& glass) {
     const Region view = whole(shot.view.size);
     Region detail = *footprint_of(glass, view);
     for (const Sighting* seen : glass)
-        if (const float thickness = shot.scene.materials[seen->part->material].thickness; thickness > 0)
+        if (const float thickness = seen->part->owner->materials[seen->part->material].thickness; thickness > 0)
             detail = cover(detail, shot.footprint_around(*seen->placed, thickness));
     detail = grown(detail, detail_margin, view.size());
     const Region lit = *shot.lit_part_of(view), drawn = *overlap(grown(detail, blur_margin, view.size()), lit);
@@ -67,13 +68,13 @@ Region blurred_part(std::optional<Region> detail, uint32_t level, Size size) {
 } // namespace
 
 uint32_t Backdrop::slot_height_for(const SceneState& scene, Size view) {
-    return std::max(slot_height(view), scene.roughest_glass ? 1u << (levels_for(scene, view) - 1) : 0);
+    return std::max(slot_height(view), scene.demands.roughest_glass ? 1u << (levels_for(scene, view) - 1) : 0);
 }
 
 Result<void> Backdrop::draw(std::span<const Shot> shots, uint32_t slots) {
     group_ = {};
     const SceneState& scene = shots.front().scene;
-    if (!scene.roughest_glass) return {};
+    if (!scene.demands.roughest_glass) return {};
     const Region view = whole(shots.front().view.size);
     const Size size = size_for(view.size(), painter_.device.adapter().limits);
     const uint32_t slot = slot_height_for(scene, view.size());

@@ -44,7 +44,7 @@ FrameBytes::FrameBytes(const FrameBytes& other)
 
 Frame Frame::view(uint32_t index) const {
     Frame one;
-    for (const Output& output : all_outputs) {
+    for (const OutputInfo& output : all_outputs) {
         const FrameImage& all = this->*output.image;
         if (all.bytes.empty() || index >= view_count) continue;
         const size_t size = all.bytes.size() / view_count;
@@ -78,14 +78,14 @@ Result<Frame> PendingFrame::finish() && try {
 FrameReader::FrameReader(Device& device, FramePool& pool, const View& view, uint32_t view_count)
     : device_(device), pool_(pool), wanted_(view.outputs) {
     pending_.frame_.view_count = view_count;
-    for (const Output& output : all_outputs)
+    for (const OutputInfo& output : all_outputs)
         if (wanted_.*output.wanted)
-            pending_.frame_.*output.image = {{view.size.width, view.size.height * view_count}, output.format_for(view)};
+            pending_.frame_.*output.image = {{view.size.width, view.size.height * view_count}, format_of(output, view)};
 }
 
 Result<void> FrameReader::read(const Targets& targets, Region region) {
     for (size_t output = 0; output < all_outputs.size(); ++output)
-        if (wanted_.*all_outputs[output].wanted) VERSO_TRY(read(targets.*all_outputs[output].target, output, region));
+        if (wanted_.*all_outputs[output].wanted) VERSO_TRY(read(targets.outputs[output], output, region));
     return {};
 }
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "scene/render/frame_pool.h"
-#include "scene/render/outputs.h"
+#include "scene/render/targets.h"
 
 namespace verso::scene {
 

@@ -5,30 +5,43 @@
 namespace verso::scene {
 namespace {
 
-void point_at_motion(const Shot& shot, const Part& part, DrawBlock& block) {
-    const Motion& motion = shot.posture.motions[*part.moved];
-    const VertexRuns& runs = *shot.scene.moved[*part.moved].runs;
+void point_at_motion(const Shot& shot, const Placed& placed, DrawBlock& block) {
+    const Motion& motion = shot.posture.motions[placed.motion];
     block.joints = shot.entries.first_texel + motion.joints;
     block.morphs = shot.entries.first_texel + motion.morphs;
-    block.influences = runs.influences;
-    block.second_uv_sets = part.second_uv_sets;
+    block.influences = placed.part->owner->moved[*placed.part->moved].runs->influences;
+}
+
+Traits label_traits(const Part& part, const Labels& labels) {
+    const auto wants = [&](Output output) { return std::ranges::count(labels, output) != 0; };
+    Traits traits = coverage_traits(part.traits, wants(Output::albedo));
+    if (wants(Output::normals)) {
+        traits.set(Trait::normals, part.traits.has(Trait::normals));
+        traits.set(Trait::writes_normals, part.primitive->shape == Shape::triangles || traits.has(Trait::normals));
+    }
+    traits.set(Trait::writes_albedo, wants(Output::albedo));
+    traits.set(Trait::numbered, wants(Output::triangle_ids));
+    // The first input then holds the first set, whichever the maps use.
+    if (const auto& [first, second] = part.vertices().uvs; wants(Output::uvs) && !(first.empty() && second.empty()))
+        for (const Trait trait : {Trait::uvs, Trait::separate_uvs}) traits.set(trait);
+    return traits;
 }
 
 } // namespace
 
-Variant variant_of(const Placed& placed, Role role, const Outputs& outputs, Antialiasing antialiasing) {
+Variant variant_of(const Placed& placed, const Brush& brush, Antialiasing antialiasing, bool lights) {
     const Part& part = *placed.part;
     const Shape shape = part.primitive->shape;
+    const Role role = brush.role;
     Variant variant{
         .role = role, .traits = part.traits, .shape = shape, .cull = part.cull, .mirrored = placed.mirrored};
     Traits& traits = variant.traits;
     if (role == Role::labels) {
-        traits = coverage_traits(traits);
-        if (outputs.normals) traits.set(Trait::normals, part.traits.has(Trait::normals));
-        traits.set(Trait::writes_normals, outputs.normals && (shape == Shape::triangles || traits.has(Trait::normals)));
-        variant.label_targets = uint8_t(label_count(outputs));
+        traits = label_traits(part, brush.labels);
+        variant.labels = brush.labels;
         return variant;
     }
+    traits.set(Trait::lights, lights && !traits.has(Trait::unlit));
     if (part.has_layers && !traits.has(Trait::transmission))
         variant.share = takes_solids(role) ? Share::whole : Share::partial;
     traits.set(Trait::smooth_mask,
@@ -133,25 +146,32 @@ Result<void> Painter::draw(RenderPass& pass, const Canvas& canvas, std::span<con
     block.canvas_tally = block.part_tally = stack_tally;
     for (const Sighting* seen : parts) {
         const Part& part = *seen->part;
-        Variant variant = variant_of(*seen->placed, role, shot.view.outputs, canvas.antialiasing);
+        Variant variant = variant_of(*seen->placed, brush, canvas.antialiasing, !shot.posture.lights.empty());
         variant.writes_depth = shot.writes_depth && role != Role::mark;
         variant.tallies = brush.tallies;
         VERSO_TRY_ASSIGN(const PipelineHandle pipeline, pipelines.mesh(variant));
         VERSO_TRY_ASSIGN(const GroupHandle tables, tables_.bind(shot, *seen, lighting_->environment(), block));
-        if (part.moved) point_at_motion(shot, part, block);
+        Feed feed = part.feed;
+        if (variant.traits.has(Trait::numbered) || std::ranges::count(brush.labels, Output::uvs) != 0) {
+            VERSO_TRY_ASSIGN(feed, part.owner->geometry.feed(part, variant.traits));
+        }
+        if (part.moved) point_at_motion(shot, *seen->placed, block);
+        block.second_uv_sets = feed.second_uv_sets;
+        block.instance_id = seen->placed->instance_id;
+        block.object_id = seen->placed->object_id;
         block.point_radius = part.primitive->point_size / glm::vec2(shot.view.size.width, shot.view.size.height);
         ++block.part_tally;
         const bool reads_inputs =
             brush.inputs && (!shades(role) || is_limited(role) || variant.traits.has(Trait::transmission));
-        pass.draw(
-            {.pipeline = pipeline,
-             .groups = {shot.scene.material_groups[part.material], tables, reads_inputs ? brush.inputs : no_inputs_},
-             .constants = bytes_of(block),
-             .mesh = part.mesh,
-             .instances = variant.traits.has(Trait::repeated) ? 4u : 1u,
-             .indirect = brush.gate.at(block.part_tally),
-             .viewport = canvas.viewport(),
-             .scissor = canvas.in_attachments(canvas.scissor)});
+        pass.draw({.pipeline = pipeline,
+                   .groups = {part.owner->uploaded_materials->groups[part.material], tables,
+                              reads_inputs ? brush.inputs : no_inputs_},
+                   .constants = bytes_of(block),
+                   .mesh = feed.mesh,
+                   .instances = variant.traits.has(Trait::repeated) ? 4u : 1u,
+                   .indirect = brush.gate.at(block.part_tally),
+                   .viewport = canvas.viewport(),
+                   .scissor = canvas.in_attachments(canvas.scissor)});
     }
     return {};
 }

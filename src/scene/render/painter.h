@@ -19,6 +19,7 @@ struct Brush {
     GroupHandle inputs{}; ///< Set 2, for those of the parts that read it in this role.
     LayerTallies gate{};  ///< Parts with no fragment in that layer are skipped.
     bool tallies = false; ///< It counts its fragments, in the buffer that `inputs` holds.
+    Labels labels{};      ///< For that role.
 };
 
 class Painter {
@@ -71,7 +72,7 @@ private:
     Group no_inputs_;
 };
 
-/// The pipeline that draws a part in a role.
-Variant variant_of(const Placed& placed, Role role, const Outputs& outputs, Antialiasing antialiasing);
+/// The pipeline that draws a part with a brush, where there are punctual lights or none.
+Variant variant_of(const Placed& placed, const Brush& brush, Antialiasing antialiasing, bool lights);
 
 } // namespace verso::scene

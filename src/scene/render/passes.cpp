@@ -30,8 +30,8 @@ Result<std::unique_ptr<Passes>> Passes::create(Device& device, uint32_t samples,
 
 Result<void> Passes::prepare(const SceneState& scene) {
     std::set<Variant> all, solid;
-    for (const Placed& placed : scene.posture.placed) {
-        const Variant variant = variant_of(placed, Role::solid, {}, {samples_});
+    for (const Placed& placed : scene.posture().placed) {
+        const Variant variant = variant_of(placed, {Role::solid}, {samples_}, scene.demands.lights != 0);
         all.insert(variant);
         if (placed.part->has_solids) solid.insert(variant);
     }
@@ -51,7 +51,7 @@ uint32_t Passes::most_slots(const SceneState& scene, const View& view) const {
     const uint64_t pixels =
         std::min((painter_.is_on_cuda() ? 4 : 1) * most_sheet_pixels, uint64_t(tile_side_) * tile_side_);
     uint64_t slots = std::min(side / rows, pixels / (width * rows));
-    if (view.outputs.color && scene.has_translucent_parts && !painter_.is_on_cuda()) {
+    if (view.outputs.color && scene.demands.has_translucent_parts && !painter_.is_on_cuda()) {
         // Patches may cover each view, and must all fit together.
         const uint64_t scale = translucency_.scale(), patch_rows = scale * slot_height(view.size);
         slots = std::min({slots, side / patch_rows, translucency_.most_samples() / (scale * width * patch_rows)});
@@ -80,14 +80,26 @@ Result<void> Passes::draw(std::span<const Shot> shots, uint32_t slots, Region pa
     VERSO_TRY(draw_labels(targets));
     if (!first.outputs.color) return {};
     VERSO_TRY(draw_light());
-    if (shots.front().scene.has_translucent_parts) VERSO_TRY(translucency_.draw(sheet_, radiance_, backdrop_.group()));
-    return draw_tonemap(targets.color);
+    if (shots.front().scene.demands.has_translucent_parts)
+        VERSO_TRY(translucency_.draw(sheet_, radiance_, backdrop_.group()));
+    return draw_tonemap(targets[Output::color]);
 }
 
 Result<void> Passes::draw_labels(Targets& targets) {
-    const uint32_t count = label_count(sheet_.canvases.front().shot.view.outputs);
-    if (count == 0) return {};
+    const Outputs& wanted = sheet_.canvases.front().shot.view.outputs;
+    Labels labels{};
+    size_t count = 0;
+    for (size_t output = 1; output < output_count; ++output) {
+        if (wanted.*all_outputs[output].wanted) labels[count++] = Output(output);
+        if (count == labels.size() || (count != 0 && output + 1 == output_count)) {
+            VERSO_TRY(draw_labels(std::exchange(labels, {}), targets));
+            count = 0;
+        }
+    }
+    return {};
+}
 
+Result<void> Passes::draw_labels(const Labels& labels, Targets& targets) {
     VERSO_TRY(painter_.renew(targets.label_depth,
                              {.size = sheet_.size,
                               .format = depth_format,
@@ -95,14 +107,15 @@ Result<void> Passes::draw_labels(Targets& targets) {
                               .storage = targets.keeps_label_depth ? Storage::persistent : Storage::transient,
                               .label = "label depth"}));
     PassDesc desc{.depth = {.texture = targets.label_depth, .clear = 0}, .label = "labels"};
-    for (size_t label = 0; label < count; ++label) {
-        Texture& target = targets.*all_outputs[1 + label].target;
-        VERSO_TRY(renew(target, sheet_.size, label_formats[label]));
-        desc.color.push_back({.texture = target, .clear = Color{}});
+    for (const Output label : labels) {
+        if (label == Output::color) break;
+        VERSO_TRY(renew(targets[label], sheet_.size, target_format_of(label)));
+        desc.color.push_back({.texture = targets[label], .clear = Color{}});
     }
+    const Brush brush{.role = Role::labels, .labels = labels};
     RenderPass pass = painter_.device.begin_pass(desc);
     for (const Canvas& canvas : sheet_.canvases)
-        VERSO_TRY(painter_.draw(pass, canvas, canvas.select([](const Part&) { return true; }), {Role::labels}));
+        VERSO_TRY(painter_.draw(pass, canvas, canvas.select([](const Part&) { return true; }), brush));
     return painter_.device.submit(std::move(pass));
 }
 
@@ -150,7 +163,7 @@ Result<void> Passes::draw_light() {
 
 Result<void> Passes::draw_tonemap(Texture& color) {
     const View& first = sheet_.canvases.front().shot.view;
-    const Format format = all_outputs.front().format_for(first);
+    const Format format = format_of(all_outputs.front(), first);
     const Color cleared = empty_pixel_of(first);
     VERSO_TRY(renew(color, sheet_.size, format));
     VERSO_TRY_ASSIGN(const Group light, painter_.bind({radiance_}));

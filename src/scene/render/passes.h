@@ -1,11 +1,11 @@
 // The passes that make a sheet's pictures, and the textures between them. Each pass draws all of the sheet's canvases.
 //
 //   color:  backdrop (for rough or thick glass) -> solids and masks, multisampled -> translucency -> tone map
-//   labels: depth, ids and normals, in one pass
+//   labels: all the other outputs, four to a pass
 #pragma once
 
 #include "scene/render/backdrop.h"
-#include "scene/render/outputs.h"
+#include "scene/render/targets.h"
 #include "scene/render/translucency.h"
 
 namespace verso::scene {
@@ -36,6 +36,7 @@ public:
 
 private:
     Result<void> draw_labels(Targets& targets);
+    Result<void> draw_labels(const Labels& labels, Targets& targets);
     Result<Group> find_nearest_fringes();
     Result<void> draw_fringes(RenderPass& pass, const Canvas& canvas, const GroupHandle& nearest);
     Result<void> draw_light();

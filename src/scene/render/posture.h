@@ -2,12 +2,9 @@
 // vertices.
 #pragma once
 
-#include "scene/render/deformation.h"
+#include "scene/render/uploaded_model.h"
 
 namespace verso::scene {
-
-struct Part;
-struct SceneState;
 
 /// One instance of a part.
 struct Placed {
@@ -16,6 +13,8 @@ struct Placed {
     Bounds own_bounds; ///< Before `world`.
     Bounds bounds;     ///< In the world.
     bool mirrored;
+    uint32_t motion; ///< Among the posture's, if the part is moved.
+    uint32_t node_id, instance_id, object_id;
 };
 
 struct PlacedLight {
@@ -23,20 +22,24 @@ struct PlacedLight {
     glm::dvec3 position, direction;
 };
 
+/// Refuses a pose that has not one entry for each node.
+Result<void> check_pose(const UploadedModel& uploaded, const Pose& pose);
+
 struct Posture {
-    /// Refuses a pose that has not one entry for each node, and then stays as it was.
-    Result<void> assume(const SceneState& scene, const Pose& pose);
+    /// `first_pose` stands in for the first object's own. It keeps nothing of either but the objects' models.
+    void assume(std::span<const SceneObject> objects, const Pose* first_pose = nullptr);
 
     std::vector<Placed> placed;
     std::vector<PlacedLight> lights;
-    std::vector<Motion> motions; ///< For each of `SceneState::moved`.
+    std::vector<Motion> motions; ///< For each of `UploadedModel::moved`, object after object.
     Texels texels;               ///< Its share of the table of poses.
 
 private:
-    void move_vertices(const SceneState& scene, const Pose& pose);
-    void place(const SceneState& scene, const Pose& pose, const Part& part);
+    void add(const SceneObject& object, const Pose& pose);
+    void move_vertices(const UploadedModel& uploaded, const Pose& pose);
+    void place(const SceneObject& object, const Pose& pose, const Part& part, uint32_t first_motion);
 
-    std::vector<uint32_t> first_joints_; ///< For each of `SceneState::skins`.
+    std::vector<uint32_t> first_joints_; ///< For each of `UploadedModel::skins`.
 };
 
 } // namespace verso::scene

@@ -91,9 +91,9 @@ Result<void> read_in_tiles(RendererState& renderer, std::span<const Shot> shot, 
     return {};
 }
 
-Result<void> read_batch(RendererState& renderer, const SceneState& scene, const Batch& batch, FrameReader& reader) {
+Result<void> read_batch(RendererState& renderer, const Scene& scene, const Batch& batch, FrameReader& reader) {
     const auto [width, height] = batch.views.front().size;
-    for (const Atlas& atlas : renderer.atlases.cut(scene, batch)) {
+    for (const Atlas& atlas : renderer.atlases.cut(SceneState::of(scene), batch)) {
         VERSO_TRY_ASSIGN(const std::span<const Shot> shots, renderer.atlases.shoot(scene, batch, atlas));
         if (std::max(width, height) > renderer.options.tile_side) {
             VERSO_TRY(read_in_tiles(renderer, shots, atlas.first_view * height, reader));
@@ -116,19 +116,6 @@ View shrunk(View view, uint32_t side) {
         *lens = {lens->fx / factor, lens->fy / factor, (lens->cx + 0.5) / factor - 0.5,
                  (lens->cy + 0.5) / factor - 0.5};
     return view;
-}
-
-Result<std::unique_ptr<SceneState>> upload_scene(RendererState& renderer, Model model) try {
-    VERSO_TRY_ASSIGN(std::unique_ptr<SceneState> scene, SceneState::create(renderer.device, std::move(model)));
-    VERSO_TRY(check_texture_bytes(scene->model, scene->materials, renderer.options.max_texture_bytes));
-    VERSO_TRY(renderer.passes->prepare(*scene));
-    VERSO_TRY_ASSIGN(UploadedMaterials materials, upload_materials(renderer.device, scene->model, scene->materials,
-                                                                   scene->vertex_table, renderer.options));
-    scene->material_groups = std::move(materials.groups);
-    scene->note_opaque_maps(materials.opaque_maps);
-    return scene;
-} catch (const std::bad_alloc&) {
-    return fail(ErrorCode::out_of_memory, "there is not enough memory to upload it: free some, or simplify it");
 }
 
 } // namespace
@@ -167,8 +154,25 @@ Result<void> Renderer::set_environment(const EnvironmentMaps& maps) { return sta
 Result<Scene> Renderer::upload(Model model) {
     VERSO_TRY(validate(model));
     const std::string name = model.name;
-    Result<std::unique_ptr<SceneState>> scene = upload_scene(*state_, std::move(model));
-    if (scene) return Scene(std::move(*scene));
+    const auto upload_valid = [&]() -> Result<Scene> {
+        VERSO_TRY_ASSIGN(const auto uploaded, UploadedModel::create(state_->device, std::move(model)));
+        VERSO_TRY(check_texture_bytes(uploaded->model, uploaded->materials, state_->options.max_texture_bytes));
+        Scene scene(uploaded);
+        VERSO_TRY(state_->passes->prepare(*scene.state_));
+        VERSO_TRY_ASSIGN(UploadedMaterials materials,
+                         upload_materials(state_->device, uploaded->model, uploaded->materials, uploaded->vertex_table,
+                                          state_->options));
+        uploaded->take_materials(std::make_shared<UploadedMaterials>(std::move(materials)));
+        scene.state_->demands = uploaded->demands;
+        return scene;
+    };
+    Result<Scene> scene = Scene();
+    try {
+        scene = upload_valid();
+    } catch (const std::bad_alloc&) {
+        scene = fail(ErrorCode::out_of_memory, "there is not enough memory to upload it: free some, or simplify it");
+    }
+    if (scene) return scene;
     return fail(scene.error().code, "{}{}{}", name, name.empty() ? "" : ": ", scene.error().message);
 }
 
@@ -178,7 +182,7 @@ Result<PendingFrame> Renderer::submit_batch(const Scene& scene, const Batch& bat
     const auto count = uint32_t(batch.views.size());
     try {
         FrameReader reader(state_->device, state_->pool, view, count);
-        VERSO_TRY(read_batch(*state_, *scene.state_, batch, reader));
+        VERSO_TRY(read_batch(*state_, scene, batch, reader));
         return reader.take();
     } catch (const std::bad_alloc&) {
         return no_memory_for({view.size.width, view.size.height * count});
@@ -205,11 +209,11 @@ Result<std::vector<DrawnAtlas>> Renderer::draw_batch(const Scene& scene, const B
     std::vector<DrawnAtlas> all;
     for (const Atlas& atlas : atlases) {
         Targets& targets = state_->batch_targets[all.size()];
-        VERSO_TRY_ASSIGN(const std::span<const Shot> shots, state_->atlases.shoot(*scene.state_, batch, atlas));
+        VERSO_TRY_ASSIGN(const std::span<const Shot> shots, state_->atlases.shoot(scene, batch, atlas));
         VERSO_TRY(state_->atlases.draw(shots, atlas.slots, targets));
         DrawnAtlas& drawn = all.emplace_back(DrawnAtlas{atlas.first_view, atlas.view_count});
-        for (const Output& output : all_outputs)
-            if (view.outputs.*output.wanted) drawn.*output.drawn = targets.*output.target;
+        for (size_t output = 0; output < output_count; ++output)
+            if (view.outputs.*all_outputs[output].wanted) drawn.*all_outputs[output].drawn = targets.outputs[output];
     }
     return all;
 } catch (const std::bad_alloc&) {
@@ -220,15 +224,15 @@ Result<DrawnView> Renderer::draw(const Scene& scene, const View& view) try {
     VERSO_TRY(validate(view));
     VERSO_TRY(check_fits_a_texture(view.size, state_->device.adapter()));
     Targets& targets = state_->view_targets;
-    VERSO_TRY_ASSIGN(const std::span<const Shot> shot, state_->atlases.shoot(*scene.state_, {{&view, 1}}, {0, 1, 1}));
+    VERSO_TRY_ASSIGN(const std::span<const Shot> shot, state_->atlases.shoot(scene, {{&view, 1}}, {0, 1, 1}));
     VERSO_TRY(state_->atlases.draw(shot, 1, targets));
 
     DrawnView drawn;
-    if (view.outputs.color) drawn.color = targets.color;
+    if (view.outputs.color) drawn.color = targets[Output::color];
     if (view.outputs.color && view.outputs.radiance) drawn.radiance = state_->passes->radiance();
     if (view.outputs.ids) {
         const glm::mat4 world_from_clip = shot.front().world_from_clip();
-        drawn.pick = {targets.ids, targets.label_depth, std::bit_cast<Matrix4>(world_from_clip)};
+        drawn.pick = {targets[Output::ids], targets.label_depth, std::bit_cast<Matrix4>(world_from_clip)};
     }
     return drawn;
 } catch (const std::bad_alloc&) {

@@ -193,15 +193,15 @@ ObjectBlock Shot::object_block(const Placed& placed) const {
     const double scale = mean_scale_of(axes);
     const glm::dmat3 for_normals = normal_matrix(axes / (scale > 0 ? scale : 1));
 
-    const uint32_t id = placed.part->node + 1;
+    const uint32_t id = placed.node_id;
     const glm::vec3 tint(0.5, 0.22, 0.02);
     ObjectBlock block{.glow = id == view.highlight ? tint * float(exact::exp2(-view.exposure)) : glm::vec3(0),
                       .id = id,
                       .handedness = placed.mirrored ? -1.0f : 1.0f,
                       .scale = float(scale)};
     if (const std::optional<uint32_t> moved = placed.part->moved) {
-        block.morph_count = posture.motions[*moved].morph_count;
-        block.influence_sets = scene.moved[*moved].runs->influence_sets;
+        block.morph_count = posture.motions[placed.motion].morph_count;
+        block.influence_sets = placed.part->owner->moved[*moved].runs->influence_sets;
     }
     for (int row = 0; row < 3; ++row) {
         block.position_rows[row] = glm::transpose(placement)[row];

@@ -25,7 +25,7 @@ Result<void> Tallies::start(std::span<Stack> stacks, uint32_t layers) {
     for (Stack& stack : stacks) {
         stack.first_tally = uint32_t(draws.size());
         draws.push_back({.count = 3});
-        for (const Sighting* seen : stack.parts) draws.push_back({.count = seen->part->mesh.count});
+        for (const Sighting* seen : stack.parts) draws.push_back({.count = seen->part->feed.mesh.count});
     }
     if (draws.size() > capacity_) {
         buffers_.clear();

@@ -24,7 +24,7 @@ bool Translucency::draws_all_of(const Shot& shot) const {
     for (const Sighting& seen : shot.in_sight) {
         if (seen.part->has_fringes()) return false; // In a patch, each would be a layer to peel.
         any_translucent = any_translucent || seen.part->is_translucent();
-        if (seen.part->has_solids) shapes += seen.part->mesh.count / uint32_t(seen.part->primitive->shape);
+        if (seen.part->has_solids) shapes += seen.part->feed.mesh.count / uint32_t(seen.part->primitive->shape);
     }
     // With a shape for each sample, multisampling would shade nearly every sample anyway.
     return any_translucent && shapes >= area_of(shot.view.size) * scale_ * scale_;

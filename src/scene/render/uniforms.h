@@ -46,6 +46,7 @@ struct DrawBlock {
     uint32_t influences = 0, second_uv_sets = 0;
     uint32_t part_tally = 0, canvas_tally = 0;
     glm::vec2 point_radius{0};
+    uint32_t instance_id = 0, object_id = 0;
 };
 
 struct UvBlock {

@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "depth_writing_shaders.h"
+#include "numbering_shaders.h"
 #include "scene_shaders.h"
 #include "tallying_shaders.h"
 
@@ -25,9 +26,10 @@ std::vector<VertexBufferLayout> vertex_layouts(Traits traits) {
                                                           {traits.has(Trait::colors), VertexFormat::float32x4}}};
     // Every input needs a buffer, read or not. One float a vertex fits in whichever buffer stands in.
     std::vector<VertexBufferLayout> layouts;
-    layouts.reserve(stream_count);
+    layouts.reserve(stream_count + 1);
     for (const auto& [present, format] : attributes)
         layouts.push_back({.attributes = {{uint32_t(layouts.size()), present ? format : VertexFormat::float32}}});
+    if (traits.has(Trait::numbered)) layouts.push_back({.attributes = {{stream_count, VertexFormat::uint32x2}}});
     return layouts;
 }
 
@@ -37,7 +39,7 @@ Topology topology_of(Shape shape) {
 
 /// As in order.glsl.
 enum class Limit : uint8_t { unlimited, behind_layer, up_to_layer, behind_layer_if_any, from_layer_if_any };
-constexpr uint32_t share_constant = 40, limit_constant = 41, before_solids_constant = 42;
+constexpr uint32_t share_constant = 40, limit_constant = 41, before_solids_constant = 42, first_label_constant = 44;
 
 struct RoleRules {
     std::string_view shader;
@@ -76,7 +78,8 @@ ShortList<ColorTarget, max_color_targets> targets_of(const Variant& variant) {
         return {{light_format, takes_solids(variant.role) || reads_behind ? std::nullopt : std::optional(blend_over)}};
     }
     ShortList<ColorTarget, max_color_targets> targets;
-    for (size_t target = 0; target < variant.label_targets; ++target) targets.push_back({label_formats[target]});
+    for (const Output label : variant.labels)
+        if (label != Output::color) targets.push_back({target_format_of(label)});
     return targets;
 }
 
@@ -85,6 +88,15 @@ const ShaderBundle& fragment_shaders_of(const Variant& variant) {
 }
 
 } // namespace
+
+Format target_format_of(Output label) {
+    switch (all_outputs[size_t(label)].format) {
+    case Format::rgba8: return Format::rgba8ui;
+    case Format::rg32f: return Format::rg32ui;
+    case Format::rgba32f: return Format::rgba32ui;
+    default: return Format::r32ui;
+    }
+}
 
 bool shades(Role role) { return role < Role::solid_depth; }
 bool takes_solids(Role role) {
@@ -111,7 +123,7 @@ std::optional<UvMapping> shared_mapping(const Material& material) {
     return shared;
 }
 
-Traits traits_of(const Material& material, const Vertices& vertices, Shape shape, bool lights) {
+Traits traits_of(const Material& material, const Vertices& vertices, Shape shape) {
     // glTF shows points and lines that have no normals as the sum of their base and emissive colors.
     const bool lit = !material.unlit && (shape == Shape::triangles || !vertices.normals.empty());
     Traits traits;
@@ -128,22 +140,19 @@ Traits traits_of(const Material& material, const Vertices& vertices, Shape shape
     traits.set(Trait::tangents, bumpy && !vertices.normals.empty() && !vertices.tangents.empty());
     traits.set(Trait::colors, !vertices.colors.empty());
     traits.set(Trait::unlit, !lit);
-    traits.set(Trait::masked, material.alpha_mode == AlphaMode::mask && material.alpha_cutoff > 0);
-    traits.set(Trait::blended, material.alpha_mode == AlphaMode::blend);
     traits.set(Trait::clearcoat, lit && material.clearcoat > 0);
     traits.set(Trait::sheen, lit && material.sheen_color != glm::vec3(0));
     traits.set(Trait::transmission, lit && material.transmission > 0);
     traits.set(Trait::scatters, traits.has(Trait::transmission) && (material.ior > 1 || material.ior == 0) &&
                                     (material.roughness > 0 || material.thickness > 0));
-    traits.set(Trait::lights, lit && lights);
     return traits;
 }
 
-Traits coverage_traits(Traits traits) {
+Traits coverage_traits(Traits traits, bool with_color) {
     Traits kept;
     for (Trait trait : {Trait::repeated, Trait::morphed, Trait::skinned, Trait::squares})
         kept.set(trait, traits.has(trait));
-    if (!traits.has(Trait::masked) && !traits.has(Trait::blended)) return kept;
+    if (!with_color && !traits.has(Trait::masked) && !traits.has(Trait::blended)) return kept;
     for (Trait trait : {Trait::masked, Trait::blended, Trait::colors}) kept.set(trait, traits.has(trait));
     if (traits.has(Map::base_color))
         for (Trait trait :
@@ -164,13 +173,17 @@ Result<PipelineHandle> Pipelines::mesh(const Variant& variant) {
                       .samples = variant.samples,
                       .label = rules.shader};
     if (rules.compare) desc.depth = {depth_format, *rules.compare, rules.writes_depth};
-    VERSO_TRY_ASSIGN(desc.vertex, scene_shaders().shader("mesh.vert"));
+    VERSO_TRY_ASSIGN(desc.vertex,
+                     (variant.traits.has(Trait::numbered) ? numbering_shaders() : scene_shaders()).shader("mesh.vert"));
     VERSO_TRY_ASSIGN(desc.fragment, fragment_shaders_of(variant).shader(rules.shader));
-    for (uint32_t id = 0; id <= uint32_t(Trait::squares); ++id)
+    for (uint32_t id = 0; id < uint32_t(Trait::numbered); ++id)
         if (variant.traits.has(id)) desc.specialization.emplace_back(id, true);
     if (variant.share != Share::any_alpha) desc.specialization.emplace_back(share_constant, int32_t(variant.share));
     if (rules.limit != Limit::unlimited) desc.specialization.emplace_back(limit_constant, int32_t(rules.limit));
     if (rules.before_solids) desc.specialization.emplace_back(before_solids_constant, true);
+    for (uint32_t target = 0; target < variant.labels.size(); ++target)
+        if (variant.labels[target] != Output::color)
+            desc.specialization.emplace_back(first_label_constant + target, int32_t(variant.labels[target]));
 
     VERSO_TRY_ASSIGN(Pipeline pipeline, device_.create_pipeline(desc));
     return (meshes_[variant] = std::move(pipeline)).handle();

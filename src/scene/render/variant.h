@@ -31,6 +31,8 @@ enum class Trait : uint8_t {
     morphed,
     skinned,
     squares, ///< Points of more than a pixel, each drawn as two triangles.
+    writes_albedo,
+    numbered, ///< Each corner is a vertex of its own, with its shape's id.
 };
 
 class Traits {
@@ -54,9 +56,10 @@ Material without_idle_maps(Material material);
 /// The mapping that all of a material's maps have, if they have just one.
 std::optional<UvMapping> shared_mapping(const Material& material);
 
-Traits traits_of(const Material& material, const Vertices& vertices, Shape shape, bool lights);
-/// What is left of them for a draw that only needs to know where the surface is.
-Traits coverage_traits(Traits traits);
+/// Those that hold whatever the alpha, the pose and the view.
+Traits traits_of(const Material& material, const Vertices& vertices, Shape shape);
+/// What is left of them for a draw that only needs to know where the surface is, and perhaps its base color.
+Traits coverage_traits(Traits traits, bool with_color = false);
 
 /// The vertex buffers of a draw, in order.
 enum class Stream : uint8_t { positions, normals, tangents, uv0, uv1, colors };
@@ -64,11 +67,10 @@ constexpr size_t stream_count = size_t(Stream::colors) + 1;
 
 constexpr Format light_format = Format::rgba16f;
 constexpr Format depth_format = Format::depth32f;
-/// Of depth, ids and normals.
-constexpr std::array<Format, 3> label_formats{Format::r32ui, Format::r32ui, Format::rgba32ui};
-inline uint32_t label_count(const Outputs& outputs) {
-    return outputs.normals ? 3 : outputs.ids ? 2 : outputs.depth ? 1 : 0;
-}
+/// What one pass of labels writes to each of its targets. Color stands for nothing.
+using Labels = std::array<Output, max_color_targets>;
+/// Floats travel as their bits, since integer targets need no feature and are never blended.
+Format target_format_of(Output label);
 constexpr Format mark_format = Format::r8;
 
 /// What a draw is for. layers.h explains layers.
@@ -105,7 +107,7 @@ struct Variant {
     bool writes_depth = false;
     bool tallies = false; ///< See tallies.h.
     uint8_t samples = 1;
-    uint8_t label_targets = 0; ///< How many of `label_formats` it writes.
+    Labels labels{};
     auto operator<=>(const Variant&) const = default;
 };
 

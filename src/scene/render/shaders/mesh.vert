@@ -19,7 +19,17 @@ layout(constant_id = 33) const bool skinned = false;
 // A device's points are one pixel wide. For larger ones, each vertex comes four times, as the corners of a square.
 layout(constant_id = 34) const bool squares = false;
 
-uint vertex_index() { return squares ? uint(gl_VertexIndex) >> 2 : uint(gl_VertexIndex); }
+// The shader is baked a second time with NUMBERED, for draws that have a vertex for each corner: see geometry.h.
+#ifdef NUMBERED
+layout(location = 6) in uvec2 numbers;
+uint drawn_index() { return numbers.x; }
+uint shape_id() { return numbers.y; }
+#else
+uint drawn_index() { return uint(gl_VertexIndex); }
+uint shape_id() { return 0u; }
+#endif
+
+uint vertex_index() { return squares ? drawn_index() >> 2 : drawn_index(); }
 
 #include "deform.glsl"
 
@@ -29,6 +39,7 @@ layout(location = 2) out vec4 v_tangent;
 layout(location = 3) out vec2 v_uv0;
 layout(location = 4) out vec2 v_uv1;
 layout(location = 5) out vec4 v_color;
+layout(location = 6) flat out uint v_shape_id;
 // Layers are found by one pipeline, and shaded by another where the depth is equal.
 invariant gl_Position;
 
@@ -44,7 +55,7 @@ void main() {
     vec3 anchor = vec3(object.normal_rows[0].w, object.normal_rows[1].w, object.normal_rows[2].w);
     vec3 placed = times(object.position_rows, vec4(vertex.position - anchor, 1));
     vec4 clip = view.clip_from_stage * vec4(placed, 1);
-    if (squares) clip.xy += (vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1 & 1) * 2.0 - 1.0) * draw.point_radius * clip.w;
+    if (squares) clip.xy += (vec2(drawn_index() & 1u, drawn_index() >> 1 & 1u) * 2.0 - 1.0) * draw.point_radius * clip.w;
     clip.xy = clip.xy * draw.crop.xy + draw.crop.zw * clip.w;
     if (repeated) clip.xy += (vec2(gl_InstanceIndex & 1, gl_InstanceIndex >> 1) * 2.0 - 1.0) * draw.half_sample * clip.w;
     gl_Position = clip;
@@ -55,4 +66,5 @@ void main() {
     v_uv0 = has_uvs ? vertex.uv0 : vec2(0);
     v_uv1 = separate_uvs ? vertex.uv1 : vec2(0);
     v_color = has_colors ? vertex.color : vec4(0);
+    v_shape_id = shape_id();
 }

@@ -1,5 +1,7 @@
 #version 450
+#extension GL_GOOGLE_include_directive : require
 // From premultiplied linear light to the finished picture.
+#include "srgb.glsl"
 
 layout(set = 0, binding = 0) uniform sampler2D light;
 layout(push_constant) uniform Settings {
@@ -34,7 +36,7 @@ vec3 aces(vec3 c) {
 // ACES goes with a plain gamma, as in the renderers that it is compared with.
 vec3 encode(vec3 c) {
     if (curve == 1) return pow(max(c, 1e-12), vec3(1.0 / 2.2));
-    return mix(1.055 * pow(max(c, 0.003), vec3(1.0 / 2.4)) - 0.055, 12.92 * c, lessThanEqual(c, vec3(0.0031308)));
+    return srgb_from_linear(c);
 }
 
 void main() {

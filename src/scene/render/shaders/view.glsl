@@ -45,6 +45,7 @@ layout(push_constant) uniform DrawBlock {
     uint second_uv_sets;           // Bit 0 or 1 is set if that input holds the mesh's second set.
     uint part_tally, canvas_tally; // See tallies.h.
     vec2 point_radius;             // In the view's clip space.
+    uint instance_id, object_id;
 } draw;
 
 #define view views[draw.view_index]

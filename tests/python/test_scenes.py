@@ -1,0 +1,156 @@
+"""Scenes of several objects, meshes that change, and their labels."""
+
+import json
+
+import numpy as np
+import pytest
+import verso
+
+CORNERS = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
+QUAD = [[0, 1, 2], [0, 2, 3]]
+UVS = [[0, 1], [1, 1], [1, 0], [0, 0]]
+OUTPUTS = ("color", "depth", "ids", "normals", "albedo", "uvs", "triangle_ids", "instance_ids", "object_ids")
+CAMERA = verso.Camera.look_at((0, 0, 9), (0, 0, 0), ortho_height=3)
+VIEW = verso.View(CAMERA, (27, 9), **dict.fromkeys(OUTPUTS, True))
+
+
+@pytest.fixture(scope="module")
+def renderer():
+    return verso.Renderer("soft")
+
+
+def moved(x, z=0.0):
+    matrix = np.eye(4)
+    matrix[:3, 3] = x, 0, z
+    return matrix
+
+
+def row(scene, output="object_ids"):
+    """At x of -3, 0 and 3."""
+    return getattr(scene.render(VIEW), output)[4, [4, 13, 22]].tolist()
+
+
+def assert_same(got, wanted, index=...):
+    for output in OUTPUTS:
+        assert np.array_equal(getattr(got, output)[index], getattr(wanted, output)), output
+
+
+def test_models_and_meshes_are_added_placed_hidden_and_removed(renderer):
+    model = renderer.from_bytes(b"o tile\nv -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nf 1 2 3 4")
+    scene = renderer.scene()
+    assert row(scene) == [0, 0, 0]
+    left, middle = scene.add(model, moved(-3)), scene.add(verso.Mesh(CORNERS, QUAD, name="mesh"))
+    right = scene.add(left, moved(3))
+    assert row(scene) == [left.id, middle.id, right.id] == [1, 2, 3]
+    assert (scene.objects, scene.node_names) == ([left, middle, right], ["tile", "mesh", "tile"])
+    assert scene.bounds.tolist() == [[-4, -1, 0], [4, 1, 0]]
+
+    left.visible = False
+    middle.remove()
+    right.place(moved(0))
+    assert row(scene) == [0, 3, 0] and np.array_equal(right.to_world, moved(0))
+    assert row(model) == [0, 1, 0]
+    with pytest.raises(verso.Error, match="removed"):
+        middle.place(moved(1))
+    with pytest.raises(IndexError, match="removed"):
+        scene.place(1, moved(1))
+    with pytest.raises(ValueError, match="another renderer"):
+        scene.add(verso.Renderer("soft").scene())
+
+
+def test_nodes_tell_their_parents_and_matrices(renderer):
+    nodes = [{"children": [1], "translation": [1, 0, 0]}, {"translation": [0, 0, 2]}]
+    scene = renderer.from_meshes([verso.Mesh(CORNERS, QUAD)])
+    added = scene.add(renderer.from_bytes(json.dumps({"asset": {"version": "2.0"}, "nodes": nodes}).encode()), moved(10))
+    assert (added.nodes, scene.node_parents) == (range(1, 3), [None, None, 1])
+    assert np.array_equal(scene.node_matrices, [moved(0), moved(11), moved(11, 2)])
+    scene.place(1, moved(5))
+    assert np.array_equal(scene.node_matrices[1:], [moved(5), moved(5, 2)])
+    added.place(moved(20))
+    assert np.array_equal(scene.node_matrices[1:], [moved(15), moved(15, 2)])
+
+
+def test_new_vertices_change_one_object_and_keep_a_surveys_precision(renderer):
+    far = np.array([1e7, 0, 0])
+    mesh = verso.Mesh(CORNERS + far, QUAD, smooth=True)
+    scene = renderer.scene()
+    first, _ = scene.add(mesh, moved(-1e7 - 3)), scene.add(mesh, moved(-1e7))
+    tilted = CORNERS + far + CORNERS[:, :1] * (0.01, 0, 1.01)
+    scene.update_vertices(first.nodes[0], tilted)
+    scene.add(mesh, moved(-1e7 + 3))
+    assert np.allclose(scene.positions(0), tilted, rtol=0, atol=1e-6)
+    assert np.allclose(row(scene, "normals"), [[-(0.5**0.5), 0, 0.5**0.5], [0, 0, 1], [0, 0, 1]], atol=1e-4)
+    with pytest.raises(ValueError, match=r"must be \(4, 3\)"):
+        scene.update_vertices(0, CORNERS[:3])
+    with pytest.raises(verso.Error, match="the mesh has 0"):
+        scene.update_vertices(0, uvs=UVS)
+
+
+def test_a_batch_places_and_hides_objects_as_the_calls_do(renderer):
+    scene = renderer.scene()
+    a, b = (scene.add(verso.Mesh(CORNERS, QUAD, uvs=UVS), moved(x)) for x in (1, 2))
+    places, poses, shown = [moved(x, 1) for x in (-3, 0, 2)], [[moved(x)] for x in (3, 1, -2)], [True, False, True]
+    batch = scene.render_batch(VIEW, placements={a: places}, visible={a: shown}, poses=poses, nodes=b.nodes)
+    for index in range(3):
+        a.place(places[index])
+        a.visible = shown[index]
+        scene.place(b.nodes[0], poses[index][0])
+        assert_same(batch, scene.render(VIEW), index)
+
+
+def test_a_stream_shows_the_scene_as_it_was_when_each_view_was_taken(renderer):
+    def views(scene):
+        mesh = verso.Mesh(CORNERS, QUAD)
+        for step in range(24):
+            if step % 6 == 0:
+                added = scene.add(mesh)
+            added.place(moved(step % 7 - 3, step / 10))
+            if step % 6 == 5:
+                scene.objects[0].remove()
+            elif step > 12:
+                scene.update_vertices(added.nodes[0], CORNERS * step / 20)
+            yield VIEW
+
+    streamed, single = renderer.scene(), renderer.scene()
+    for frame, view in zip(list(streamed.stream(views(streamed))), views(single), strict=True):
+        assert_same(frame, single.render(view))
+
+
+def test_labels_have_their_shapes_and_values(renderer):
+    texture = np.full((2, 2, 3), (200, 100, 50), np.uint8)
+    frame = renderer.from_meshes([verso.Mesh(CORNERS, QUAD, uvs=UVS, texture=texture)]).render(VIEW)
+    assert frame.albedo[4, 13].tolist() == [200, 100, 50, 255]
+    assert np.allclose(frame.uvs[4, 13:15], [[0.5, 0.5], [2 / 3, 0.5]], atol=1e-3)
+    assert (frame.triangle_ids[5, 14], frame.triangle_ids[3, 12], frame.triangle_ids[0, 0]) == (1, 2, 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "factors", "same"),
+    [
+        ("metallic_roughness", {}, {"metallic": 0.2, "roughness": 0.2}),
+        ("emissive", {}, {"emissive": [0.033105] * 3}),
+        ("occlusion", {"occlusion_strength": 0}, {}),
+        ("clearcoat", {}, {"clearcoat": 0.2}),
+        ("clearcoat_roughness", {"clearcoat": 1}, {"clearcoat": 1, "clearcoat_roughness": 0.2}),
+        ("specular", {}, {"specular": 0.2}),
+        ("transmission", {}, {"transmission": 0.2}),
+    ],
+)
+def test_an_even_map_is_its_factor(renderer, name, factors, same):
+    def light(**options):
+        scene = renderer.from_meshes([verso.Mesh(CORNERS, QUAD, uvs=UVS, base_color=(0.1, 0.2, 0.3), **options)])
+        return scene.render(verso.View(CAMERA, (9, 9), linear=True)).color[4, 4]
+
+    assert np.allclose(light(maps={name: np.full((2, 2), 51, np.uint8)}, **factors), light(**same), rtol=2e-3)
+
+
+def test_a_materials_mistakes_are_named():
+    gray = np.zeros((1, 1), np.uint8)
+    for options, kind, message in [
+        ({"maps": {"bump": gray}}, ValueError, "'normal'"),
+        ({"maps": {"clearcoat_normal": gray}}, ValueError, "would not show"),
+        ({"roughnes": 1}, TypeError, "roughnes"),
+        ({"emissive": (1, -1, 0)}, ValueError, "0 or more"),
+    ]:
+        with pytest.raises(kind, match=message):
+            verso.Mesh(CORNERS, QUAD, uvs=UVS, **options)
