@@ -3,7 +3,7 @@ find_path(GLFW_INCLUDE_DIR GLFW/glfw3.h REQUIRED) # Only the header: GLFW is ope
 find_package(nlohmann_json REQUIRED)
 
 verso_add_program(verso
-    arguments.cpp json_string.cpp main.cpp
+    arguments.cpp json_string.cpp light_flags.cpp main.cpp
     conform.cpp compare.cpp devices.cpp
     render/director.cpp render/flags.cpp render/frame_writer.cpp render/paths.cpp render/progress.cpp render/render.cpp
     render/camera_file.cpp render/inputs.cpp render/video.cpp render/video_formats.cpp render/video_outputs.cpp

@@ -11,6 +11,21 @@
 #include <system_error>
 
 namespace verso::cli {
+namespace {
+
+CLI::Option* add_parsed(CLI::App& app, const std::string& names, const std::string& form, const std::string& help,
+                        const std::function<bool(std::string_view)>& parse) {
+    const auto take = [=](const std::vector<std::string>& values) {
+        for (const std::string& value : values)
+            if (!parse(value))
+                throw CLI::ValidationError(
+                    fmt::format("{0} cannot be {1}\n  {0} {2}  {3}", names, json_string(value), form, help));
+        return true;
+    };
+    return app.add_option(names, CLI::callback_t(take), help)->type_name(form);
+}
+
+} // namespace
 
 void Arguments::positional(const std::string& name, std::string& value, const std::string& help) {
     app_.add_option(name, value, help)->required()->type_name("");
@@ -30,12 +45,12 @@ void Arguments::flag(const std::string& names, bool& value, const std::string& h
 
 void Arguments::option(const std::string& names, const std::string& form, const std::string& help,
                        const std::function<bool(std::string_view)>& parse) {
-    const auto take = [=](const std::vector<std::string>& given) {
-        if (parse(given.back())) return true;
-        throw CLI::ValidationError(
-            fmt::format("{0} cannot be {1}\n  {0} {2}  {3}", names, json_string(given.back()), form, help));
-    };
-    app_.add_option(names, CLI::callback_t(take), help)->type_name(form)->take_last();
+    add_parsed(app_, names, form, help, parse)->take_last();
+}
+
+void Arguments::repeated(const std::string& names, const std::string& form, const std::string& help,
+                         const std::function<bool(std::string_view)>& parse) {
+    add_parsed(app_, names, form, help, parse)->take_all();
 }
 
 void Arguments::text(const std::string& names, const std::string& form, std::string& value, const std::string& help) {

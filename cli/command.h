@@ -33,6 +33,9 @@ public:
     /// `help` is shown. So it states the range, and ends with the default in brackets.
     void option(const std::string& names, const std::string& form, const std::string& help,
                 const std::function<bool(std::string_view)>& parse);
+    /// The same, but `parse` takes each of several uses, and not only the last.
+    void repeated(const std::string& names, const std::string& form, const std::string& help,
+                  const std::function<bool(std::string_view)>& parse);
     void text(const std::string& names, const std::string& form, std::string& value, const std::string& help);
 
     template <class T>

@@ -8,7 +8,7 @@ find_package(pybind11 CONFIG REQUIRED)
 Python_add_library(verso_python MODULE WITH_SOABI
     cameras.cpp
     device_frames.cpp dlpack.cpp frames.cpp images.cpp meshes.cpp module.cpp placing.cpp posing.cpp renderers.cpp scenes.cpp
-    materials.cpp objects.cpp streams.cpp views.cpp)
+    lights.cpp materials.cpp objects.cpp streams.cpp views.cpp)
 target_link_libraries(verso_python PRIVATE verso::verso verso::scene verso::kit_files pybind11::headers verso_options)
 target_link_options(verso_python PRIVATE LINKER:--gc-sections,--as-needed,--exclude-libs,ALL)
 target_compile_options(verso_python PRIVATE -O1) # Bindings take long to optimize, and only pass arguments on.

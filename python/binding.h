@@ -78,7 +78,15 @@ T choose(std::string_view given, const char* name, const std::vector<std::pair<s
 struct View {
     scene::View settings;
     bool has_camera = false;
+    bool has_shadow = false;       ///< A contact shadow, which is fitted to the scene.
+    std::optional<double> floor{}; ///< Its height, unless that is fitted too.
 };
+
+struct SharedEnvironment {
+    std::shared_ptr<const Environment> uploaded;
+};
+/// From a path, or an array that is a panorama.
+EnvironmentMaps environment_from(const py::object& source, uint32_t threads);
 
 /// One for each view of a batch.
 struct Cameras {
@@ -111,6 +119,7 @@ void expect_fraction(float value, const char* name);
 
 void bind_images(py::module_& module);
 void bind_cameras(py::module_& module);
+void bind_lights(py::module_& module);
 void bind_views(py::module_& module);
 void bind_meshes(py::module_& module);
 void bind_frames(py::module_& module);

@@ -101,6 +101,7 @@ PYBIND11_MODULE(_native, module) {
     py::register_local_exception_translator(translate_exception);
     bind_images(module);
     bind_cameras(module);
+    bind_lights(module);
     bind_views(module);
     bind_meshes(module);
     bind_frames(module);

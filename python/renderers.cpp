@@ -1,5 +1,4 @@
 // Renderers, and how they make scenes.
-#include <verso/kit/environment_file.h>
 #include <verso/scene/load.h>
 
 #include "scenes.h"
@@ -16,15 +15,22 @@ std::shared_ptr<Studio> make_studio(std::string_view backend, std::string adapte
                                 .adapter = std::move(adapter),
                                 .threads = threads,
                                 .draw_in_background = true};
-    const std::string path = environment.is_none() ? "" : path_from(environment);
+    const auto maps = environment.is_none() ? std::nullopt : std::optional(environment_from(environment, threads));
     const WithoutGil unlocked;
     const std::shared_ptr<Studio> studio(new Studio(options, samples), [](Studio* unused) {
         if (!unused->is_inherited()) delete unused;
     });
-    if (!path.empty())
-        studio->renderer.set_environment(load_environment(path, {.sharp_sky = true, .threads = threads}).value())
-            .value();
+    if (maps) studio->renderer.set_environment(*maps).value();
     return studio;
+}
+
+SharedEnvironment make_environment(const std::shared_ptr<Studio>& studio, const py::object& source) {
+    if (!studio) throw py::type_error("this is a method of a Renderer, not of None");
+    const EnvironmentMaps maps = environment_from(source, studio->threads);
+    Environment uploaded = studio->take_turn([&] { return create_environment(studio->device, maps).value(); });
+    return {{new Environment(std::move(uploaded)), [studio](const Environment* unused) {
+                 if (!studio->is_inherited()) delete unused;
+             }}};
 }
 
 template <class Make>
@@ -85,12 +91,15 @@ void bind_renderers(py::module_& module) {
         module, "Renderer",
         "A device and its light.\n\n"
         "`backend` is 'auto', 'soft', 'vulkan', 'gles', 'webgpu' or 'cuda', and `adapter` part of a name, a UUID or a\n"
-        "PCI address. `samples` is 1 or 4. `threads` of 0 takes all cores. `environment` is the path of a panorama,\n"
-        "a KTX2 cube or a folder of six faces.");
+        "PCI address. `samples` is 1 or 4. `threads` of 0 takes all cores. `environment` lights the views that name\n"
+        "none, and is a source as the method of that name takes.");
     type.def(py::init(&make_studio), "backend"_a = "auto", py::kw_only(), "adapter"_a = "", "samples"_a = 4,
              "threads"_a = 0, "environment"_a = py::none())
         .def_property_readonly("backend", [](const Studio& self) { return name_of(self.device.adapter().backend); })
         .def_property_readonly("adapter", [](const Studio& self) { return self.device.adapter().name; })
+        .def("environment", make_environment, "source"_a,
+             "For a View's `environment`, from the path of a panorama, a KTX2 cube or a folder of six faces.\n\n"
+             "An array is a panorama: (height, width, 3 or 4), of linear floats or sRGB bytes.")
         .def(
             "scene",
             [](const Shared& self) {

@@ -5,14 +5,19 @@
 namespace verso::python {
 namespace {
 
-/// `frame(view, size)` gives a camera to each that has none.
-template <class MakeCamera>
-std::vector<scene::View> settings_of(std::span<const View> views, const MakeCamera& frame) {
+/// `frame(view, framing)` gives what a view leaves to be fitted: its camera, and its contact shadow.
+template <class FrameScene>
+std::vector<scene::View> settings_of(std::span<const View> views, const FrameScene& frame) {
     std::vector<scene::View> all;
     all.reserve(views.size());
     for (const View& view : views) {
-        all.push_back(view.settings);
-        if (!view.has_camera) all.back().camera = frame(all.size() - 1, view.settings.size);
+        scene::View& settings = all.emplace_back(view.settings);
+        if (view.has_camera && !view.has_shadow) continue;
+        const scene::Framed framed = frame(all.size() - 1, {.size = settings.size, .contact_shadow = view.has_shadow});
+        if (!view.has_camera) settings.camera = framed.camera;
+        std::optional<scene::ContactShadow>& shadow = settings.lighting.contact_shadow;
+        if (view.has_shadow) shadow = scene::contact_shadow_under(framed.bounds);
+        if (shadow && view.floor) shadow->height = *view.floor;
     }
     return all;
 }
@@ -119,18 +124,19 @@ py::array bounds(Scene& self) {
 
 using Sides = std::pair<uint32_t, uint32_t>;
 
-scene::Framing framing_from(Sides size, double fov, bool ortho, double fill) {
+scene::Framing framing_from(Sides size, double fov, bool ortho, double fill, bool shadow) {
     if (size.first == 0 || size.second == 0) throw py::value_error("size is empty");
     if (!(fov > 0 && fov < 180)) throw py::value_error("fov must lie between 0 and 180 degrees");
     if (!(fill > 0 && fill < 1e6)) throw py::value_error("fill must be above 0");
     return {.size = {size.first, size.second},
             .lens = ortho ? scene::Lens(scene::Orthographic{0}) : scene::Perspective{fov},
-            .fill = fill};
+            .fill = fill,
+            .contact_shadow = shadow};
 }
 
 scene::Camera fit_camera(Scene& self, Sides size, std::optional<double> azimuth, std::optional<double> elevation,
-                         double fov, bool ortho, double fill) {
-    scene::Framing framing = framing_from(size, fov, ortho, fill);
+                         double fov, bool ortho, double fill, bool shadow) {
+    scene::Framing framing = framing_from(size, fov, ortho, fill, shadow);
     if (azimuth || elevation) {
         const scene::Heading usual, heading{azimuth.value_or(usual.azimuth), elevation.value_or(usual.elevation)};
         if (!(std::abs(heading.azimuth) <= 1e6 && std::abs(heading.elevation) <= 90))
@@ -143,12 +149,12 @@ scene::Camera fit_camera(Scene& self, Sides size, std::optional<double> azimuth,
 }
 
 Cameras surround(Scene& self, uint32_t count, Sides size, std::pair<double, double> elevations, double fov, bool ortho,
-                 double fill) {
+                 double fill, bool shadow) {
     const auto [lowest, highest] = elevations;
     if (!(lowest >= -90 && lowest <= highest && highest <= 90))
         throw py::value_error("elevations must rise, within -90 to 90");
     const scene::Surrounding surrounding{count, lowest, highest};
-    const scene::Framing framing = framing_from(size, fov, ortho, fill);
+    const scene::Framing framing = framing_from(size, fov, ortho, fill, shadow);
     const SharedSnapshot now = self.snapshot();
     return {self.studio->take_turn([&] { return scene::surround_scene(now->scene, surrounding, framing); })};
 }
@@ -162,15 +168,17 @@ scene::Scene upload(Studio& studio, scene::Model model) {
 }
 
 std::vector<scene::View> Snapshot::prepare(std::span<const View> views) {
-    return settings_of(views, [&](size_t, Size size) {
-        if (!framing_ || framing_->first != size) framing_ = {size, scene::frame_scene(scene, {.size = size}).camera};
-        return framing_->second;
+    return settings_of(views, [&](size_t, const scene::Framing& wanted) {
+        if (!framed_ || wanted.size != framing_.size || wanted.contact_shadow != framing_.contact_shadow)
+            framed_ = scene::frame_scene(scene, wanted);
+        framing_ = wanted;
+        return *framed_;
     });
 }
 
 std::vector<scene::View> prepare(std::span<const View> views, const SceneOf& scene_of) {
     return settings_of(
-        views, [&](size_t view, Size size) { return scene::frame_scene(scene_of(view), {.size = size}).camera; });
+        views, [&](size_t view, const scene::Framing& wanted) { return scene::frame_scene(scene_of(view), wanted); });
 }
 
 Scene::Scene(std::shared_ptr<Studio> owner, scene::Scene scene)
@@ -220,11 +228,12 @@ void bind_scenes(py::module_& module) {
     type.def_property_readonly("bounds", bounds, "The least and the greatest corner of a box around all that is seen.")
         .def("camera", camera, "name_or_index"_a, "One of the first object's cameras, in the present pose.")
         .def("fit_camera", fit_camera, "size"_a = Sides(1024, 1024), py::kw_only(), "azimuth"_a = py::none(),
-             "elevation"_a = py::none(), "fov"_a = 30, "ortho"_a = false, "fill"_a = 0.9,
+             "elevation"_a = py::none(), "fov"_a = 30, "ortho"_a = false, "fill"_a = 0.9, "shadow"_a = false,
              "The camera that frames the scene in a picture of that size, as a View without one does.\n\n"
-             "An `azimuth` of 0 degrees is in front, on +Z, and 90 on +X. `elevation` goes from -90 to 90.")
+             "An `azimuth` of 0 degrees is in front, on +Z, and 90 on +X. `elevation` goes from -90 to 90.\n"
+             "`shadow` leaves room for a View's.")
         .def("surround", surround, "count"_a, "size"_a = Sides(1024, 1024), py::kw_only(),
-             "elevations"_a = std::pair(-90, 90), "fov"_a = 30, "ortho"_a = false, "fill"_a = 0.9,
+             "elevations"_a = std::pair(-90, 90), "fov"_a = 30, "ortho"_a = false, "fill"_a = 0.9, "shadow"_a = false,
              "Cameras spread evenly over a sphere around the scene, at the one distance where all of them frame it.")
         .def("render", render, py::arg_v("view", View{}, "View()"), "Draws one view and waits for it.")
         .def("stream", make_stream, "views"_a,

@@ -13,13 +13,14 @@ class Snapshot {
 public:
     explicit Snapshot(scene::Scene scene) : scene(std::move(scene)) {}
 
-    /// Gives every view a camera.
+    /// Fits the cameras and the contact shadows that the views leave open.
     std::vector<scene::View> prepare(std::span<const View> views);
 
     const scene::Scene scene;
 
 private:
-    std::optional<std::pair<Size, scene::Camera>> framing_; ///< For the last size that was framed.
+    scene::Framing framing_; ///< The last that was asked for.
+    std::optional<scene::Framed> framed_;
 };
 using SharedSnapshot = std::shared_ptr<Snapshot>;
 

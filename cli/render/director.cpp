@@ -26,6 +26,7 @@ Result<Director> Director::create(const RenderFlags& flags, Renderer& renderer, 
                 std::clamp<double>(std::ceil(director.animation_->duration() * flags.fps - 1e-3), 1, most_frames));
         VERSO_TRY(scene.set_pose(director.pose_of(0)));
     }
+    director.view_.lighting = flags.light.lighting;
     VERSO_TRY(director.place_camera());
 
     View& view = director.view_;
@@ -55,9 +56,18 @@ Pose Director::pose_of(uint32_t frame) const {
 Result<void> Director::place_camera() {
     const RenderFlags& flags = *flags_;
     const Model& model = scene_->model();
-    Framing framing{.size = view_.size, .turntable = turns(), .target = flags.target};
+    Framing framing{
+        .size = view_.size, .turntable = turns(), .target = flags.target, .contact_shadow = flags.light.contact_shadow};
     if (!flags.lenses.empty()) framing.lens = flags.lenses[0];
+    // Over all frames, and not only those of this slice, so that slices agree.
+    const auto frame_all = [&] {
+        const auto pose = [&](size_t frame) { return plays() ? pose_of(uint32_t(frame)) : scene_->pose(); };
+        const Framed framed = frame_model(model, plays() ? frames_ : 1, pose, framing);
+        if (framing.contact_shadow) view_.lighting.contact_shadow = contact_shadow_under(framed.bounds);
+        return framed;
+    };
     if (flags.views) {
+        if (framing.contact_shadow) frame_all();
         surrounding_ = surround_model(model, scene_->pose(), {*flags.views, flags.elevation.value_or(-90)}, framing);
         return {};
     }
@@ -80,12 +90,12 @@ Result<void> Director::place_camera() {
     }
     const auto* orthographic = std::get_if<Orthographic>(&framing.lens);
     if (!given || (orthographic && orthographic->height == 0)) {
-        // Over all frames, and not only those of this slice, so that slices agree.
-        const auto pose = [&](size_t frame) { return plays() ? pose_of(uint32_t(frame)) : scene_->pose(); };
-        const Framed framed = frame_model(model, plays() ? frames_ : 1, pose, framing);
+        const Framed framed = frame_all();
         view_.camera = framed.camera;
         framing.lens = framed.camera.lens;
         if (!given) pivot_ = framed.target;
+    } else if (framing.contact_shadow) {
+        frame_all();
     }
     if (given) view_.camera = {given->to_world, framing.lens};
     return {};

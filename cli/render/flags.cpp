@@ -13,24 +13,13 @@ using scene::Tonemap;
 
 constexpr uint32_t most_cameras = 1'000'000;
 
-bool parse_point(std::string_view text, std::optional<glm::dvec3>& point) {
-    std::array<double, 3> values{};
-    if (!parse_list(text, ",", values)) return false;
-    point = {values[0], values[1], values[2]};
-    return true;
-}
-
 bool parse_background(std::string_view text, scene::View& view) {
     if (text == "transparent" || text == "sky") {
         view.background = text == "sky" ? Background::sky : Background::transparent;
         return true;
     }
-    if (text.starts_with('#')) text.remove_prefix(1);
-    uint32_t rgb = 0;
-    if (text.size() != 6 || std::from_chars(text.begin(), text.end(), rgb, 16).ptr != text.end()) return false;
     view.background = Background::color;
-    view.background_color = glm::vec3(rgb >> 16, rgb >> 8 & 255, rgb & 255) / 255.0f;
-    return true;
+    return parse_color(text, view.background_color);
 }
 
 void declare_files(RenderFlags& flags, Arguments& arguments) {
@@ -62,8 +51,7 @@ void declare_picture(RenderFlags& flags, Arguments& arguments) {
         return parsed && sides[0] != 0 && sides[1] != 0;
     });
     arguments.choice<uint32_t>("--samples", flags.samples, {{"1", 1}, {"4", 4}}, "For antialiasing [4]");
-    arguments.text("--env", "FILE|DIR", flags.environment,
-                   "The light: a panorama, a KTX2 cube, or a folder of six faces [a built-in studio]");
+    flags.light.declare(arguments);
     arguments.option("--background", "transparent|sky|#rrggbb",
                      "Quote a color for the shell, as in '#203040' [transparent, which is black in JPEG and video]",
                      [&](std::string_view text) { return parse_background(text, view); });
@@ -144,7 +132,7 @@ void RenderFlags::declare(Arguments& arguments) {
     arguments.device(device);
     arguments.footer("Examples:\n"
                      "  verso render sample -o sample.png\n"
-                     "  verso render models/*.glb -o thumbnails/ --size 256x256\n"
+                     "  verso render models/*.glb -o thumbnails/ --size 256x256 --shadow\n"
                      "  verso render scan.ply --up z --views 100 -o set/ --cameras-out set/transforms.json\n"
                      "  verso render sample --frames 60 -o turn.mp4");
 }

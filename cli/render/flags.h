@@ -3,7 +3,7 @@
 #include <verso/scene/load.h>
 #include <verso/scene/renderer.h>
 
-#include "command.h"
+#include "light_flags.h"
 
 namespace verso::cli {
 
@@ -21,13 +21,13 @@ std::string flag_of(scene::Output output);
 struct RenderFlags {
     std::vector<std::string> models;
     scene::LoadOptions loading;
-    std::string environment;
+    LightFlags light;
     std::array<std::string, scene::output_count> output_paths;
     std::string cameras_path;
     DeviceOptions device{.draw_in_background = true};
     uint32_t samples = 4;
 
-    scene::View view; ///< All but its camera.
+    scene::View view; ///< All but its camera and its lighting.
     bool auto_exposure = false;
 
     std::optional<double> azimuth, elevation;

@@ -21,9 +21,9 @@ fs::path real_path(const fs::path& path) {
 
 } // namespace
 
-Inputs::Inputs(const RenderFlags& flags) : flags_(flags), files_{real_path(path_of(flags.environment))} {
+Inputs::Inputs(const RenderFlags& flags) : flags_(flags), files_{real_path(path_of(flags.light.environment))} {
     std::error_code no_folder;
-    for (const auto& face : fs::directory_iterator(path_of(flags.environment), no_folder))
+    for (const auto& face : fs::directory_iterator(path_of(flags.light.environment), no_folder))
         files_.insert(real_path(face));
     for (const std::string& model : flags.models) {
         files_.insert(real_path(path_of(model)));

@@ -152,8 +152,8 @@ public:
         // Files are read while the device starts, and each model while the one before it is drawn.
         std::future<Result<scene::Model>> next = start_loading(0);
         std::future<Result<EnvironmentMaps>> environment;
-        if (!flags_.environment.empty())
-            environment = std::async(load_environment, flags_.environment,
+        if (!flags_.light.environment.empty())
+            environment = std::async(load_environment, flags_.light.environment,
                                      EnvironmentOptions{.sharp_sky = flags_.view.background == scene::Background::sky,
                                                         .threads = flags_.device.threads});
 

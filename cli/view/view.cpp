@@ -3,7 +3,7 @@
 #include <verso/open/open_device.h>
 
 #include "base/fail.h"
-#include "command.h"
+#include "light_flags.h"
 #include "models.h"
 #include "view/viewer.h"
 
@@ -14,8 +14,7 @@ class View : public Command {
 public:
     void declare(Arguments& arguments) override {
         arguments.positional("MODEL", path_, "A glTF, GLB, OBJ, PLY or STL file, or `sample` for the built-in one");
-        arguments.text("--env", "FILE|DIR", environment_,
-                       "The light: a panorama, a KTX2 cube, or a folder of six faces [a built-in studio]");
+        light_.declare(arguments);
         declare_loading(arguments, loading_);
         arguments.device(options_);
         arguments.footer("Drag to orbit, drag with another button to pan, scroll to zoom, and click to print what is "
@@ -31,18 +30,20 @@ public:
         VERSO_TRY_ASSIGN(Device device, open_device(options_));
         VERSO_TRY_ASSIGN(const Surface surface, device.create_surface({.window = options_.window}));
         VERSO_TRY_ASSIGN(scene::Renderer renderer, scene::Renderer::create(device));
-        if (!environment_.empty()) {
-            VERSO_TRY_ASSIGN(const EnvironmentMaps maps, load_environment(environment_, {.sharp_sky = true}));
+        if (!light_.environment.empty()) {
+            VERSO_TRY_ASSIGN(const EnvironmentMaps maps, load_environment(light_.environment, {.sharp_sky = true}));
             VERSO_TRY(renderer.set_environment(maps));
         }
         VERSO_TRY_ASSIGN(const scene::Scene scene, renderer.upload(std::move(model)));
         VERSO_TRY_ASSIGN(ExposureMeter meter, ExposureMeter::create(device));
-        VERSO_TRY(Viewer({*window, device, surface, renderer, scene, meter}).run());
+        if (light_.contact_shadow) light_.lighting.contact_shadow = contact_shadow_under(frame_scene(scene).bounds);
+        VERSO_TRY(Viewer({*window, device, surface, renderer, scene, meter}, light_.lighting).run());
         return Exit::success;
     }
 
 private:
-    std::string path_, environment_;
+    std::string path_;
+    LightFlags light_;
     scene::LoadOptions loading_;
     DeviceOptions options_{.draw_in_background = true};
 };

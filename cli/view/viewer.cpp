@@ -39,7 +39,10 @@ void print_click(const scene::Model& model, const Pick& pick) {
 
 } // namespace
 
-Viewer::Viewer(const Parts& parts) : parts_(parts), picker_(parts.device), orbit_(framed()) {}
+Viewer::Viewer(const Parts& parts, const scene::Lighting& lighting)
+    : parts_(parts), picker_(parts.device), orbit_(framed()) {
+    view_.lighting = lighting;
+}
 
 scene::Framed Viewer::framed() const {
     const Size size = parts_.window.size();

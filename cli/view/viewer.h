@@ -21,7 +21,7 @@ public:
         const scene::Scene& scene;
         ExposureMeter& meter;
     };
-    explicit Viewer(const Parts& parts);
+    Viewer(const Parts& parts, const scene::Lighting& lighting);
 
     /// Until the window is closed.
     Result<void> run();

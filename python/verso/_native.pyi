@@ -93,6 +93,35 @@ class Cameras:
     def __len__(self) -> int: ...
     def __getitem__(self, index: int, /) -> Camera: ...
 
+class Light:
+    @staticmethod
+    def directional(
+        direction: ArrayLike, intensity: float = 3, *, color: ArrayLike = (1, 1, 1), shadows: bool = True
+    ) -> Light: ...
+    @staticmethod
+    def point(
+        position: ArrayLike,
+        intensity: float,
+        *,
+        color: ArrayLike = (1, 1, 1),
+        range: float | None = None,
+        shadows: bool = True,
+    ) -> Light: ...
+    @staticmethod
+    def spot(
+        position: ArrayLike,
+        direction: ArrayLike,
+        intensity: float,
+        *,
+        cone: float = 45,
+        inner_cone: float | None = None,
+        color: ArrayLike = (1, 1, 1),
+        range: float | None = None,
+        shadows: bool = True,
+    ) -> Light: ...
+
+class Environment: ...
+
 class View:
     def __init__(
         self,
@@ -112,6 +141,13 @@ class View:
         exposure: float = 0,
         tonemap: Literal["neutral", "aces", "none"] = "neutral",
         linear: bool = False,
+        lights: Sequence[Light] = (),
+        model_lights: Literal["on", "off", "shadows"] = "on",
+        environment: Environment | None = None,
+        environment_rotation: float = 0,
+        environment_intensity: float = 1,
+        shadow: bool = False,
+        floor: float | None = None,
     ) -> None: ...
 
 class Mesh:
@@ -244,6 +280,7 @@ class Scene:
         fov: float = 30,
         ortho: bool = False,
         fill: float = 0.9,
+        shadow: bool = False,
     ) -> Camera: ...
     def surround(
         self,
@@ -254,6 +291,7 @@ class Scene:
         fov: float = 30,
         ortho: bool = False,
         fill: float = 0.9,
+        shadow: bool = False,
     ) -> Cameras: ...
     def animate(self, name_or_index: str | int, seconds: float) -> None: ...
     def place(self, node: int, to_world: ArrayLike) -> None: ...
@@ -306,7 +344,7 @@ class Renderer:
         adapter: str = "",
         samples: int = 4,
         threads: int = 0,
-        environment: str | PathLike[str] | None = None,
+        environment: str | PathLike[str] | NDArray[Any] | None = None,
     ) -> None: ...
     @property
     def backend(self) -> str: ...
@@ -328,6 +366,7 @@ class Renderer:
         up: Literal["x", "y", "z", "-x", "-y", "-z"] = "y",
         point_size: float | None = None,
     ) -> Scene: ...
+    def environment(self, source: str | PathLike[str] | NDArray[Any]) -> Environment: ...
     def scene(self) -> Scene: ...
     def from_meshes(self, meshes: Sequence[Mesh]) -> Scene: ...
     def sample(self) -> Scene: ...

@@ -1,5 +1,6 @@
 // Fitting a camera to a model. Each side of the view is a plane of known direction, so each is pushed in until it
 // touches the model; the eye goes where they meet.
+#include <verso/scene/lighting.h>
 #include <verso/scene/scene.h>
 
 #include "base/exact_math.h"
@@ -17,6 +18,15 @@
 namespace verso::scene {
 namespace {
 
+/// The part of a contact shadow that one point accounts for, out to where it is too faint to miss.
+struct ShadowDisk {
+    ShadowDisk(const ContactShadow& floor, const glm::dvec3& point)
+        : center(point.x, floor.height, point.z), radius(std::min(0.55 * floor.reach, 3 * (point.y - floor.height))) {}
+
+    glm::dvec3 center;
+    double radius;
+};
+
 /// How far the model reaches along a few directions, measured from its center.
 class Reach {
 public:
@@ -28,16 +38,15 @@ public:
         farthest_.fill(-std::numeric_limits<double>::infinity());
     }
 
-    void add(std::span<const glm::dvec3> points) {
-        for (const glm::dvec3& point : points) {
-            const glm::dvec3 offset = point - center_;
-            // A turning point reaches farthest when it lines up with the direction's level part.
-            const double radius = turning_ ? level_length(offset) : 0;
-            for (size_t i = 0; i < count; ++i)
-                farthest_[i] =
-                    std::max(farthest_[i], turning_ ? radius * level_lengths_[i] + offset.y * directions_[i].y
-                                                    : glm::dot(offset, directions_[i]));
-        }
+    /// A level disk, or with no `spread` a point.
+    void add(const glm::dvec3& point, double spread = 0) {
+        const glm::dvec3 offset = point - center_;
+        // A turning point reaches farthest when it lines up with the direction's level part.
+        const double radius = spread + (turning_ ? level_length(offset) : 0);
+        for (size_t i = 0; i < count; ++i)
+            farthest_[i] =
+                std::max(farthest_[i], radius * level_lengths_[i] +
+                                           (turning_ ? offset.y * directions_[i].y : glm::dot(offset, directions_[i])));
     }
 
     const std::array<double, count>& farthest() const { return farthest_; }
@@ -128,7 +137,7 @@ Framed frame(Subject subject, const Framing& framing) {
     if (diagonal == 0 || subject.bounds().empty()) { // Nothing, or one point.
         if (fit_height) orthographic->height = 1;
         camera.to_world[3] = {center + back, 1};
-        return {camera, center};
+        return {camera, center, subject.bounds()};
     }
 
     const Window window = orthographic ? Window{} : window_of(camera.lens, framing.size);
@@ -136,7 +145,14 @@ Framed frame(Subject subject, const Framing& framing) {
     const glm::dvec2 low = middle - half, high = middle + half;
     Reach reach({right + high.x * back, up + high.y * back, -right - low.x * back, -up - low.y * back, back}, center,
                 framing.turntable);
-    subject.visit([&](const Outline::Piece& piece) { reach.add(piece.points); });
+    const auto floor = framing.contact_shadow ? contact_shadow_under(subject.bounds()) : std::nullopt;
+    subject.visit([&](const Outline::Piece& piece) {
+        for (const glm::dvec3& point : piece.points) reach.add(point);
+        for (const glm::dvec3& point : floor ? piece.points : piece.points.first(0)) {
+            const ShadowDisk disk(*floor, point);
+            reach.add(disk.center, disk.radius);
+        }
+    });
     const auto [to_right, to_top, to_left, to_bottom, to_front] = reach.farthest();
     const glm::dvec2 forth(to_right, to_top), against(to_left, to_bottom);
 
@@ -154,21 +170,28 @@ Framed frame(Subject subject, const Framing& framing) {
     const glm::dvec2 shift = aimed ? glm::dvec2(0) : (forth - against) * 0.5 - middle * distance;
     const glm::dvec3 eye = center + right * shift.x + up * shift.y + back * distance;
     camera.to_world[3] = {eye, 1};
-    if (aimed) return {camera, center};
+    if (aimed) return {camera, center, subject.bounds()};
 
     // A turntable's axis passes through the center, so its target is where the camera's axis comes nearest to that.
     const double level = 1 - back.y * back.y;
     const double along = framing.turntable && level > 1e-6 ? distance - shift.y * up.y * back.y / level : distance;
-    return {camera, eye - back * along};
+    return {camera, eye - back * along, subject.bounds()};
 }
 
 std::vector<Camera> surround(Subject subject, const Surrounding& surrounding, const Framing& framing) {
     const glm::dvec3 center =
         framing.target.value_or(subject.bounds().empty() ? glm::dvec3(0) : subject.bounds().center());
+    const auto floor = framing.contact_shadow ? contact_shadow_under(subject.bounds()) : std::nullopt;
     double squared_radius = 0;
     subject.visit([&](const Outline::Piece& piece) {
-        for (const glm::dvec3& point : piece.points)
+        for (const glm::dvec3& point : piece.points) {
             squared_radius = std::max(squared_radius, glm::dot(point - center, point - center));
+            if (!floor) continue;
+            const ShadowDisk disk(*floor, point);
+            const glm::dvec3 offset = disk.center - center;
+            const glm::dvec2 rim(glm::length(glm::dvec2(offset.x, offset.z)) + disk.radius, offset.y);
+            squared_radius = std::max(squared_radius, glm::dot(rim, rim));
+        }
     });
     const double radius = squared_radius > 0 ? std::sqrt(squared_radius) : 1;
 

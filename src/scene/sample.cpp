@@ -1,4 +1,4 @@
-// The sample model: a braided trefoil around a pearl, over a plinth. The renderer casts no shadows, so soft ones are
+// The sample model: a braided trefoil around a pearl, over a plinth. An environment casts no shadows, so soft ones are
 // baked into the vertex colors.
 #include <verso/scene/model.h>
 

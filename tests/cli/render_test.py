@@ -182,6 +182,29 @@ class Render(unittest.TestCase):
         self.render("--albedo", "set/", "--triangle-ids", "set/")
         self.assertEqual(self.written("set"), ["square.albedo.png", "square.triangle_ids.npy"])
 
+    def test_lights_add_up_and_the_environment_is_turned_and_switched_off(self):
+        def picture(*words):
+            self.render("-o", "a.y4m", "--size", "32x32", *words, model="sample")
+            return self.bytes_of("a.y4m")[-32 * 48 : -32 * 16]  # Its luma.
+
+        dark, spot = ["--env-intensity", "0"], ["--light", "spot:from=3,4,5:to=0,1,0:cone=20:color=#ff8000"]
+        self.assertEqual(set(picture(*dark)), {16})
+        both = sum(picture(*dark, *spot, "--light", "directional"))
+        self.assertLess(16 * 32 * 32, sum(picture(*dark, *spot)))
+        self.assertLess(sum(picture(*dark, "--light", "directional")), both)
+        self.assertLess(both, sum(picture(*dark, *spot, "--light", "directional:shadows=off")))
+        self.assertNotEqual(picture("--env-rotation", "90"), picture())
+        for light in ("sun", "point", "directional:cone=5", "spot:from=0,0,0", "point:from=1,1,1:intensity=-1"):
+            self.assertIn(b"--light cannot be", self.render("-o", "a.png", "--light", light, status=2).stderr)
+
+    def test_a_contact_shadow_darkens_the_page_with_any_camera(self):
+        def darkness(*words):
+            self.render("-o", "a.y4m", "--size", "32x32", "--background", "ffffff", *words, model="sample")
+            return -sum(self.bytes_of("a.y4m")[-32 * 48 : -32 * 16])
+
+        self.assertGreater(darkness("--eye", "0,5,9", "--shadow"), darkness("--eye", "0,5,9") + 100)
+        self.assertEqual(darkness("--eye", "0,-5,9", "--shadow"), darkness("--eye", "0,-5,9"))
+
     def test_an_animation_plays_at_the_frame_rate_before_the_models_camera(self):
         self.render("--depth", "d%02d.npy", "--camera", "Front", "--animation", "0", "--frames", "6", "--fps", "4")
         depths = [round(self.npy(name)[2][0], 4) for name in self.written()]

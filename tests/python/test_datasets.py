@@ -146,3 +146,16 @@ def test_on_dask_a_bad_model_or_a_killed_worker_costs_no_other(tmp_path, monkeyp
         "6 made, 0 done before, 1 failed",
         "1 made, 5 done before, 1 failed",
     ]
+
+
+def test_the_cluttered_example_makes_pictures_with_shadows_and_a_mask_for_each_object(tmp_path):
+    (tmp_path / "a.obj").write_bytes(DIAMOND)
+    (tmp_path / "b.obj").write_bytes(b"v 0 0 0\nv 900 0 0\nv 0 900 0\nv 0 0 900\nf 1 2 3\nf 1 3 4\nf 1 4 2\nf 2 3 4")
+    subprocess.run([sys.executable, EXAMPLES / "cluttered.py", "out", "2", "a.obj", "b.obj"], cwd=tmp_path, check=True)
+    for name in ("0000", "0001"):
+        masks, picture = np.load(tmp_path / f"out/{name}.masks.npy"), verso.load_image(tmp_path / f"out/{name}.png")
+        assert masks.shape == (9, 480, 640) and masks.sum(axis=0).max() == 1 and masks.sum(axis=(1, 2)).min() > 300
+        # Only the edge of a shadow can change the ground's light abruptly.
+        ground, light = ~masks.any(axis=0), picture[..., 1].astype(int)
+        far_from_objects = np.all([np.roll(ground, (y, x), (0, 1)) for y in (-9, 0, 9) for x in (-9, 0, 9)], axis=0)
+        assert (np.abs(light[:, 6:] - light[:, :-6]) > 15)[far_from_objects[:, 3:-3]].sum() > 300

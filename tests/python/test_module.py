@@ -358,6 +358,7 @@ def test_the_stubs_name_what_the_module_has():
     assert {*declared, "__version__"} == set(verso.__all__)
     for name, node in declared.items():
         if isinstance(node, ast.ClassDef) and name != "Error":
-            names = (member.target.id if isinstance(member, ast.AnnAssign) else member.name for member in node.body)
+            names = [member.name for member in node.body if isinstance(member, ast.FunctionDef)]
+            names += [member.target.id for member in node.body if isinstance(member, ast.AnnAssign)]
             members = {member for member in names if not member.startswith("_")}
             assert members == {member for member in dir(getattr(verso, name)) if not member.startswith("_")}

@@ -154,3 +154,53 @@ def test_a_materials_mistakes_are_named():
     ]:
         with pytest.raises(kind, match=message):
             verso.Mesh(CORNERS, QUAD, uvs=UVS, **options)
+
+
+def test_lights_shine_as_their_units_say_and_cast_shadows(renderer):
+    scene = renderer.from_meshes([verso.Mesh(CORNERS * 9, QUAD, specular=0)])
+
+    def light(*lights):
+        return scene.render(verso.View(CAMERA, (27, 27), linear=True, lights=lights, environment_intensity=0)).color
+
+    lights = [
+        verso.Light.directional((-1, 0, -1), 2**0.5 * np.pi, color=(1, 0.5, 0)),
+        verso.Light.point((3, 0, 3), 18 * 2**0.5 * np.pi, color=(1, 0.5, 0)),
+        verso.Light.spot((3, 0, 3), (-1, 0, -1), 18 * 2**0.5 * np.pi, cone=10, color=(1, 0.5, 0)),
+    ]
+    for each in lights:
+        assert np.allclose(light(each)[13, 13], [1, 0.5, 0, 1], atol=0.01)
+    assert not light(lights[2])[0, 13, :3].any()
+    scene.add(verso.Mesh(CORNERS / 2, QUAD), moved(1.5, 1.5))
+    assert not light(*lights)[13, 13, :3].any()
+    assert light(verso.Light.directional((-1, 0, -1), shadows=False))[13, 13, 0] > 0.5
+
+
+def test_an_environment_is_made_of_an_array_and_chosen_for_each_view(renderer):
+    panorama = np.zeros((8, 16, 3))
+    panorama[:, :8, 0], panorama[:, 8:, 2] = 2, 3  # Red on -Z, and blue on +Z.
+    environments = [renderer.environment(panorama), renderer.environment(np.full((2, 4, 3), 188, np.uint8))]
+    choices = [(0, 0, 1), (0, 180, 0.5), (1, 0, 1)]
+    options = {"background": "sky", "linear": True}
+    views = [
+        verso.View(
+            CAMERA, (3, 3), environment=environments[which], environment_rotation=turn, environment_intensity=k, **options
+        )
+        for which, turn, k in choices
+    ]
+    skies = renderer.scene().render_batch(views).color[:, 1, 1, :3]
+    assert np.allclose(skies, [[2, 0, 0], [0, 0, 1.5], [0.5, 0.5, 0.5]], atol=0.01)
+    own = verso.Renderer("soft", environment=panorama).scene().render(verso.View(CAMERA, (3, 3), **options))
+    assert np.array_equal(own.color[1, 1, :3], skies[0])
+
+
+def test_a_contact_shadow_follows_the_scene_unless_it_is_given_a_floor(renderer):
+    scene = renderer.sample()
+    camera = scene.fit_camera((48, 48), shadow=True)
+
+    def alpha(**options):
+        return int(scene.render(verso.View(camera, (48, 48), **options)).color[..., 3].sum())
+
+    assert alpha(shadow=True) > alpha() + 1000
+    assert alpha(shadow=True, floor=scene.bounds[0, 1]) == alpha(shadow=True)
+    assert alpha(shadow=True, floor=-99) == alpha()
+    assert np.array_equal(*(scene.render(verso.View(each, (48, 48), shadow=True)).color for each in (camera, None)))

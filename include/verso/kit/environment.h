@@ -38,6 +38,9 @@ class VERSO_API Sky {
 public:
     static Result<Sky> create(Device& device, const Environment& environment, const SkyDesc& desc = {});
 
+    /// For the draws from now on. It compiles nothing.
+    Result<void> set_environment(Device& device, const Environment& environment);
+
     /// Cheapest after the opaque draws. In a pass with no depth attachment, draw it first.
     void draw(RenderPass& pass, const SkyView& view) const;
 

@@ -73,11 +73,13 @@ struct Framing {
     bool turntable = false;                ///< Leaves room for any `orbit` around the target.
     std::optional<glm::dvec3> target{};    ///< A point that the camera must look at, wherever the model is.
     std::optional<glm::dvec3> up{};        ///< By default as for `look_at`.
+    bool contact_shadow = false;           ///< Leaves room for the `contact_shadow_under` what is framed.
 };
 
 struct Framed {
     Camera camera{};
     glm::dvec3 target{}; ///< The one asked for, or else in the middle of the model. It is on the camera's axis.
+    Bounds bounds{};     ///< Of what is framed, in all its poses.
 };
 
 /// A camera that shows all that can be seen of the model in each of the poses, whatever its scale and place.

@@ -90,13 +90,15 @@ enum class Map : uint8_t {
     clearcoat_roughness,
     clearcoat_normal,
     sheen_color,
-    sheen_roughness, ///< Left out where there is a thickness map too.
+    sheen_roughness,
     specular,
     specular_color,
     transmission,
     thickness,
 };
 constexpr size_t map_count = size_t(Map::thickness) + 1;
+/// Of the maps after `emissive`, a material shows those of the first so many textures.
+constexpr size_t max_layer_textures = 7;
 
 /// Where on a picture a vertex lies: one of its sets of coordinates, scaled, then rotated, then offset.
 struct UvMapping {

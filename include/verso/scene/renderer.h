@@ -6,6 +6,7 @@
 #include <verso/core/device.h>
 #include <verso/kit/environment_maps.h>
 #include <verso/kit/picker.h>
+#include <verso/scene/lighting.h>
 #include <verso/scene/outputs.h>
 #include <verso/scene/scene.h>
 
@@ -32,6 +33,7 @@ struct View {
     Tonemap tonemap = Tonemap::neutral;
     bool linear = false;    ///< Gives color as exposed linear light, with no tone map.
     uint32_t highlight = 0; ///< The id of a node to tint.
+    Lighting lighting{};
 };
 
 constexpr uint32_t max_view_side = 32768;
@@ -82,7 +84,7 @@ public:
     Renderer& operator=(Renderer&& other) noexcept;
     ~Renderer();
 
-    /// Replaces the light, which is the built-in studio at first.
+    /// Replaces the environment of the views that name none, which is the built-in studio at first.
     Result<void> set_environment(const EnvironmentMaps& maps);
 
     /// Validates the model, decodes its textures and makes its pipelines. It is the scene's one object, whose id is 1.

@@ -58,10 +58,15 @@ Result<Sky> Sky::create(Device& device, const Environment& environment, const Sk
                                              .depth = {.format = desc.depth, .compare = where_clear, .write = false},
                                              .samples = desc.samples,
                                              .label = "sky"}));
-    const TextureHandle& cube = environment.sky ? environment.sky : environment.radiance;
-    VERSO_TRY_ASSIGN(sky.group_, device.create_group({.bindings = {{.texture = cube, .sampler = environment.sampler}},
-                                                      .label = "sky"}));
+    VERSO_TRY(sky.set_environment(device, environment));
     return sky;
+}
+
+Result<void> Sky::set_environment(Device& device, const Environment& environment) {
+    const TextureHandle& cube = environment.sky ? environment.sky : environment.radiance;
+    VERSO_TRY_ASSIGN(
+        group_, device.create_group({.bindings = {{.texture = cube, .sampler = environment.sampler}}, .label = "sky"}));
+    return {};
 }
 
 void Sky::draw(RenderPass& pass, const SkyView& view) const {

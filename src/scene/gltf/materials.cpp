@@ -1,5 +1,6 @@
 #include "scene/gltf/import.h"
 #include "scene/gltf/textures.h"
+#include "scene/map_slots.h"
 
 #include <glm/common.hpp>
 #include <glm/vector_relational.hpp>
@@ -27,8 +28,10 @@ public:
             source_.warnings().tolerate("what an unlit material ignores", [&] { read_lit(json, material); });
         }
         read_maps(material, needs);
-        if (material.map(Map::sheen_roughness) && material.map(Map::thickness) && material.shows(Map::thickness))
-            json.warn("has both a thickness and a sheen roughness texture; the latter is left out");
+        if (const std::optional<Map> first = map_left_out(material))
+            std::ranges::find(uses_, *first, &std::pair<Map, Json>::first)
+                ->second.warn("is left out, and any after it: a material's extensions may have {} different textures",
+                              max_layer_textures);
         return material;
     }
 

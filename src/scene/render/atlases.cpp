@@ -8,14 +8,31 @@ namespace {
 /// Of what the host keeps for the views of one atlas.
 constexpr uint64_t most_host_bytes = 32 << 20;
 
-uint64_t host_bytes_of_a_view(const SceneState& scene) {
-    const Demands& demands = scene.demands;
-    return sizeof(Shot) + sizeof(Posture) + demands.draws * (sizeof(Placed) + sizeof(ObjectBlock)) +
-           demands.lights * (sizeof(PlacedLight) + sizeof(LightBlock)) + demands.pose_texels * sizeof(glm::uvec4);
+/// Counting about two maps for each light's shadows, and for a floor's.
+uint64_t shots_of(const SceneState& scene, const View& view) {
+    const Lighting& lighting = view.lighting;
+    const uint64_t own = lighting.model_lights == ModelLights::shadows ? scene.demands.lights : 0;
+    return 1 + 2 * (lighting.lights.size() + own + lighting.contact_shadow.has_value());
 }
 
-bool rounds_by_place(Backend backend) {
-    return backend == Backend::vulkan || backend == Backend::gles || backend == Backend::webgpu;
+uint64_t host_bytes_of_a_view(const SceneState& scene, const Batch& batch) {
+    uint64_t shots = 1;
+    for (const View& view : batch.views) shots = std::max(shots, shots_of(scene, view));
+    const Demands& demands = scene.demands;
+    return sizeof(Posture) + demands.draws * sizeof(Placed) + demands.pose_texels * sizeof(glm::uvec4) +
+           demands.lights * (2 * sizeof(PlacedLight) + sizeof(LightBlock)) +
+           shots * (sizeof(Shot) + demands.draws * sizeof(ObjectBlock));
+}
+
+Result<void> check_light_counts(const Shot& shot) {
+    if (shot.lights.size() > max_lights)
+        return fail(ErrorCode::limit_exceeded,
+                    "the view and its models have {} lights, past the limit of {}: use fewer", shot.lights.size(),
+                    max_lights);
+    const auto casting = size_t(std::ranges::count(shot.lights, true, &PlacedLight::casts_shadows));
+    if (casting <= max_shadow_lights) return {};
+    return fail(ErrorCode::limit_exceeded, "{} lights cast shadows, past the limit of {}: let fewer of them", casting,
+                max_shadow_lights);
 }
 
 /// Poses the scene as the batch has it in one view.
@@ -34,7 +51,7 @@ Result<void> assume(Posture& posture, const Scene& scene, const Batch& batch, ui
 
 std::vector<Atlas> Atlases::cut(const SceneState& scene, const Batch& batch) const {
     const auto views = uint32_t(batch.views.size());
-    const auto most = uint32_t(std::clamp<uint64_t>(most_host_bytes / host_bytes_of_a_view(scene), 1,
+    const auto most = uint32_t(std::clamp<uint64_t>(most_host_bytes / host_bytes_of_a_view(scene, batch), 1,
                                                     passes_.most_slots(scene, batch.views.front())));
     const uint32_t slots = divide_up(views, divide_up(views, most));
     std::vector<Atlas> atlases;
@@ -52,6 +69,7 @@ Result<std::span<const Shot>> Atlases::shoot(const Scene& scene, const Batch& ba
         const uint32_t view = atlas.first_view + slot;
         if (has_poses) VERSO_TRY(assume(postures_[slot], scene, batch, view));
         shots_.emplace_back(state, has_poses ? postures_[slot] : state.posture(), batch.views[view]);
+        VERSO_TRY(check_light_counts(shots_.back()));
     }
     VERSO_TRY(passes_.upload(shots_));
     return std::span<const Shot>(shots_);
@@ -59,11 +77,14 @@ Result<std::span<const Shot>> Atlases::shoot(const Scene& scene, const Batch& ba
 
 Result<void> Atlases::draw(std::span<const Shot> shots, uint32_t slots, Targets& targets) {
     const Size size = shots.front().view.size;
-    const uint32_t sheet_slots = rounds_by_place(device_.adapter().backend) ? 1 : slots;
-    const bool is_one_sheet = slots == 1 || (sheet_slots == slots && slot_height(size) == size.height);
-    for (uint32_t first = 0; first < shots.size(); first += sheet_slots) {
-        const std::span sheet = shots.subspan(first, std::min<size_t>(sheet_slots, shots.size() - first));
-        VERSO_TRY(passes_.draw_backdrop(sheet, sheet_slots));
+    const uint32_t sheet_slots = passes_.rounds_by_place() ? 1 : slots;
+    const bool is_one_page = shots.front().shadows.page == shots.back().shadows.page;
+    const bool is_one_sheet = slots == 1 || (sheet_slots == slots && is_one_page && slot_height(size) == size.height);
+    for (uint32_t first = 0, end = 0; first < shots.size(); first = end) {
+        while (end < shots.size() && end - first < sheet_slots && shots[end].shadows.page == shots[first].shadows.page)
+            ++end;
+        const std::span sheet = shots.subspan(first, end - first);
+        VERSO_TRY(passes_.draw_inputs(sheet, sheet_slots));
         VERSO_TRY(passes_.draw(sheet, sheet_slots, whole(size), is_one_sheet ? targets : sheet_targets_));
         if (!is_one_sheet) VERSO_TRY(gather(sheet, first, slots, targets));
     }

@@ -3,7 +3,8 @@
 //
 // Each view must get the bytes that it would get alone. Our own rasterizer gives those wherever a viewport lies, so an
 // atlas is one sheet, and its passes do not grow with its views. A GPU rounds by the place in the attachment, so there
-// each view is a sheet, and is copied into the atlas. So are views of an odd height, which a sheet holds a row apart.
+// each view is a sheet, and is copied into the atlas. So are views of an odd height, which a sheet holds a row apart,
+// and views whose shadow maps do not fit in one page.
 #pragma once
 
 #include "scene/render/passes.h"

@@ -133,9 +133,9 @@ Result<void> Backdrop::draw_surroundings(uint32_t slots) {
     for (uint32_t index = 0; index < glazed_.size(); ++index) {
         if (!has_detail(glazed_[index])) continue;
         const Canvas& fine = glazed_[index].canvas;
-        const Canvas canvas{fine.shot, fine.part, size, index * rows, fine.antialiasing};
+        const Canvas canvas{fine.shot, fine.part, size, index * rows, 0, fine.antialiasing};
         VERSO_TRY(painter_.draw(pass, canvas, canvas.select(is_plain_solid), {Role::solid}));
-        VERSO_TRY(painter_.draw_sky(pass, canvas));
+        VERSO_TRY(painter_.draw_background(pass, canvas));
         // So blurred, they need no exact order.
         const Sightings blended = canvas.select(is_blended);
         for (const uint32_t part : canvas.shot.from_far_to_near(blended))
@@ -160,7 +160,7 @@ Result<void> Backdrop::draw_solid_light(const TextureHandle& target) {
     VERSO_TRY_ASSIGN(RenderPass pass, painter_.begin_light(samples_, target, transients_));
     for (const Glazed& glazed : glazed_) {
         VERSO_TRY(draw_solids(pass, glazed.canvas, glazed.glass, Role::solid, {Role::solid_past_glass, limit}));
-        VERSO_TRY(painter_.draw_sky(pass, glazed.canvas));
+        VERSO_TRY(painter_.draw_background(pass, glazed.canvas));
     }
     return painter_.device.submit(std::move(pass));
 }

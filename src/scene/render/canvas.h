@@ -18,7 +18,7 @@ struct Canvas {
     const Shot& shot;
     Region part; ///< In the view's pixels. It may reach past the view's edges.
     Size size = part.size();
-    uint32_t top = 0;
+    uint32_t top = 0, left = 0; ///< Only a shadow map lies away from the left.
     Antialiasing antialiasing{};
     float compression = 0;        ///< See compression_of.
     uint32_t backdrop_top = 0;    ///< The first row of its shot's backdrop.
@@ -29,7 +29,9 @@ struct Canvas {
         return {region.x - part.x, region.y - part.y, region.width, region.height};
     }
     /// Where some of its own pixels lie in the attachments.
-    Region in_attachments(Region pixels) const { return {pixels.x, pixels.y + top, pixels.width, pixels.height}; }
+    Region in_attachments(Region pixels) const {
+        return {pixels.x + left, pixels.y + top, pixels.width, pixels.height};
+    }
     Viewport viewport() const { return {in_attachments(whole(size))}; }
 
     /// The parts that may show on it and pass the test, in the model's order.

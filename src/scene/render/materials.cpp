@@ -31,12 +31,10 @@ struct TextureKey {
 };
 
 TextureKey key_of(const Material& material, Map which) {
-    const bool color =
-        which == Map::base_color || which == Map::emissive || which == Map::sheen_color || which == Map::specular_color;
     const bool cutout = which == Map::base_color && material.alpha_mode != AlphaMode::opaque;
     const bool mask = cutout && material.alpha_mode == AlphaMode::mask && material.alpha_cutoff > 0;
     const float least_alpha = std::ceil(255 * material.alpha_cutoff / std::max(material.base_color.a, 1e-9f));
-    return {material.map(which)->picture, color ? Format::rgba8_srgb : Format::rgba8,
+    return {material.map(which)->picture, holds_color(which) ? Format::rgba8_srgb : Format::rgba8,
             cutout ? Alpha::straight : Alpha::premultiplied, uint16_t(mask ? std::min(least_alpha, 256.0f) : 0)};
 }
 
@@ -135,7 +133,7 @@ Result<UploadedMaps> upload_textures(Device& device, const Model& model, std::sp
 }
 
 Sampling sampling_of(const Material& material, Map which) {
-    Sampling sampling = material.map(which) ? material.map(which)->sampling : Sampling{};
+    Sampling sampling = material.map(which)->sampling;
     // From afar, only its filtered mips know how much a mask covers.
     if (which == Map::base_color && material.alpha_mode == AlphaMode::mask && material.alpha_cutoff > 0)
         sampling.mip = sampling.minify = Filter::linear;
@@ -189,16 +187,18 @@ MaterialBlock block_of(const Material& material, const UploadedMaps& textures) {
                         .clearcoat_normal_scale = material.clearcoat_normal_scale,
                         .transmission = unit(material.transmission),
                         .ior = ior};
+    const std::array slots = slots_of(material);
     for (size_t which = 0; which < map_count; ++which) {
-        if (!material.maps[which]) continue;
+        if (!slots[which]) continue;
         const Size size = textures.at(key_of(material, Map(which))).texture.size();
-        block.uv[which] = uv_block(material.maps[which]->uv);
-        block.map_size[which] = {size.width, size.height, 0, 0};
+        block.uv[*slots[which]] = uv_block(material.maps[which]->uv);
+        block.map_size[*slots[which]] = {size.width, size.height, 0, 0};
     }
     if (const std::optional<UvMapping> shared = shared_mapping(material)) block.uv.back() = uv_block(*shared);
     return block;
 }
 
+constexpr uint32_t block_slot = 14;
 constexpr size_t block_stride = round_up(sizeof(MaterialBlock), 256);
 
 Result<Buffer> upload_blocks(Device& device, std::span<const Material> materials, const UploadedMaps& textures) {
@@ -238,23 +238,23 @@ Result<UploadedMaterials> upload_materials(Device& device, const Model& model, s
     std::map<Sampling, Sampler> samplers;
     for (const Material& material : materials) {
         GroupDesc desc{.label = "material"};
-        for (uint32_t which = 0; which < map_count; ++which) {
-            // See finish.glsl.
-            const Map bound = Map(which) == Map::thickness && !material.maps[which] ? Map::sheen_roughness : Map(which);
-            const std::optional<TextureMap>& map = material.map(bound);
-            const Sampling sampling = sampling_of(material, bound);
+        const std::array slots = slots_of(material);
+        for (uint32_t slot = 0; slot < map_slot_count; ++slot) {
+            const auto which = Map(std::ranges::find(slots, slot) - slots.begin());
+            const bool is_used = size_t(which) < map_count;
+            const Sampling sampling = is_used ? sampling_of(material, which) : Sampling();
             if (!samplers.contains(sampling)) {
                 VERSO_TRY_ASSIGN(samplers[sampling], device.create_sampler(sampler_desc(sampling)));
             }
-            desc.bindings.push_back({.slot = which,
-                                     .texture = map ? textures.at(key_of(material, bound)).texture : unused,
+            desc.bindings.push_back({.slot = slot,
+                                     .texture = is_used ? textures.at(key_of(material, which)).texture : unused,
                                      .sampler = samplers[sampling]});
         }
-        desc.bindings.push_back({.slot = map_count,
+        desc.bindings.push_back({.slot = block_slot,
                                  .buffer = blocks,
                                  .offset = uploaded.groups.size() * block_stride,
                                  .size = sizeof(MaterialBlock)});
-        desc.bindings.push_back({.slot = map_count + 1, .texture = vertex_table});
+        desc.bindings.push_back({.slot = block_slot + 1, .texture = vertex_table});
         VERSO_TRY_ASSIGN(uploaded.groups.emplace_back(), device.create_group(desc));
         uploaded.opaque_maps.push_back(material.map(Map::base_color) &&
                                        textures.at(key_of(material, Map::base_color)).opaque);

@@ -9,7 +9,7 @@ Result<void> check_texture_bytes(const Model& model, std::span<const Material> m
 
 /// Both lists have an entry for each material.
 struct UploadedMaterials {
-    std::vector<Group> groups;     ///< Its uniforms, a texture at each Map's binding, and the table of vertices.
+    std::vector<Group> groups;     ///< Its uniforms, a texture in each slot, and the table of vertices.
     std::vector<bool> opaque_maps; ///< It is masked or blended, by a base color map whose alpha is 1 throughout.
 };
 

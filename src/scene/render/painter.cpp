@@ -1,6 +1,7 @@
 #include "scene/render/painter.h"
 
 #include "base/fail.h"
+#include "scene/render/contact_shadow.h"
 
 namespace verso::scene {
 namespace {
@@ -27,9 +28,18 @@ Traits label_traits(const Part& part, const Labels& labels) {
     return traits;
 }
 
+Traits lighting_traits(const Shot& shot) {
+    const Lighting& lighting = shot.view.lighting;
+    Traits traits;
+    traits.set(Trait::lights, !shot.lights.empty());
+    traits.set(Trait::shadows, shot.shadows.light_map_count != 0);
+    traits.set(Trait::adjusts_environment, lighting.environment_rotation != 0 || lighting.environment_intensity != 1);
+    return traits;
+}
+
 } // namespace
 
-Variant variant_of(const Placed& placed, const Brush& brush, Antialiasing antialiasing, bool lights) {
+Variant variant_of(const Placed& placed, const Brush& brush, Antialiasing antialiasing, Traits lighting) {
     const Part& part = *placed.part;
     const Shape shape = part.primitive->shape;
     const Role role = brush.role;
@@ -41,7 +51,12 @@ Variant variant_of(const Placed& placed, const Brush& brush, Antialiasing antial
         variant.labels = brush.labels;
         return variant;
     }
-    traits.set(Trait::lights, lights && !traits.has(Trait::unlit));
+    if (role == Role::caster) {
+        const bool has_alpha = traits.has(Trait::masked) || traits.has(Trait::blended);
+        return {role, has_alpha ? Share::half_or_more : Share::any_alpha, coverage_traits(traits), shape, Cull::none};
+    }
+    for (const Trait trait : {Trait::lights, Trait::shadows, Trait::adjusts_environment})
+        traits.set(trait, lighting.has(trait) && !traits.has(Trait::unlit));
     if (part.has_layers && !traits.has(Trait::transmission))
         variant.share = takes_solids(role) ? Share::whole : Share::partial;
     traits.set(Trait::smooth_mask,
@@ -63,14 +78,13 @@ Result<void> Painter::start() {
     return {};
 }
 
-Result<void> Painter::set_environment(const EnvironmentMaps& maps) {
-    VERSO_TRY_ASSIGN(lighting_, Lighting::create(device, maps));
-    tables_.forget_groups();
-    return {};
+bool Painter::rounds_by_place() const {
+    const Backend backend = device.adapter().backend;
+    return backend == Backend::vulkan || backend == Backend::gles || backend == Backend::webgpu;
 }
 
 Result<void> Painter::upload(std::span<Shot> shots) {
-    if (!lighting_) VERSO_TRY(set_environment(studio_environment()));
+    for (const Shot& shot : shots) VERSO_TRY(skies.prepare(shot.view));
     return tables_.fill(shots);
 }
 
@@ -131,10 +145,12 @@ DrawBlock Painter::block_of(const Canvas& canvas) const {
             .half_sample = 1.0f / glm::vec2(canvas.size.width, canvas.size.height),
             .compression = canvas.compression,
             .layer_slack = canvas.antialiasing.samples > 1 ? 1.0f : 0.0f,
-            .radiance_last_level = float(lighting_->environment().radiance.info.levels - 1),
+            .radiance_last_level = float(skies.environment_of(canvas.shot.view).radiance.info.levels - 1),
             .backdrop_size = backdrop_size,
             .backdrop_top = canvas.backdrop_top,
-            .backdrop_last_level = backdrop_levels - 1};
+            .backdrop_last_level = backdrop_levels - 1,
+            .environment_turn = environment_turn_of(canvas.shot.view),
+            .environment_intensity = canvas.shot.view.lighting.environment_intensity};
 }
 
 Result<void> Painter::draw(RenderPass& pass, const Canvas& canvas, std::span<const Sighting* const> parts,
@@ -142,15 +158,19 @@ Result<void> Painter::draw(RenderPass& pass, const Canvas& canvas, std::span<con
     if (parts.empty()) return {};
     const Shot& shot = canvas.shot;
     const Role role = brush.role;
+    const Traits lighting = lighting_traits(shot);
     DrawBlock block = block_of(canvas);
     block.canvas_tally = block.part_tally = stack_tally;
     for (const Sighting* seen : parts) {
         const Part& part = *seen->part;
-        Variant variant = variant_of(*seen->placed, brush, canvas.antialiasing, !shot.posture.lights.empty());
+        Variant variant = variant_of(*seen->placed, brush, canvas.antialiasing, lighting);
         variant.writes_depth = shot.writes_depth && role != Role::mark;
         variant.tallies = brush.tallies;
         VERSO_TRY_ASSIGN(const PipelineHandle pipeline, pipelines.mesh(variant));
-        VERSO_TRY_ASSIGN(const GroupHandle tables, tables_.bind(shot, *seen, lighting_->environment(), block));
+        const LightTextures textures{skies.environment_of(shot.view),
+                                     variant.traits.has(Trait::shadows) ? shadow_page.handle() : TextureHandle(),
+                                     nearest_};
+        VERSO_TRY_ASSIGN(const GroupHandle tables, tables_.bind(shot, *seen, textures, block));
         Feed feed = part.feed;
         if (variant.traits.has(Trait::numbered) || std::ranges::count(brush.labels, Output::uvs) != 0) {
             VERSO_TRY_ASSIGN(feed, part.owner->geometry.feed(part, variant.traits));
@@ -176,8 +196,14 @@ Result<void> Painter::draw(RenderPass& pass, const Canvas& canvas, std::span<con
     return {};
 }
 
-Result<void> Painter::draw_sky(RenderPass& pass, const Canvas& canvas) {
-    return canvas.shot.view.background == Background::sky ? lighting_->draw_sky(pass, canvas) : Result<void>();
+Result<void> Painter::draw_background(RenderPass& pass, const Canvas& canvas) {
+    if (canvas.shot.view.background == Background::sky) VERSO_TRY(skies.draw(pass, canvas));
+    const std::optional<Region> pixels = floor_pixels_of(canvas);
+    if (!pixels) return {};
+    const ContactBlock block = contact_block_of(canvas);
+    VERSO_TRY_ASSIGN(const Group picture, bind({floors}));
+    return draw_screen(pass, {.shader = "contact.frag", .background_samples = uint8_t(canvas.antialiasing.samples)},
+                       canvas.in_attachments(*pixels), {.groups = {picture}, .constants = bytes_of(block)});
 }
 
 Result<void> Painter::draw_screen(RenderPass& pass, const ScreenVariant& variant, Region area, Draw draw) {

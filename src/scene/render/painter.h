@@ -2,8 +2,8 @@
 // shader into a pass.
 #pragma once
 
-#include "scene/render/lighting.h"
 #include "scene/render/shot_tables.h"
+#include "scene/render/skies.h"
 #include "scene/render/tallies.h"
 
 namespace verso::scene {
@@ -24,18 +24,21 @@ struct Brush {
 
 class Painter {
 public:
-    explicit Painter(Device& device) : device(device), pipelines(device), tables_(device) {}
+    explicit Painter(Device& device) : device(device), pipelines(device), skies(device), tables_(device) {}
     Result<void> start();
 
     Device& device;
     Pipelines pipelines;
-    Size backdrop_size{}; ///< Of one shot's.
+    Skies skies;
+    Texture shadow_page, floors; ///< Of the present sheet: see shadows.h.
+    Size backdrop_size{};        ///< Of one shot's.
     uint32_t backdrop_levels = 1;
 
     /// A card has no cache for a sheet to stay in, and needs much work at once to fill it.
     bool is_on_cuda() const { return device.adapter().backend == Backend::cuda; }
+    /// A GPU rounds a picture by its place in the attachment, and our own rasterizer does not.
+    bool rounds_by_place() const;
 
-    Result<void> set_environment(const EnvironmentMaps& maps);
     /// Comes before the shots are drawn.
     Result<void> upload(std::span<Shot> shots);
 
@@ -57,8 +60,8 @@ public:
     /// `stack_tally` is that of the parts' stack, if the brush has any use for it.
     Result<void> draw(RenderPass& pass, const Canvas& canvas, std::span<const Sighting* const> parts,
                       const Brush& brush, uint32_t stack_tally = 0);
-    /// Comes after the solids. It draws nothing unless the view's background is the sky.
-    Result<void> draw_sky(RenderPass& pass, const Canvas& canvas);
+    /// Comes after the solids. It draws the sky and the contact shadow, if the view has them.
+    Result<void> draw_background(RenderPass& pass, const Canvas& canvas);
     /// Adds the pipeline to `draw`, and a triangle that covers `area`.
     Result<void> draw_screen(RenderPass& pass, const ScreenVariant& variant, Region area, Draw draw);
 
@@ -66,13 +69,12 @@ private:
     DrawBlock block_of(const Canvas& canvas) const;
 
     ShotTables tables_;
-    std::optional<Lighting> lighting_;
     Sampler linear_, nearest_;
     Texture blank_;
     Group no_inputs_;
 };
 
-/// The pipeline that draws a part with a brush, where there are punctual lights or none.
-Variant variant_of(const Placed& placed, const Brush& brush, Antialiasing antialiasing, bool lights);
+/// The pipeline that draws a part with a brush. `lighting` has the traits of the light that it is in.
+Variant variant_of(const Placed& placed, const Brush& brush, Antialiasing antialiasing, Traits lighting);
 
 } // namespace verso::scene

@@ -19,6 +19,7 @@ Passes::Passes(Device& device, uint32_t samples, uint32_t tile_side)
     : samples_(samples),
       tile_side_(tile_side),
       painter_(device),
+      shadows_(painter_),
       backdrop_(painter_, samples),
       translucency_(painter_, samples, tile_side) {}
 
@@ -30,8 +31,10 @@ Result<std::unique_ptr<Passes>> Passes::create(Device& device, uint32_t samples,
 
 Result<void> Passes::prepare(const SceneState& scene) {
     std::set<Variant> all, solid;
+    Traits lighting;
+    lighting.set(Trait::lights, scene.demands.lights != 0);
     for (const Placed& placed : scene.posture().placed) {
-        const Variant variant = variant_of(placed, {Role::solid}, {samples_}, scene.demands.lights != 0);
+        const Variant variant = variant_of(placed, {Role::solid}, {samples_}, lighting);
         all.insert(variant);
         if (placed.part->has_solids) solid.insert(variant);
     }
@@ -59,8 +62,15 @@ uint32_t Passes::most_slots(const SceneState& scene, const View& view) const {
     return uint32_t(std::max<uint64_t>(slots, 1));
 }
 
-Result<void> Passes::draw_backdrop(std::span<const Shot> shots, uint32_t slots) {
-    return shots.front().view.outputs.color ? backdrop_.draw(shots, slots) : Result<void>();
+Result<void> Passes::upload(std::span<Shot> shots) {
+    shadows_.plan(shots);
+    return painter_.upload(shots);
+}
+
+Result<void> Passes::draw_inputs(std::span<const Shot> shots, uint32_t slots) {
+    if (!shots.front().view.outputs.color) return {};
+    VERSO_TRY(shadows_.draw(shots));
+    return backdrop_.draw(shots, slots);
 }
 
 Result<void> Passes::draw(std::span<const Shot> shots, uint32_t slots, Region part, Targets& targets) {
@@ -155,7 +165,7 @@ Result<void> Passes::draw_light() {
         if (translucency_.draws_all_of(canvas.shot)) continue;
         const Sightings solids = canvas.select([](const Part& part) { return part.has_solids; });
         VERSO_TRY(painter_.draw(pass, canvas, solids, {Role::solid, backdrop_.group()}));
-        VERSO_TRY(painter_.draw_sky(pass, canvas));
+        VERSO_TRY(painter_.draw_background(pass, canvas));
         VERSO_TRY(draw_fringes(pass, canvas, nearest));
     }
     return painter_.device.submit(std::move(pass));

@@ -41,7 +41,7 @@ void Posture::add(const SceneObject& object, const Pose& pose) {
     for (const uint32_t node : uploaded.light_nodes) {
         const glm::dmat4 world = object.to_world * pose.world[node];
         const glm::dvec3 back = world[2];
-        lights.push_back({&*uploaded.model.nodes[node].light, world[3],
+        lights.push_back({*uploaded.model.nodes[node].light, world[3],
                           glm::dot(back, back) > 0 ? -glm::normalize(back) : glm::dvec3(0, 0, -1)});
     }
 }

@@ -17,11 +17,6 @@ struct Placed {
     uint32_t node_id, instance_id, object_id;
 };
 
-struct PlacedLight {
-    const Light* light;
-    glm::dvec3 position, direction;
-};
-
 /// Refuses a pose that has not one entry for each node.
 Result<void> check_pose(const UploadedModel& uploaded, const Pose& pose);
 

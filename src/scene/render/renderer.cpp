@@ -7,6 +7,8 @@
 #include "scene/render/frame_reader.h"
 #include "scene/render/materials.h"
 
+#include <glm/geometric.hpp>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -38,11 +40,49 @@ Result<void> validate_size(Size size) {
     return {};
 }
 
+bool is_amount(double value) { return value >= 0 && std::isfinite(value); }
+
+Result<void> validate(const PlacedLight& placed, size_t index) {
+    const auto refuse = [&](std::string_view flaw) {
+        return fail(ErrorCode::invalid_argument, "light {} {}", index, flaw);
+    };
+    const Light& light = placed.light;
+    if (!std::ranges::all_of(std::array{light.color.r, light.color.g, light.color.b, light.intensity, light.range},
+                             is_amount))
+        return refuse("has a color, intensity or range that is negative or not finite: give 0 or more");
+    if (!std::isfinite(glm::length(placed.position)))
+        return refuse("has a position that is not finite: give a finite one");
+    if (light.type != Light::Type::point && !std::isnormal(glm::length(placed.direction)))
+        return refuse("has no direction: give a finite one that is not 0");
+    if (light.type == Light::Type::spot && !(light.inner_cone >= 0 && light.inner_cone <= light.outer_cone &&
+                                             light.outer_cone > 0 && light.outer_cone <= 1.5708f))
+        return refuse(
+            "has impossible cones: the inner must lie within the outer, and that within a right angle of the axis");
+    return {};
+}
+
+Result<void> validate(const Lighting& lighting) {
+    constexpr ErrorCode invalid = ErrorCode::invalid_argument;
+    for (size_t index = 0; index < lighting.lights.size(); ++index) VERSO_TRY(validate(lighting.lights[index], index));
+    if (!std::isfinite(lighting.environment_rotation) || !is_amount(lighting.environment_intensity))
+        return fail(
+            invalid,
+            "the environment's rotation is {} and its intensity {}: both must be finite, and the intensity 0 or more",
+            lighting.environment_rotation, lighting.environment_intensity);
+    if (const auto& floor = lighting.contact_shadow;
+        floor && !(std::isfinite(floor->height + floor->reach) && floor->reach > 0))
+        return fail(invalid,
+                    "the contact shadow's height is {} and its reach {}: both must be finite, and the reach above 0",
+                    floor->height, floor->reach);
+    return {};
+}
+
 Result<void> validate(const View& view) {
     VERSO_TRY(validate_size(view.size));
     if (!(std::abs(view.exposure) <= 64))
         return fail(ErrorCode::invalid_argument, "the exposure is {} stops, and must lie from -64 to 64",
                     view.exposure);
+    VERSO_TRY(validate(view.lighting));
     return validate(view.camera);
 }
 
@@ -80,7 +120,7 @@ Result<void> check_fits_a_texture(Size size, const AdapterInfo& adapter) {
 /// Waits for all but the last tile, so that staging holds no more than one.
 Result<void> read_in_tiles(RendererState& renderer, std::span<const Shot> shot, uint32_t top, FrameReader& reader) {
     const Region all = whole(shot.front().view.size);
-    VERSO_TRY(renderer.passes->draw_backdrop(shot, 1));
+    VERSO_TRY(renderer.passes->draw_inputs(shot, 1));
     for (const Region tile : tiles_of(all, renderer.options.tile_side)) {
         VERSO_TRY(renderer.passes->draw(shot, 1, tile, renderer.read_targets));
         VERSO_TRY(reader.collect());
@@ -245,6 +285,7 @@ Result<float> Renderer::meter(const Scene& scene, const View& view) {
     View small = shrunk(view, 256);
     small.outputs = {.radiance = true};
     small.highlight = 0;
+    small.lighting.contact_shadow.reset();
     VERSO_TRY_ASSIGN(const DrawnView drawn, draw(scene, small));
     VERSO_TRY_ASSIGN(ExposureMeter meter, ExposureMeter::create(state_->device, {.weigh_by_alpha = true}));
     VERSO_TRY(meter.measure(drawn.radiance));

@@ -3,6 +3,7 @@
 #include "base/exact_math.h"
 #include "scene/deform.h"
 #include "scene/render/regions.h"
+#include "scene/render/shadow_map.h"
 #include "scene/render/tone.h"
 
 #include <glm/common.hpp>
@@ -60,7 +61,15 @@ Shot::Shot(const SceneState& scene, const Posture& posture, const View& view)
     // Then z only clips at the near plane. It is moved halfway to w, where no rounding can take it past the far one.
     for (int column = 0; column < 4 && writes_depth; ++column)
         clip_from_stage_[column].z = (clip_from_stage_[column].z + clip_from_stage_[column].w) / 2;
-    for (Sighting& seen : in_sight) seen.footprint = footprint(*seen.placed);
+    for (Sighting& seen : in_sight)
+        seen.footprint = footprint(seen.placed->own_bounds, seen.placed->world, seen.part->margin());
+
+    const Lighting& lighting = view.lighting;
+    if (lighting.model_lights != ModelLights::off) lights = posture.lights;
+    for (PlacedLight& light : lights) light.casts_shadows = lighting.model_lights == ModelLights::shadows;
+    for (const PlacedLight& light : lighting.lights)
+        lights.emplace_back(light).direction =
+            light.light.type == Light::Type::point ? glm::dvec3(0) : glm::normalize(light.direction);
 }
 
 void Shot::fit_clipping_planes(glm::dvec2 depths) {
@@ -109,23 +118,20 @@ std::optional<Region> Shot::lit_part_of(Region area) const {
     if (view.background == Background::sky) return area;
     std::optional<Region> all;
     for (const Sighting& seen : in_sight) cover_within(seen.footprint, area, all);
+    if (shadows.floor_footprint) cover_within(*shadows.floor_footprint, area, all);
     return all;
 }
 
 Region Shot::footprint_around(const Placed& placed, double distance) const {
     const double reach = distance * mean_scale_of(glm::dmat3(placed.world));
-    return footprint({.part = placed.part,
-                      .world = glm::dmat4x3(1),
-                      .own_bounds = {placed.bounds.min - reach, placed.bounds.max + reach}});
+    return footprint({placed.bounds.min - reach, placed.bounds.max + reach}, glm::dmat4x3(1), placed.part->margin());
 }
 
-Region Shot::footprint(const Placed& placed) const {
-    const Bounds& box = placed.own_bounds;
+Region Shot::footprint(const Bounds& box, const glm::dmat4x3& to_world, double margin) const {
     const glm::dvec3 sides = (box.max - box.min) / model_units;
-    std::array<glm::dvec4, 8> corners{clip_from_stage_ *
-                                      glm::dvec4(to_stage(placed.world * glm::dvec4(box.min, 1)), 1)};
+    std::array<glm::dvec4, 8> corners{clip_from_stage_ * glm::dvec4(to_stage(to_world * glm::dvec4(box.min, 1)), 1)};
     for (int axis = 0, known = 1; axis < 3; ++axis, known *= 2) {
-        const glm::dvec4 edge = clip_from_stage_ * glm::dvec4(placed.world[axis] * sides[axis], 0);
+        const glm::dvec4 edge = clip_from_stage_ * glm::dvec4(to_world[axis] * sides[axis], 0);
         for (int corner = 0; corner < known; ++corner) corners[known + corner] = corners[corner] + edge;
     }
 
@@ -138,7 +144,6 @@ Region Shot::footprint(const Placed& placed) const {
         low = glm::min(low, pixel);
         high = glm::max(high, pixel);
     }
-    const double margin = placed.part->margin();
     const glm::uvec2 first = glm::clamp(low - margin, glm::dvec2(0), pixels - 1.0);
     const glm::uvec2 last = glm::clamp(high + margin, glm::dvec2(first), pixels - 1.0);
     return {first.x, first.y, last.x - first.x + 1, last.y - first.y + 1};
@@ -182,7 +187,7 @@ ViewBlock Shot::view_block() const {
             .model_units = float(model_units),
             .near = float(origin_depth / model_units),
             .far = float(far_depth / model_units),
-            .light_count = int32_t(posture.lights.size())};
+            .light_count = int32_t(lights.size())};
 }
 
 ObjectBlock Shot::object_block(const Placed& placed) const {
@@ -211,7 +216,7 @@ ObjectBlock Shot::object_block(const Placed& placed) const {
 }
 
 LightBlock Shot::light_block(const PlacedLight& placed) const {
-    const Light& light = *placed.light;
+    const Light& light = placed.light;
     LightBlock block{.position = to_stage(placed.position),
                      .inverse_range_squared = -1,
                      .direction = placed.direction,
@@ -229,6 +234,27 @@ LightBlock Shot::light_block(const PlacedLight& placed) const {
         block.cone_offset = float(-outer * block.cone_scale);
     }
     return block;
+}
+
+ShadowMapBlock Shot::shadow_map_block(const ShadowMap& map) const {
+    const Shot& from = map.shot;
+    const double scale = model_units / from.model_units;
+    const glm::dvec3 origin =
+        from.to_stage(view.camera.eye()) + view.camera.forward() * (origin_depth / from.model_units);
+    const glm::dvec2 half = glm::dvec2(map.place.width, map.place.height) / 2.0;
+    const glm::dmat4 texel_from_clip = Transform{.translation = {half, 0}, .scale = {half.x, -half.y, 1}}.matrix();
+
+    const double near = from.origin_depth / from.model_units, far = from.far_depth / from.model_units;
+    const bool is_parallel = from.window.orthographic;
+    const double texel = from.pixel_side() / (is_parallel ? from.model_units : 1);
+    const double depth_in_a_unit = is_parallel         ? 1 / (far - near)
+                                   : from.writes_depth ? near
+                                                       : near * far / (far - near);
+    return {.map_from_stage = texel_from_clip * from.projection() *
+                              Transform{.translation = origin, .scale = glm::dvec3(scale)}.matrix(),
+            .place = map.place,
+            .texel = float(texel / scale),
+            .depth_step = float(texel * depth_in_a_unit)};
 }
 
 } // namespace verso::scene

@@ -19,6 +19,23 @@ using Sightings = std::vector<const Sighting*>;
 /// The pixels within `area` that the parts may cover, from an even corner.
 std::optional<Region> footprint_of(const Sightings& parts, Region area);
 
+struct ShadowMap;
+
+/// What Shadows has planned for a shot.
+struct ShotShadows {
+    struct Range {
+        uint32_t first, count;
+    };
+
+    /// Those to draw: its lights', and then the two of its floor, unless an earlier shot draws those.
+    std::vector<ShadowMap*> maps;
+    uint32_t light_map_count = 0;
+    std::vector<Range> of_lights;     ///< For each light, unless none casts shadows.
+    const ShadowMap* floor = nullptr; ///< The map from above, if it has a contact shadow.
+    std::optional<Region> floor_footprint;
+    uint32_t page = 0; ///< Only shots of one page can share a sheet.
+};
+
 class Shot {
 public:
     Shot(const SceneState& scene, const Posture& posture, const View& view);
@@ -27,21 +44,27 @@ public:
     const Posture& posture;
     const View& view;
     Window window;
-    double model_units = 1;         ///< In one unit of stage space.
-    double origin_depth = 0.5;      ///< From the eye to the stage's origin, in model units.
-    double far_depth = 1;           ///< Of the far plane, likewise. The near one passes through the origin.
-    bool writes_depth = false;      ///< Fragments work out their own, since the device's would be too coarse.
-    std::vector<Sighting> in_sight; ///< In the model's order.
+    double model_units = 1;          ///< In one unit of stage space.
+    double origin_depth = 0.5;       ///< From the eye to the stage's origin, in model units.
+    double far_depth = 1;            ///< Of the far plane, likewise. The near one passes through the origin.
+    bool writes_depth = false;       ///< Fragments work out their own, since the device's would be too coarse.
+    std::vector<Sighting> in_sight;  ///< In the model's order.
+    std::vector<PlacedLight> lights; ///< The models' and then the view's.
+    ShotShadows shadows;
 
     /// Where ShotTables has put it. The objects are in the order of `in_sight`.
     struct Entries {
-        uint32_t view, first_light, first_object, first_texel;
+        uint32_t view, first_light, first_object, first_texel, first_shadow_map;
     } entries{};
 
     /// The pixels within `area` that may show more than a plain background, from an even corner.
     std::optional<Region> lit_part_of(Region area) const;
     /// The pixels that may show a point within `distance` of it, which is in its own units.
     Region footprint_around(const Placed& placed, double distance) const;
+    /// Those that may show a box, and so many more all around.
+    Region footprint(const Bounds& box, const glm::dmat4x3& to_world, double margin) const;
+    /// In model units, at a distance of 1 unless the camera is orthographic.
+    double pixel_side() const { return (window.high.y - window.low.y) / view.size.height; }
     /// The least and the greatest distance of its box along the camera's axis.
     glm::dvec2 depths_of(const Placed& placed) const { return extent(placed.bounds, view.camera.forward()); }
     /// The parts' places in the list, by their centers. Parts at one distance keep the model's order.
@@ -52,6 +75,7 @@ public:
     ViewBlock view_block() const;
     ObjectBlock object_block(const Placed& placed) const;
     LightBlock light_block(const PlacedLight& placed) const;
+    ShadowMapBlock shadow_map_block(const ShadowMap& map) const;
 
 private:
     /// The least and the greatest that a point of the box gives, dotted with `direction` from the eye.
@@ -60,7 +84,6 @@ private:
     void fit_clipping_planes(glm::dvec2 depths);
     glm::dmat4 projection() const;
     glm::dvec3 to_stage(const glm::dvec3& point) const;
-    Region footprint(const Placed& placed) const;
 
     glm::dmat4 clip_from_stage_;
 };

@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "base/ranges.h"
+#include "scene/render/shadow_map.h"
 
 #include <algorithm>
 
@@ -40,58 +41,86 @@ Binding PageBuffers::binding(uint32_t slot, uint32_t page) const {
             .size = page_bytes};
 }
 
+void ShotTables::add(Shot& shot, const Shot* before) {
+    const Posture& posture = shot.posture;
+    const bool shares_pose = before != nullptr && &before->posture == &posture;
+    const ShotShadows& shadows = shot.shadows;
+    lights_.keep_together(shot.lights.size());
+    shadow_maps_.keep_together(shadows.light_map_count);
+    shot.entries = {.view = views_.size(),
+                    .first_light = lights_.size(),
+                    .first_object = objects_.size(),
+                    .first_texel = shares_pose ? before->entries.first_texel : uint32_t(poses_.size()),
+                    .first_shadow_map = shadow_maps_.size()};
+    views_.push_back(shot.view_block());
+    for (size_t index = 0; index < shot.lights.size(); ++index) {
+        LightBlock block = shot.light_block(shot.lights[index]);
+        if (!shadows.of_lights.empty()) {
+            block.first_map =
+                shot.entries.first_shadow_map % decltype(shadow_maps_)::per_page + shadows.of_lights[index].first;
+            block.map_count = shadows.of_lights[index].count;
+        }
+        lights_.push_back(block);
+    }
+    for (const ShadowMap* map : std::span(shadows.maps).first(shadows.light_map_count))
+        shadow_maps_.push_back(shot.shadow_map_block(*map));
+    for (const Sighting& seen : shot.in_sight) objects_.push_back(shot.object_block(*seen.placed));
+    if (!shares_pose) poses_.insert(poses_.end(), posture.texels.begin(), posture.texels.end());
+}
+
 Result<void> ShotTables::fill(std::span<Shot> shots) {
     views_.clear();
     lights_.clear();
     objects_.clear();
+    shadow_maps_.clear();
     poses_.clear();
     const Shot* before = nullptr;
     for (Shot& shot : shots) {
-        const Posture& posture = shot.posture;
-        const bool shares_pose = before != nullptr && &before->posture == &posture;
-        lights_.keep_together(posture.lights.size());
-        shot.entries = {.view = views_.size(),
-                        .first_light = lights_.size(),
-                        .first_object = objects_.size(),
-                        .first_texel = shares_pose ? before->entries.first_texel : uint32_t(poses_.size())};
-        views_.push_back(shot.view_block());
-        for (const PlacedLight& light : posture.lights) lights_.push_back(shot.light_block(light));
-        for (const Sighting& seen : shot.in_sight) objects_.push_back(shot.object_block(*seen.placed));
-        if (!shares_pose) poses_.insert(poses_.end(), posture.texels.begin(), posture.texels.end());
+        add(shot, before);
+        for (ShadowMap* map : shot.shadows.maps) add(map->shot, &shot);
         before = &shot;
     }
 
     for (Result<bool> is_new : {views_.upload(device_), lights_.upload(device_), objects_.upload(device_),
+                                shadow_maps_.size() != 0 ? shadow_maps_.upload(device_) : false,
                                 write_table(device_, pose_table_, poses_, "poses")}) {
-        if (is_new.value_or(true)) forget_groups();
+        if (is_new.value_or(true)) groups_.clear();
         VERSO_TRY(std::move(is_new));
     }
     return {};
 }
 
-Result<GroupHandle> ShotTables::bind(const Shot& shot, const Sighting& seen, const Environment& environment,
+Result<GroupHandle> ShotTables::bind(const Shot& shot, const Sighting& seen, const LightTextures& textures,
                                      DrawBlock& draw) {
     const auto locate = []<class Array>(const Array&, uint32_t entry, uint32_t& index) {
         index = entry % Array::per_page;
         return entry / Array::per_page;
     };
     const uint32_t object = shot.entries.first_object + uint32_t(&seen - shot.in_sight.data());
+    const auto& [environment, shadow_page, nearest] = textures;
+    // A shot with no lights may lie past the last page of those.
     const std::array pages{locate(views_, shot.entries.view, draw.view),
-                           locate(lights_, shot.entries.first_light, draw.first_light),
-                           locate(objects_, object, draw.object)};
-    Group& group = groups_[pages];
-    if (!group) {
-        VERSO_TRY_ASSIGN(
-            group, device_.create_group(
-                       {.bindings = {views_.binding(0, pages[0]),
-                                     lights_.binding(1, pages[1]),
-                                     {.slot = 2, .texture = environment.radiance, .sampler = environment.sampler},
-                                     {.slot = 3, .texture = environment.irradiance, .sampler = environment.sampler},
-                                     objects_.binding(4, pages[2]),
-                                     {.slot = 5, .texture = pose_table_}},
-                        .label = "shots"}));
+                           locate(lights_, shot.lights.empty() ? 0 : shot.entries.first_light, draw.first_light),
+                           locate(objects_, object, draw.object),
+                           shadow_page ? shot.entries.first_shadow_map / decltype(shadow_maps_)::per_page + 1 : 0};
+    Bound& bound = groups_[pages];
+    if (bound.group && bound.radiance == environment.radiance.id && bound.shadow_page == shadow_page.id)
+        return bound.group.handle();
+
+    GroupDesc desc{.bindings = {views_.binding(0, pages[0]),
+                                lights_.binding(1, pages[1]),
+                                {.slot = 2, .texture = environment.radiance, .sampler = environment.sampler},
+                                {.slot = 3, .texture = environment.irradiance, .sampler = environment.sampler},
+                                objects_.binding(4, pages[2]),
+                                {.slot = 5, .texture = pose_table_}},
+                   .label = "shots"};
+    if (shadow_page) {
+        desc.bindings.push_back(shadow_maps_.binding(6, pages[3] - 1));
+        desc.bindings.push_back({.slot = 7, .texture = shadow_page, .sampler = nearest});
     }
-    return group.handle();
+    VERSO_TRY_ASSIGN(Group group, device_.create_group(desc));
+    bound = {std::move(group), environment.radiance.id, shadow_page.id};
+    return bound.group.handle();
 }
 
 } // namespace verso::scene

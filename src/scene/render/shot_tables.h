@@ -58,6 +58,13 @@ private:
     uint32_t size_ = 0;
 };
 
+/// What lights a draw.
+struct LightTextures {
+    const Environment& environment;
+    TextureHandle shadow_page{}; ///< Empty unless the draw reads it.
+    SamplerHandle nearest{};
+};
+
 class ShotTables {
 public:
     explicit ShotTables(Device& device) : device_(device) {}
@@ -65,18 +72,24 @@ public:
     /// Uploads the shots, and tells each where its entries are.
     Result<void> fill(std::span<Shot> shots);
     /// The group with the pages of one part of a shot. Their indices in those pages go into `draw`.
-    Result<GroupHandle> bind(const Shot& shot, const Sighting& seen, const Environment& environment, DrawBlock& draw);
-    /// For when the environment changes.
-    void forget_groups() { groups_.clear(); }
+    Result<GroupHandle> bind(const Shot& shot, const Sighting& seen, const LightTextures& textures, DrawBlock& draw);
 
 private:
+    struct Bound {
+        Group group;
+        ResourceId radiance, shadow_page;
+    };
+
+    void add(Shot& shot, const Shot* before);
+
     Device& device_;
     PagedArray<ViewBlock> views_{"views"};
     PagedArray<LightBlock> lights_{"lights"};
     PagedArray<ObjectBlock> objects_{"objects"};
+    PagedArray<ShadowMapBlock> shadow_maps_{"shadow maps"};
     Texels poses_;
     Texture pose_table_;
-    std::map<std::array<uint32_t, 3>, Group> groups_; ///< By their pages.
+    std::map<std::array<uint32_t, 4>, Bound> groups_; ///< By their pages. That of shadow maps counts from 1.
 };
 
 } // namespace verso::scene

@@ -120,7 +120,7 @@ Result<void> Translucency::draw_solids(const GroupHandle& backdrop) {
                                            {.groups = {marks}, .constants = bytes_of(constants)}));
         const Sightings solids = canvas.select([](const Part& part) { return part.has_solids; });
         VERSO_TRY(painter_.draw(pass, canvas, solids, {Role::solid, backdrop}));
-        VERSO_TRY(painter_.draw_sky(pass, canvas));
+        VERSO_TRY(painter_.draw_background(pass, canvas));
     }
     return painter_.device.submit(std::move(pass));
 }

@@ -1,7 +1,7 @@
 // The host's side of the blocks that the shaders declare, in std140 layout.
 #pragma once
 
-#include <verso/scene/model.h>
+#include "scene/map_slots.h"
 
 namespace verso::scene {
 
@@ -24,6 +24,15 @@ struct LightBlock {
     float cone_scale;
     glm::vec3 intensity;
     float cone_offset;
+    uint32_t first_map = 0, map_count = 0;
+    std::array<uint32_t, 2> padding{};
+};
+
+struct ShadowMapBlock {
+    glm::mat4 map_from_stage;
+    Region place;
+    float texel, depth_step;
+    std::array<float, 2> padding{};
 };
 
 struct ObjectBlock {
@@ -47,6 +56,8 @@ struct DrawBlock {
     uint32_t part_tally = 0, canvas_tally = 0;
     glm::vec2 point_radius{0};
     uint32_t instance_id = 0, object_id = 0;
+    glm::vec2 environment_turn{1, 0};
+    float environment_intensity = 1;
 };
 
 struct UvBlock {
@@ -69,8 +80,8 @@ struct MaterialBlock {
     float clearcoat, clearcoat_roughness, clearcoat_normal_scale, transmission;
     float ior;
     std::array<float, 3> padding{};
-    std::array<UvBlock, map_count + 1> uv; ///< The last serves every map, where they all agree.
-    std::array<glm::vec4, map_count> map_size;
+    std::array<UvBlock, map_slot_count + 1> uv; ///< The last serves every map, where they all agree.
+    std::array<glm::vec4, map_slot_count> map_size;
 };
 
 struct PatchBlock {
@@ -83,6 +94,19 @@ struct BlurBlock {
     glm::vec2 pixel;
     Size source_size;
     uint32_t source_top, top;
+};
+
+struct FloorBlock {
+    Region place;
+    glm::uvec2 below_corner;
+    glm::vec2 top_height, bottom_height;
+    float reach;
+};
+
+struct ContactBlock {
+    std::array<glm::vec4, 3> floor_from_pixel;
+    Region place;
+    float top, gamma;
 };
 
 struct TonemapBlock {

@@ -2,6 +2,9 @@
 
 #include "base/fail.h"
 #include "depth_writing_shaders.h"
+#include "extended_depth_writing_shaders.h"
+#include "extended_shaders.h"
+#include "floor_shaders.h"
 #include "numbering_shaders.h"
 #include "scene_shaders.h"
 #include "tallying_shaders.h"
@@ -40,6 +43,8 @@ Topology topology_of(Shape shape) {
 /// As in order.glsl.
 enum class Limit : uint8_t { unlimited, behind_layer, up_to_layer, behind_layer_if_any, from_layer_if_any };
 constexpr uint32_t share_constant = 40, limit_constant = 41, before_solids_constant = 42, first_label_constant = 44;
+/// Plus the number of a layer map.
+constexpr uint32_t slot_constants = 50;
 
 struct RoleRules {
     std::string_view shader;
@@ -60,6 +65,7 @@ RoleRules rules_of(Role role) {
     case Role::up_to_layer: return {"shade.frag", nearer, false, Limit::up_to_layer};
     case Role::solid_depth_past_glass: return {"peel.frag", nearer, true, Limit::from_layer_if_any};
     case Role::solid_depth:
+    case Role::caster:
     case Role::nearest_layer: return {"peel.frag", nearer, true};
     case Role::first_layer: return {"peel.frag", nearer, true, Limit::unlimited, true};
     case Role::first_inner_layer: return {"peel.frag", nearer, true, Limit::behind_layer_if_any, true};
@@ -84,7 +90,14 @@ ShortList<ColorTarget, max_color_targets> targets_of(const Variant& variant) {
 }
 
 const ShaderBundle& fragment_shaders_of(const Variant& variant) {
+    if (variant.traits.has(Trait::shadows))
+        return variant.writes_depth ? extended_depth_writing_shaders() : extended_shaders();
     return variant.tallies ? tallying_shaders() : variant.writes_depth ? depth_writing_shaders() : scene_shaders();
+}
+
+/// A bundle is read when it is first used.
+const ShaderBundle& screen_shaders_of(const ScreenVariant& variant) {
+    return variant.format == floor_format || variant.background_samples != 0 ? floor_shaders() : scene_shaders();
 }
 
 } // namespace
@@ -107,9 +120,9 @@ bool is_limited(Role role) { return rules_of(role).limit != Limit::unlimited; }
 
 Material without_idle_maps(Material material) {
     if (material.unlit) material.emissive = glm::vec3(0);
+    const std::array slots = slots_of(material);
     for (size_t map = 0; map < map_count; ++map)
-        if (!material.shows(Map(map))) material.maps[map].reset();
-    if (material.map(Map::thickness)) material.map(Map::sheen_roughness).reset(); // See finish.glsl.
+        if (!slots[map]) material.maps[map].reset();
     return material;
 }
 
@@ -126,12 +139,16 @@ std::optional<UvMapping> shared_mapping(const Material& material) {
 Traits traits_of(const Material& material, const Vertices& vertices, Shape shape) {
     // glTF shows points and lines that have no normals as the sum of their base and emissive colors.
     const bool lit = !material.unlit && (shape == Shape::triangles || !vertices.normals.empty());
+    const std::array slots = slots_of(material);
     Traits traits;
     for (size_t index = 0; index < map_count; ++index) {
         const std::optional<TextureMap>& map = material.maps[index];
         const bool shown = lit || Map(index) == Map::base_color || Map(index) == Map::emissive;
-        if (!map || vertices.uvs[map->uv.set].empty() || !shown) continue;
-        traits.set(Map(index) == Map::occlusion && packs_occlusion(material) ? Trait::packed_occlusion : Trait(index));
+        if (!slots[index] || vertices.uvs[map->uv.set].empty() || !shown) continue;
+        if (Map(index) == Map::occlusion && packs_occlusion(material))
+            traits.set(Trait::packed_occlusion);
+        else
+            traits.add(Map(index), *slots[index]);
         traits.set(Trait::uvs);
     }
     const bool bumpy = traits.has(Map::normal) || traits.has(Map::clearcoat_normal);
@@ -175,9 +192,14 @@ Result<PipelineHandle> Pipelines::mesh(const Variant& variant) {
     if (rules.compare) desc.depth = {depth_format, *rules.compare, rules.writes_depth};
     VERSO_TRY_ASSIGN(desc.vertex,
                      (variant.traits.has(Trait::numbered) ? numbering_shaders() : scene_shaders()).shader("mesh.vert"));
-    VERSO_TRY_ASSIGN(desc.fragment, fragment_shaders_of(variant).shader(rules.shader));
+    if (variant.role != Role::caster || variant.share != Share::any_alpha || variant.writes_depth) {
+        VERSO_TRY_ASSIGN(desc.fragment, fragment_shaders_of(variant).shader(rules.shader));
+    }
     for (uint32_t id = 0; id < uint32_t(Trait::numbered); ++id)
-        if (variant.traits.has(id)) desc.specialization.emplace_back(id, true);
+        if (variant.traits.has(Trait(id))) desc.specialization.emplace_back(id, true);
+    for (uint32_t map = core_map_count; map < map_count; ++map)
+        if (const uint32_t slot = variant.traits.slot_of(Map(map)))
+            desc.specialization.emplace_back(slot_constants + map, int32_t(slot));
     if (variant.share != Share::any_alpha) desc.specialization.emplace_back(share_constant, int32_t(variant.share));
     if (rules.limit != Limit::unlimited) desc.specialization.emplace_back(limit_constant, int32_t(rules.limit));
     if (rules.before_solids) desc.specialization.emplace_back(before_solids_constant, true);
@@ -194,8 +216,13 @@ Result<PipelineHandle> Pipelines::screen(const ScreenVariant& variant) {
     if (!pipeline) {
         PipelineDesc desc{.color = {{variant.format}}, .label = variant.shader};
         if (variant.writes_depth) desc.depth = {depth_format, Compare::always};
+        if (variant.background_samples != 0) {
+            desc.color[0].blend = blend_over;
+            desc.depth = {depth_format, Compare::greater_equal, false};
+            desc.samples = variant.background_samples;
+        }
         VERSO_TRY_ASSIGN(desc.vertex, scene_shaders().shader("screen.vert"));
-        VERSO_TRY_ASSIGN(desc.fragment, scene_shaders().shader(variant.shader));
+        VERSO_TRY_ASSIGN(desc.fragment, screen_shaders_of(variant).shader(variant.shader));
         if (variant.mode) desc.specialization.emplace_back(0, *variant.mode);
         VERSO_TRY_ASSIGN(pipeline, device_.create_pipeline(desc));
     }

@@ -4,13 +4,15 @@
 
 #include <verso/scene/renderer.h>
 
+#include "scene/map_slots.h"
+
 #include <map>
 
 namespace verso::scene {
 
-/// The value is the shaders' `constant_id`. Those below `map_count` say that the Map of that number is sampled.
+/// The value is the shaders' `constant_id`. Those below `map_slot_count` say that the slot of that number is sampled.
 enum class Trait : uint8_t {
-    normals = map_count,
+    normals = 14,
     tangents,
     colors,
     uvs,
@@ -32,26 +34,35 @@ enum class Trait : uint8_t {
     skinned,
     squares, ///< Points of more than a pixel, each drawn as two triangles.
     writes_albedo,
-    numbered, ///< Each corner is a vertex of its own, with its shape's id.
+    shadows,
+    adjusts_environment, ///< Turns or dims it.
+    numbered,            ///< Each corner is a vertex of its own, with its shape's id.
 };
 
 class Traits {
 public:
-    template <class Bit>
-    bool has(Bit bit) const {
-        return (bits_ >> unsigned(bit) & 1) != 0;
+    bool has(Trait trait) const { return (bits_ >> unsigned(trait) & 1) != 0; }
+    void set(Trait trait, bool present = true) {
+        bits_ = (bits_ & ~(uint64_t(1) << unsigned(trait))) | uint64_t(present) << unsigned(trait);
     }
-    template <class Bit>
-    void set(Bit bit, bool present = true) {
-        bits_ = (bits_ & ~(uint64_t(1) << unsigned(bit))) | uint64_t(present) << unsigned(bit);
+
+    bool has(Map map) const { return size_t(map) < core_map_count ? has(Trait(map)) : slot_of(map) != 0; }
+    /// Of a layer map, or 0 if it is not sampled.
+    uint32_t slot_of(Map map) const { return layer_slots_ >> shift_of(map) & 15; }
+    void add(Map map, uint8_t slot) {
+        set(Trait(slot));
+        if (size_t(map) >= core_map_count) layer_slots_ |= uint64_t(slot) << shift_of(map);
     }
+
     auto operator<=>(const Traits&) const = default;
 
 private:
-    uint64_t bits_ = 0;
+    static size_t shift_of(Map map) { return 4 * (size_t(map) - core_map_count); }
+
+    uint64_t bits_ = 0, layer_slots_ = 0;
 };
 
-/// The material without the maps of layers that it lacks.
+/// The material without the maps of layers that it lacks, or that have no slot.
 Material without_idle_maps(Material material);
 /// The mapping that all of a material's maps have, if they have just one.
 std::optional<UvMapping> shared_mapping(const Material& material);
@@ -72,6 +83,7 @@ using Labels = std::array<Output, max_color_targets>;
 /// Floats travel as their bits, since integer targets need no feature and are never blended.
 Format target_format_of(Output label);
 constexpr Format mark_format = Format::r8;
+constexpr Format floor_format = Format::r16f;
 
 /// What a draw is for. layers.h explains layers.
 enum class Role : uint8_t {
@@ -86,6 +98,7 @@ enum class Role : uint8_t {
     solid_depth,
     solid_depth_past_glass,
     nearest_layer,
+    caster,            ///< From both sides, where alpha is a half or more.
     first_layer,       ///< Before the solids.
     first_inner_layer, ///< Likewise, and behind the glass whose depth is bound.
     next_layer,        ///< Likewise, and behind the layer that is bound.
@@ -95,7 +108,7 @@ enum class Role : uint8_t {
 };
 
 /// Which of a part's fragments a draw takes, by their alpha. None takes those with alpha 0.
-enum class Share : uint8_t { any_alpha, whole, partial };
+enum class Share : uint8_t { any_alpha, whole, partial, half_or_more };
 
 struct Variant {
     Role role = Role::solid;
@@ -123,6 +136,8 @@ struct ScreenVariant {
     Format format = light_format;
     std::optional<int32_t> mode{}; ///< Its first specialization constant, if it has one.
     bool writes_depth = false;
+    /// Above 0, it is blended into a pass of light that has so many, wherever no solid is.
+    uint8_t background_samples = 0;
     auto operator<=>(const ScreenVariant&) const = default;
 };
 

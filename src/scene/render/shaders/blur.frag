@@ -13,7 +13,7 @@ layout(location = 0) out vec4 color;
 
 vec4 tap(float x, float y) {
     vec2 center = gl_FragCoord.xy - vec2(0, blur.top);
-    return bilinear(source, 0, blur.source_top, blur.source_size, (center + vec2(x, y)) * blur.pixel);
+    return bilinear(source, 0, ivec2(0, blur.source_top), blur.source_size, (center + vec2(x, y)) * blur.pixel);
 }
 
 void main() { color = 0.25 * (tap(-0.375, -0.375) + tap(0.375, -0.375) + tap(-0.375, 0.375) + tap(0.375, 0.375)); }

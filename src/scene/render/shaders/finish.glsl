@@ -5,32 +5,58 @@ layout(constant_id = 1) const bool has_metallic_roughness_map = false;
 layout(constant_id = 2) const bool has_normal_map = false;
 layout(constant_id = 3) const bool has_occlusion_map = false;
 layout(constant_id = 4) const bool has_emissive_map = false;
-layout(constant_id = 5) const bool has_clearcoat_map = false;
-layout(constant_id = 6) const bool has_clearcoat_roughness_map = false;
-layout(constant_id = 7) const bool has_clearcoat_normal_map = false;
-layout(constant_id = 8) const bool has_sheen_color_map = false;
-layout(constant_id = 9) const bool has_sheen_roughness_map = false;
-layout(constant_id = 10) const bool has_specular_map = false;
-layout(constant_id = 11) const bool has_specular_color_map = false;
-layout(constant_id = 12) const bool has_transmission_map = false;
-layout(constant_id = 13) const bool has_thickness_map = false;
+layout(constant_id = 5) const bool uses_slot_5 = false;
+layout(constant_id = 6) const bool uses_slot_6 = false;
+layout(constant_id = 7) const bool uses_slot_7 = false;
+layout(constant_id = 8) const bool uses_slot_8 = false;
+layout(constant_id = 9) const bool uses_slot_9 = false;
+layout(constant_id = 10) const bool uses_slot_10 = false;
+layout(constant_id = 11) const bool uses_slot_11 = false;
 layout(constant_id = 15) const bool has_tangents = false;
 layout(constant_id = 19) const bool packed_occlusion = false;
+
+// The slot of each layer map, or 0 if there is no such map: see map_slots.h.
+layout(constant_id = 55) const int clearcoat_slot = 0;
+layout(constant_id = 56) const int clearcoat_roughness_slot = 0;
+layout(constant_id = 57) const int clearcoat_normal_slot = 0;
+layout(constant_id = 58) const int sheen_color_slot = 0;
+layout(constant_id = 59) const int sheen_roughness_slot = 0;
+layout(constant_id = 60) const int specular_slot = 0;
+layout(constant_id = 61) const int specular_color_slot = 0;
+layout(constant_id = 62) const int transmission_slot = 0;
+layout(constant_id = 63) const int thickness_slot = 0;
 
 layout(set = 0, binding = 1) uniform sampler2D metallic_roughness_map;
 layout(set = 0, binding = 2) uniform sampler2D normal_map;
 layout(set = 0, binding = 3) uniform sampler2D occlusion_map;
 layout(set = 0, binding = 4) uniform sampler2D emissive_map;
-layout(set = 0, binding = 5) uniform sampler2D clearcoat_map;
-layout(set = 0, binding = 6) uniform sampler2D clearcoat_roughness_map;
-layout(set = 0, binding = 7) uniform sampler2D clearcoat_normal_map;
-layout(set = 0, binding = 8) uniform sampler2D sheen_color_map;
-layout(set = 0, binding = 10) uniform sampler2D specular_map;
-layout(set = 0, binding = 11) uniform sampler2D specular_color_map;
-layout(set = 0, binding = 12) uniform sampler2D transmission_map;
-layout(set = 0, binding = 13) uniform sampler2D thickness_map;
-// WebGL2 has 16 textures, so the two maps that are least likely to meet take turns at one.
-#define sheen_roughness_map thickness_map
+layout(set = 0, binding = 5) uniform sampler2D slot_5;
+layout(set = 0, binding = 6) uniform sampler2D slot_6;
+layout(set = 0, binding = 7) uniform sampler2D slot_7;
+layout(set = 0, binding = 8) uniform sampler2D slot_8;
+layout(set = 0, binding = 9) uniform sampler2D slot_9;
+layout(set = 0, binding = 10) uniform sampler2D slot_10;
+layout(set = 0, binding = 11) uniform sampler2D slot_11;
+
+struct LayerTexels {
+    vec4 in_5, in_6, in_7, in_8, in_9, in_10, in_11;
+};
+
+LayerTexels layer_texels() {
+    return LayerTexels(uses_slot_5 ? texel(slot_5, 5) : vec4(1), uses_slot_6 ? texel(slot_6, 6) : vec4(1),
+                       uses_slot_7 ? texel(slot_7, 7) : vec4(1), uses_slot_8 ? texel(slot_8, 8) : vec4(1),
+                       uses_slot_9 ? texel(slot_9, 9) : vec4(1), uses_slot_10 ? texel(slot_10, 10) : vec4(1),
+                       uses_slot_11 ? texel(slot_11, 11) : vec4(1));
+}
+
+vec4 either(bool is_first, vec4 first, vec4 second) { return is_first ? first : second; }
+
+// All ones if there is no such map.
+vec4 layer(LayerTexels texels, int slot) {
+    vec4 low = either(slot < 6, either(slot == 0, vec4(1), texels.in_5), either(slot == 6, texels.in_6, texels.in_7));
+    vec4 high = either(slot < 10, either(slot == 8, texels.in_8, texels.in_9), either(slot == 10, texels.in_10, texels.in_11));
+    return either(slot < 8, low, high);
+}
 
 struct Finish {
     vec3 normal, emissive;
@@ -72,21 +98,23 @@ Finish finish_of(vec3 base) {
     vec3 bump = has_normal_map ? texel(normal_map, 2).rgb : vec3(0);
     float open = has_occlusion_map ? texel(occlusion_map, 3).r : packed_occlusion ? orm.r : 1.0;
     vec3 emissive = has_emissive_map ? texel(emissive_map, 4).rgb : vec3(1);
-    float coat = has_clearcoat_map ? texel(clearcoat_map, 5).r : 1.0;
-    float coat_roughness = has_clearcoat_roughness_map ? texel(clearcoat_roughness_map, 6).g : 1.0;
-    vec3 coat_bump = has_clearcoat_normal_map ? texel(clearcoat_normal_map, 7).rgb : vec3(0);
-    vec3 sheen = has_sheen_color_map ? texel(sheen_color_map, 8).rgb : vec3(1);
-    float sheen_roughness = has_sheen_roughness_map ? texel(sheen_roughness_map, 9).a : 1.0;
-    float specular = has_specular_map ? texel(specular_map, 10).a : 1.0;
-    vec3 specular_color = has_specular_color_map ? texel(specular_color_map, 11).rgb : vec3(1);
-    float transmission = has_transmission_map ? texel(transmission_map, 12).r : 1.0;
-    float thickness = has_thickness_map ? texel(thickness_map, 13).g : 1.0;
+    LayerTexels texels = layer_texels();
+    float coat = layer(texels, clearcoat_slot).r;
+    float coat_roughness = layer(texels, clearcoat_roughness_slot).g;
+    vec3 coat_bump = layer(texels, clearcoat_normal_slot).rgb;
+    vec3 sheen = layer(texels, sheen_color_slot).rgb;
+    float sheen_roughness = layer(texels, sheen_roughness_slot).a;
+    float specular = layer(texels, specular_slot).a;
+    vec3 specular_color = layer(texels, specular_color_slot).rgb;
+    float transmission = layer(texels, transmission_slot).r;
+    float thickness = layer(texels, thickness_slot).g;
 
     Finish finish;
     vec3 normal = front_normal();
     finish.normal = (has_normal_map ? bend(normal, bump, material.normal_scale, uv_of(2)) : normal) * seen_side();
     finish.coat_normal = seen_side() *
-        (has_clearcoat_normal_map ? bend(normal, coat_bump, material.clearcoat_normal_scale, uv_of(7)) : normal);
+        (clearcoat_normal_slot != 0
+             ? bend(normal, coat_bump, material.clearcoat_normal_scale, uv_of(clearcoat_normal_slot)) : normal);
 
     float metallic = material.metallic * orm.b;
     finish.specular = material.specular * specular;

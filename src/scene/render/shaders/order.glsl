@@ -1,6 +1,6 @@
 // Which of a part's fragments a draw takes. variant.h has the same enumerations, and layers.h the method.
 
-const int any_alpha = 0, whole = 1, partial = 2;
+const int any_alpha = 0, whole = 1, partial = 2, half_or_more = 3;
 layout(constant_id = 40) const int share = 0;
 
 const int unlimited = 0, behind_layer = 1, up_to_layer = 2, behind_layer_if_any = 3, from_layer_if_any = 4;
@@ -8,6 +8,7 @@ layout(constant_id = 41) const int limit = 0;
 
 bool is_drawn(float alpha) {
     if (!masked && !blended) return true;
+    if (share == half_or_more) return alpha >= 0.5;
     // Filters and interpolation may give a little less than 1.
     const float least_whole = 0.999;
     return share == whole ? alpha >= least_whole : alpha > 0.0 && (share == any_alpha || alpha < least_whole);

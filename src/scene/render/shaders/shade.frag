@@ -2,11 +2,14 @@
 #extension GL_GOOGLE_include_directive : require
 // The light that leaves a surface. Its layers, from the inside out: a diffuse or transmitting body, a specular
 // boundary, sheen, and a clear coat.
+//
+// It is baked a second time with EXTENDED, for what few draws use. The others then do not wait for that to compile.
 #include "bilinear.glsl"
 #include "brdf.glsl"
 #include "compression.glsl"
 #include "finish.glsl"
 #include "order.glsl"
+#include "shadows.glsl"
 
 layout(constant_id = 20) const bool unlit = false;
 layout(constant_id = 23) const bool has_coat = false;
@@ -15,6 +18,7 @@ layout(constant_id = 25) const bool transmits = false;
 layout(constant_id = 26) const bool has_lights = false;
 layout(constant_id = 29) const bool scatters = false;
 layout(constant_id = 31) const bool doubled = false;
+layout(constant_id = 37) const bool adjusts_environment = false;
 
 struct Light {
     vec3 position;
@@ -23,9 +27,10 @@ struct Light {
     float cone_scale;
     vec3 intensity;
     float cone_offset;
+    int first_map, map_count; // Its shadows.
 };
 
-layout(set = 1, binding = 1, std140) uniform Lights { Light lights[341]; };
+layout(set = 1, binding = 1, std140) uniform Lights { Light lights[256]; };
 layout(set = 1, binding = 2) uniform samplerCube radiance_map;
 layout(set = 1, binding = 3) uniform samplerCube irradiance_map;
 // For glass, a picture of what lies behind it: the backdrop if it scatters, and else this pass's own target as it was.
@@ -42,8 +47,15 @@ struct Response {
     vec3 passing; // The share of the light from behind that gets through.
 };
 
+vec3 environment(samplerCube map, vec3 direction, float level) {
+    vec2 turn = draw.environment_turn;
+    if (adjusts_environment) direction.xz = turn * direction.x + vec2(-turn.y, turn.x) * direction.z;
+    vec3 light = textureLod(map, direction, level).rgb;
+    return adjusts_environment ? light * draw.environment_intensity : light;
+}
+
 vec3 radiance(vec3 direction, float roughness) {
-    return textureLod(radiance_map, direction, draw.radiance_last_level * roughness * (1.7 - 0.7 * roughness)).rgb;
+    return environment(radiance_map, direction, draw.radiance_last_level * roughness * (1.7 - 0.7 * roughness));
 }
 
 // A rough lobe leans from the mirror direction toward the normal.
@@ -59,7 +71,7 @@ float as_transmitted(float roughness) { return roughness * saturate(material.ior
 
 vec4 backdrop_at(vec3 position, int level) {
     vec4 clip = view.clip_from_stage * vec4(position, 1);
-    return bilinear(behind_map, level, draw.backdrop_top >> level, max(draw.backdrop_size >> level, 1),
+    return bilinear(behind_map, level, ivec2(0, draw.backdrop_top >> level), max(draw.backdrop_size >> level, 1),
                     clip.xy / max(clip.w, 1e-20) * vec2(0.5, -0.5) + 0.5);
 }
 
@@ -87,7 +99,7 @@ Response environment_response(Finish finish, vec3 v, float n_v) {
                     (1.0 + finish.f0 * (1.0 / (albedo.x + albedo.y) - 1.0));
     float entering = 1.0 - (max3(finish.dielectric_f0) * albedo.x + finish.specular * albedo.y);
 
-    vec3 ambient = textureLod(irradiance_map, finish.normal, 0.0).rgb * finish.occlusion;
+    vec3 ambient = environment(irradiance_map, finish.normal, 0.0) * finish.occlusion;
     vec3 body = transmits ? ambient * (1.0 - finish.transmission) : ambient;
     vec3 mirrored = reflected(finish.normal, v, finish.roughness) * finish.occlusion;
 
@@ -102,7 +114,7 @@ Response environment_response(Finish finish, vec3 v, float n_v) {
     return response;
 }
 
-void add_light(Light light, Finish finish, vec3 v, float n_v, inout Response response) {
+void add_light(Light light, Finish finish, Receiver receiver, vec3 v, float n_v, inout Response response) {
     vec3 l = -light.direction, arriving = light.intensity;
     if (light.inverse_range_squared >= 0.0) {
         vec3 offset = light.position - v_position;
@@ -110,6 +122,10 @@ void add_light(Light light, Finish finish, vec3 v, float n_v, inout Response res
         l = offset * inversesqrt(distance_squared);
         float cone = saturate(dot(light.direction, -l) * light.cone_scale + light.cone_offset);
         arriving *= saturate(1.0 - reach * reach) * cone * cone / distance_squared;
+    }
+    if (has_shadows) {
+        bool faces_it = transmits || max(dot(finish.normal, l), dot(finish.coat_normal, l)) > 0.0;
+        arriving *= unshadowed(light.first_map, light.map_count, receiver, v, l, faces_it && max3(arriving) > 0.0);
     }
 
     vec3 n = finish.normal, h = unit(l + v);
@@ -136,12 +152,12 @@ void add_light(Light light, Finish finish, vec3 v, float n_v, inout Response res
 }
 
 // The surface's own light, and the share of the light from behind that it passes.
-vec3 lit(Finish finish, vec3 v, out vec3 passing) {
+vec3 lit(Finish finish, Receiver receiver, vec3 v, out vec3 passing) {
     float n_v = clamp(abs(dot(finish.normal, v)), 1e-3, 1.0);
     Response response = environment_response(finish, v, n_v);
     if (has_lights) {
         for (int index = 0; index < view.light_count; ++index)
-            add_light(lights[draw.first_light + index], finish, v, n_v, response);
+            add_light(lights[draw.first_light + index], finish, receiver, v, n_v, response);
     }
 
     vec3 light = response.base;
@@ -171,6 +187,7 @@ vec4 glass_over(vec4 behind, vec3 light, vec3 passing) {
 void main() {
     vec4 base = base_color(footprint_of(0));
     Finish finish = finish_of(base.rgb);
+    Receiver receiver = receiver_here();
     bool outside = limit != unlimited && !is_within_limit(texelFetch(behind_map, ivec2(gl_FragCoord.xy), 0).r);
     // Only now, so that every derivative is taken with its neighbors alive.
     if (limit != unlimited || masked || blended) {
@@ -178,7 +195,7 @@ void main() {
     }
 
     vec3 v = toward_eye(), passing = vec3(0);
-    vec3 light = unlit ? base.rgb + finish.emissive : lit(finish, v, passing);
+    vec3 light = unlit ? base.rgb + finish.emissive : lit(finish, receiver, v, passing);
     vec4 surface = vec4(clamp(light + object.glow, 0.0, 65000.0), 1);
     float alpha = share == whole || !(masked || blended) ? 1.0 : saturate(base.a);
     // Two copies of a line cover each of its samples.

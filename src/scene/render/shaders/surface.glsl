@@ -21,7 +21,7 @@ struct UvTransform {
     vec2 offset;
     float second_set;
 };
-const int shared_uv = 14;
+const int shared_uv = 12;
 
 // It comes before the other blocks, since lavapipe 22.3 corrupts its own memory for a branch on a fourth one.
 layout(set = 0, binding = 14, std140) uniform MaterialBlock {
@@ -37,8 +37,8 @@ layout(set = 0, binding = 14, std140) uniform MaterialBlock {
     float metallic, roughness, normal_scale, occlusion_strength;
     float clearcoat, clearcoat_roughness, clearcoat_normal_scale, transmission;
     float ior;
-    UvTransform uv[15];
-    vec4 map_size[14]; // In texels.
+    UvTransform uv[13];
+    vec4 map_size[12]; // In texels.
 } material;
 
 layout(set = 0, binding = 0) uniform sampler2D base_color_map;

@@ -46,6 +46,8 @@ layout(push_constant) uniform DrawBlock {
     uint part_tally, canvas_tally; // See tallies.h.
     vec2 point_radius;             // In the view's clip space.
     uint instance_id, object_id;
+    vec2 environment_turn; // A cosine and a sine.
+    float environment_intensity;
 } draw;
 
 #define view views[draw.view_index]
