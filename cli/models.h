@@ -35,6 +35,7 @@ inline void declare_loading(Arguments& arguments, scene::LoadOptions& options) {
                       {"-y", Axis::minus_y},
                       {"-z", Axis::minus_z}},
                      "The file's axis that points up, which is turned to +Y [y]");
+    arguments.text("--variant", "NAME|INDEX", options.variant, "One of a glTF file's sets of materials [its default]");
     arguments.option("--point-size", "PIXELS", "From 1 to 256 [3, or 1 in glTF]", [&](std::string_view text) {
         return parse_within(text, options.point_size, 1, scene::max_point_size);
     });

@@ -14,7 +14,7 @@ constexpr float endless = std::numeric_limits<float>::max();
 struct Factor {
     std::string_view name;
     std::variant<float Material::*, glm::vec3 Material::*> member;
-    float most = 1;
+    float most = 1, least = 0;
 };
 
 constexpr auto factors = std::to_array<Factor>({
@@ -35,13 +35,21 @@ constexpr auto factors = std::to_array<Factor>({
     {"thickness", &Material::thickness, endless},
     {"attenuation_color", &Material::attenuation_color},
     {"attenuation_distance", &Material::attenuation_distance, endless},
+    {"dispersion", &Material::dispersion, endless},
+    {"iridescence", &Material::iridescence},
+    {"iridescence_ior", &Material::iridescence_ior, endless},
+    {"iridescence_thickness_min", &Material::iridescence_thickness_min, endless},
+    {"iridescence_thickness_max", &Material::iridescence_thickness_max, endless},
+    {"anisotropy", &Material::anisotropy},
+    {"anisotropy_rotation", &Material::anisotropy_rotation, endless, -endless},
 });
 
 /// In the order of Map.
 constexpr std::array<std::string_view, scene::map_count> map_names{
-    "base_color", "metallic_roughness",  "normal",           "occlusion",   "emissive",
-    "clearcoat",  "clearcoat_roughness", "clearcoat_normal", "sheen_color", "sheen_roughness",
-    "specular",   "specular_color",      "transmission",     "thickness"};
+    "base_color",  "metallic_roughness",    "normal",           "occlusion",   "emissive",
+    "clearcoat",   "clearcoat_roughness",   "clearcoat_normal", "sheen_color", "sheen_roughness",
+    "specular",    "specular_color",        "transmission",     "thickness",   "glossiness",
+    "iridescence", "iridescence_thickness", "anisotropy"};
 
 std::span<float> numbers_of(const Factor& factor, Material& material) {
     if (const auto* number = std::get_if<0>(&factor.member)) return {&(material.**number), 1};
@@ -58,8 +66,9 @@ void take_factor(const std::string& name, const py::handle& given, Material& mat
     std::copy_n(array.data(), numbers.size(), numbers.begin());
     for (const float number : numbers) {
         if (factor->most == 1) expect_fraction(number, name.c_str());
-        if (factor->most > 1 && !(number >= 0 && number <= endless))
-            throw py::value_error(fmt::format("{} has the value {}; it must be finite, and 0 or more", name, number));
+        if (factor->most > 1 && !(number >= factor->least && number <= endless))
+            throw py::value_error(fmt::format("{} has the value {}; it must be finite{}", name, number,
+                                              factor->least == 0 ? ", and 0 or more" : ""));
     }
 }
 
@@ -80,6 +89,7 @@ void take_map(const std::string& name, py::array array, Mesh& mesh) {
         if (factor.name == name ||
             (which == Map::metallic_roughness && (factor.name == "metallic" || factor.name == "roughness")))
             std::ranges::fill(numbers_of(factor, mesh.material), 1.0f);
+    if (which == Map::glossiness) mesh.material.roughness = 0;
 }
 
 } // namespace
@@ -99,6 +109,11 @@ void take_material(const std::optional<py::array>& texture, const std::map<std::
             throw py::value_error(
                 fmt::format("the {} map would not show; {}", map_names[which],
                             mesh.material.unlit ? "leave out unlit" : "give its layer a factor above 0"));
+    const std::span layer_maps = std::span(mesh.material.maps).subspan(size_t(Map::emissive) + 1);
+    if (std::ranges::count_if(layer_maps, [](const auto& map) { return map.has_value(); }) >
+        ptrdiff_t(scene::max_layer_textures))
+        throw py::value_error(fmt::format("there are too many maps; give at most {} beyond glTF's five basic ones",
+                                          scene::max_layer_textures));
 }
 
 } // namespace verso::python

@@ -91,6 +91,12 @@ py::list animations_of(const scene::Model& model) {
     return all;
 }
 
+py::list variants(const Scene& self) {
+    py::list names;
+    for (const std::string& name : self.unposed().model().variants) names.append(text_from(name));
+    return names;
+}
+
 struct FoundVertices {
     uint32_t object, list;
     const std::vector<glm::vec3>& positions;
@@ -208,6 +214,7 @@ void bind_objects(py::module_& module, SceneType& scene) {
         .def_property_readonly(
             "animations", [](const Scene& self) { return animations_of(self.unposed().model()); },
             "The name and the seconds of each of the first object's.")
+        .def_property_readonly("variants", variants, "The first object's sets of materials, which `load` chooses from.")
         .def("animate", animate, "name_or_index"_a, "seconds"_a,
              "Poses the first object as an animation does at that time.")
         .def("place", place, "node"_a, "to_world"_a,

@@ -43,7 +43,7 @@ std::shared_ptr<Scene> make_scene(const std::shared_ptr<Studio>& studio, const M
 }
 
 scene::LoadOptions load_options(const std::shared_ptr<Studio>& studio, const py::object& root, std::string_view up,
-                                std::optional<float> point_size) {
+                                std::optional<float> point_size, const std::optional<NameOrIndex>& variant) {
     using scene::Axis;
     return {.asset_root = root.is_none() ? "" : path_from(root),
             .up = choose<Axis>(up, "up",
@@ -54,7 +54,8 @@ scene::LoadOptions load_options(const std::shared_ptr<Studio>& studio, const py:
                                 {"-y", Axis::minus_y},
                                 {"-z", Axis::minus_z}}),
             .point_size = point_size.value_or(0),
-            .threads = studio ? studio->threads : 0};
+            .threads = studio ? studio->threads : 0,
+            .variant = variant ? text_of(*variant) : ""};
 }
 
 std::shared_ptr<Scene> load(const std::shared_ptr<Studio>& studio, const py::object& file,
@@ -76,11 +77,12 @@ std::shared_ptr<Scene> parse(const std::shared_ptr<Studio>& studio, const py::ob
 template <auto Read, class Class>
 void bind_reader(Class& renderer, const char* name, const char* source, const char* help) {
     const auto call = [](const std::shared_ptr<Studio>& studio, const py::object& given, const py::object& root,
-                         std::string_view up, std::optional<float> point_size) {
-        return Read(studio, given, load_options(studio, root, up, point_size));
+                         std::string_view up, std::optional<float> point_size,
+                         const std::optional<NameOrIndex>& variant) {
+        return Read(studio, given, load_options(studio, root, up, point_size, variant));
     };
     renderer.def(name, call, py::arg(source), py::kw_only(), "asset_root"_a = py::none(), "up"_a = "y",
-                 "point_size"_a = py::none(), help);
+                 "point_size"_a = py::none(), "variant"_a = py::none(), help);
 }
 
 } // namespace
@@ -119,7 +121,8 @@ void bind_renderers(py::module_& module) {
     bind_reader<load>(
         type, "load", "path",
         "Reads a glTF, GLB, OBJ, PLY or STL file. It reaches only files in `asset_root`, or else in its folder.\n\n"
-        "`up` is the file's axis that points up, as in 'z' or '-y'. `point_size` is in pixels.");
+        "`up` is the file's axis that points up, as in 'z' or '-y'. `point_size` is in pixels. `variant` is\n"
+        "one of the scene's `variants`, or its index.");
     bind_reader<parse>(type, "from_bytes", "data",
                        "As `load`, from a file's bytes. Without `asset_root` it reaches no other file.");
 }

@@ -181,6 +181,13 @@ class Mesh:
         thickness: float = 0,
         attenuation_color: Sequence[float] = (1, 1, 1),
         attenuation_distance: float = 0,
+        dispersion: float = 0,
+        iridescence: float = 0,
+        iridescence_ior: float = 1.3,
+        iridescence_thickness_min: float = 100,
+        iridescence_thickness_max: float = 400,
+        anisotropy: float = 0,
+        anisotropy_rotation: float = 0,
         unlit: bool = False,
         name: str = "",
     ) -> None: ...
@@ -268,6 +275,8 @@ class Scene:
     def node_matrices(self) -> NDArray[np.float64]: ...
     @property
     def animations(self) -> list[tuple[str, float]]: ...
+    @property
+    def variants(self) -> list[str]: ...
     @property
     def bounds(self) -> NDArray[np.float64]: ...
     def camera(self, name_or_index: str | int) -> Camera: ...
@@ -357,6 +366,7 @@ class Renderer:
         asset_root: str | PathLike[str] | None = None,
         up: Literal["x", "y", "z", "-x", "-y", "-z"] = "y",
         point_size: float | None = None,
+        variant: str | int | None = None,
     ) -> Scene: ...
     def from_bytes(
         self,
@@ -365,6 +375,7 @@ class Renderer:
         asset_root: str | PathLike[str] | None = None,
         up: Literal["x", "y", "z", "-x", "-y", "-z"] = "y",
         point_size: float | None = None,
+        variant: str | int | None = None,
     ) -> Scene: ...
     def environment(self, source: str | PathLike[str] | NDArray[Any]) -> Environment: ...
     def scene(self) -> Scene: ...

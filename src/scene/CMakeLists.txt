@@ -8,13 +8,14 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
 
 verso_add_library(scene
     animation.cpp camera.cpp deform.cpp framing.cpp map_slots.cpp model.cpp names.cpp outline.cpp sample.cpp
-    shapes.cpp transforms_json.cpp validate.cpp
+    settings.cpp shapes.cpp transforms_json.cpp validate.cpp
     files/budget.cpp files/file_finder.cpp files/flaws.cpp files/formats.cpp files/load.cpp files/text.cpp
     formats/import.cpp formats/lines.cpp formats/mtl.cpp formats/obj.cpp formats/obj_text.cpp formats/ply.cpp
     formats/ply_body.cpp formats/ply_header.cpp formats/polygons.cpp formats/stl.cpp
     gltf/accessor.cpp gltf/animations.cpp gltf/assets.cpp gltf/container.cpp gltf/draco.cpp gltf/gltf.cpp
     gltf/hierarchy.cpp gltf/json.cpp gltf/json_repair.cpp gltf/materials.cpp gltf/meshes.cpp gltf/nodes.cpp
-    gltf/skins.cpp gltf/source.cpp gltf/textures.cpp gltf/vertices.cpp
+    gltf/pointers.cpp gltf/skins.cpp gltf/source.cpp gltf/textures.cpp gltf/vertices.cpp
+    render/animated_materials.cpp
     render/atlases.cpp render/backdrop.cpp render/contact_shadow.cpp render/convex.cpp render/deformation.cpp
     render/frame_pool.cpp render/frame_reader.cpp render/geometry.cpp render/layer_count.cpp render/layers.cpp
     render/materials.cpp render/painter.cpp render/passes.cpp render/posture.cpp render/renderer.cpp render/scene.cpp

@@ -4,6 +4,7 @@
 #include "base/exact_math.h"
 #include "base/fail.h"
 #include "scene/names.h"
+#include "scene/settings.h"
 
 #include <glm/geometric.hpp>
 
@@ -40,7 +41,7 @@ std::vector<double> value_at(const Channel& channel, double seconds) {
         const double eased = t * t * (3 - 2 * t);
         for (size_t i = 0; i < width; ++i)
             value[i] += (to[i] - value[i]) * eased + span * t * (1 - t) * ((1 - t) * leaving[i] - t * arriving[i]);
-    } else if (channel.property == Channel::Property::rotation) {
+    } else if (!channel.setting && channel.property == Channel::Property::rotation) {
         const glm::dvec4 turned = slerp({from[0], from[1], from[2], from[3]}, {to[0], to[1], to[2], to[3]}, t);
         value = {turned.x, turned.y, turned.z, turned.w};
     } else {
@@ -77,6 +78,10 @@ Pose pose_at(const Model& model, const Animation& animation, double seconds) {
     }
     for (const Channel& channel : animation.channels) {
         const std::vector<double> value = value_at(channel, seconds);
+        if (channel.setting) {
+            apply(*channel.setting, value, model, pose);
+            continue;
+        }
         Transform& transform = transforms[channel.node];
         switch (channel.property) {
         case Channel::Property::translation: transform.translation = {value[0], value[1], value[2]}; break;

@@ -96,7 +96,8 @@ Result<Camera> find_camera(const Model& model, const Pose& pose, std::string_vie
                         index);
     }
 
-    const ModelCamera& found = model.cameras[*model.nodes[*holder].camera];
+    const uint32_t held = *model.nodes[*holder].camera;
+    const ModelCamera& found = pose.cameras.contains(held) ? pose.cameras.at(held) : model.cameras[held];
     if (!found.flaw.empty()) return fail(ErrorCode::bad_file, "that camera could not be read: {}", found.flaw);
     const glm::dmat4& world = pose.world[*holder];
     return Camera{frame_at(world[3], world[2], world[1]),

@@ -4,7 +4,7 @@ namespace verso::scene {
 
 bool holds_color(Map which) {
     return which == Map::base_color || which == Map::emissive || which == Map::sheen_color ||
-           which == Map::specular_color;
+           which == Map::specular_color || which == Map::glossiness;
 }
 
 std::array<std::optional<uint8_t>, map_count> slots_of(const Material& material) {

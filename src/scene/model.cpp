@@ -28,6 +28,9 @@ bool Material::shows(Map which) const {
     case Map::sheen_roughness: return sheen_color != glm::vec3(0);
     case Map::transmission:
     case Map::thickness: return transmission > 0;
+    case Map::iridescence:
+    case Map::iridescence_thickness: return iridescence > 0;
+    case Map::anisotropy: return anisotropy > 0;
     default: return true;
     }
 }

@@ -30,4 +30,10 @@ Result<uint32_t> find_by_name(std::span<const std::string_view> names, std::stri
                 names.size() > most_listed ? " and more" : "");
 }
 
+std::optional<uint32_t> find_variant(const Model& model, std::string_view wanted) {
+    if (wanted.empty()) return std::nullopt;
+    const std::vector<std::string_view> names(model.variants.begin(), model.variants.end());
+    return find_by_name(names, wanted, "variant").value();
+}
+
 } // namespace verso::scene

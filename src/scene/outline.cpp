@@ -48,9 +48,12 @@ std::vector<glm::vec3> box_corners(const Bounds& box) {
 
 Outline::Outline(const Model& model) : model_(model), uses_boxes_(is_too_large_to_trace(model)) {}
 
-std::vector<glm::vec3> Outline::trace(const Primitive& primitive, std::span<const glm::vec3> positions) const {
+std::vector<glm::vec3> Outline::trace(const Primitive& primitive, std::span<const glm::vec3> positions,
+                                      const Pose& pose) const {
     const Material* material = primitive.material ? &model_.materials[*primitive.material] : nullptr;
-    const bool opaque = material == nullptr || material->alpha_mode == AlphaMode::opaque;
+    // One that is animated may fade in.
+    const bool opaque = material == nullptr || material->alpha_mode == AlphaMode::opaque ||
+                        pose.materials.contains(*primitive.material);
     const Vertices& vertices = model_.vertices[primitive.vertices];
     const auto colors = morphs_colors(vertices) ? std::span<const glm::vec4>() : vertices.colors;
 
@@ -91,11 +94,11 @@ void Outline::visit(const Pose& pose, const Pose* before, const Visitor& visitor
             if (is_deformed(node, vertices)) {
                 std::vector<glm::vec3>& positions = moved[primitive.vertices];
                 if (positions.empty()) positions = deformer.deform_positions(index, vertices);
-                deformed = trace(primitive, positions);
+                deformed = trace(primitive, positions, pose);
             } else {
                 if (before != nullptr && before->world[index] == pose.world[index]) continue;
                 const auto [entry, is_new] = rigid_.try_emplace(&primitive);
-                if (is_new) entry->second = trace(primitive, vertices.positions);
+                if (is_new) entry->second = trace(primitive, vertices.positions, pose);
                 points = &entry->second;
             }
 

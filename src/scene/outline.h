@@ -26,7 +26,8 @@ public:
     void visit(const Pose& pose, const Pose* before, const Visitor& visitor);
 
 private:
-    std::vector<glm::vec3> trace(const Primitive& primitive, std::span<const glm::vec3> positions) const;
+    std::vector<glm::vec3> trace(const Primitive& primitive, std::span<const glm::vec3> positions,
+                                 const Pose& pose) const;
     void place(Shape shape, std::span<const glm::vec3> points, const glm::dmat4& world, const Visitor& visitor);
 
     const Model& model_;

@@ -2,6 +2,7 @@
 #include <verso/scene/model.h>
 
 #include "base/fail.h"
+#include "scene/settings.h"
 
 #include <algorithm>
 #include <cmath>
@@ -97,22 +98,37 @@ Result<void> check_skin(const Model& model, size_t index) {
     return {};
 }
 
+Result<void> check_target(const Model& model, const Channel& channel, size_t index) {
+    if (!channel.setting) return check_index(channel.node, model.nodes, "animation", index, "node");
+    const Setting& setting = *channel.setting;
+    const SettingOwner owner = owner_of(setting);
+    if (owner == SettingOwner::material)
+        return check_index(setting.index, model.materials, "animation", index, "material");
+    if (owner == SettingOwner::camera) return check_index(setting.index, model.cameras, "animation", index, "camera");
+    VERSO_TRY(check_index(setting.index, model.nodes, "animation", index, "node"));
+    if (owner == SettingOwner::node || model.nodes[setting.index].light) return {};
+    return fail(invalid, "animation {} changes the light of node {}, which has none", index, setting.index);
+}
+
 Result<void> check_animation(const Model& model, size_t index) {
     uint64_t weights = 0;
     for (const Channel& channel : model.animations[index].channels) {
-        VERSO_TRY(check_index(channel.node, model.nodes, "animation", index, "node"));
+        VERSO_TRY(check_target(model, channel, index));
         if (channel.times.empty() || !std::ranges::all_of(channel.times, [](float t) { return std::isfinite(t); }) ||
             !std::ranges::is_sorted(channel.times))
             return fail(invalid, "animation {} has times that are missing, not finite or out of order", index);
         const size_t elements =
             channel.times.size() * (channel.interpolation == Channel::Interpolation::cubic_spline ? 3 : 1);
-        const size_t width = channel.property == Channel::Property::weights    ? channel.values.size() / elements
+        const size_t width = channel.setting                                   ? width_of(*channel.setting)
+                             : channel.property == Channel::Property::weights  ? channel.values.size() / elements
                              : channel.property == Channel::Property::rotation ? 4
                                                                                : 3;
         if (width == 0 || channel.values.size() != elements * width)
             return fail(invalid, "animation {} has {} numbers for {} keys of node {}", index, channel.values.size(),
                         channel.times.size(), channel.node);
         if (channel.property == Channel::Property::weights) weights += width;
+        if (channel.setting && owner_of(*channel.setting) == SettingOwner::node)
+            weights += uint64_t(std::get<Setting::Weight>(channel.setting->member).target) + 1;
     }
     return check_limit(weights, max_weights, "morph weights in one animation");
 }

@@ -205,6 +205,21 @@ class Render(unittest.TestCase):
         self.assertGreater(darkness("--eye", "0,5,9", "--shadow"), darkness("--eye", "0,5,9") + 100)
         self.assertEqual(darkness("--eye", "0,-5,9", "--shadow"), darkness("--eye", "0,-5,9"))
 
+    def test_a_variant_is_chosen_and_a_pointer_animates_its_color(self):
+        model = red_square()
+        model["materials"].append(model["materials"][0])
+        model["extensions"] = {"KHR_materials_variants": {"variants": [{"name": "Fading"}]}}
+        mappings = {"mappings": [{"material": 1, "variants": [0]}]}
+        model["meshes"][0]["primitives"][0]["extensions"] = {"KHR_materials_variants": mappings}
+        pointer = {"KHR_animation_pointer": {"pointer": "/materials/1/pbrMetallicRoughness/baseColorFactor"}}
+        model["animations"][0]["channels"][0]["target"] = {"path": "pointer", "extensions": pointer}
+        model["accessors"][2] |= {"type": "VEC4", "byteOffset": 48}  # From 0, 1, 0, 0 to 0, 0, 0, 1.
+        self.save("in/square.gltf", model)
+        for words, color in {(): [255, 0, 0], ("--variant", "Fading"): [0, 188, 0]}.items():
+            self.render("--albedo", "a.npy", "--time", "0.5", *words, *FLAT)
+            self.assertEqual(list(self.bytes_of("a.npy")[-8:-5]), color)
+        self.assertIn(b'"Fading"', self.render("-o", "a.png", "--variant", "Blue", status=1).stderr)
+
     def test_an_animation_plays_at_the_frame_rate_before_the_models_camera(self):
         self.render("--depth", "d%02d.npy", "--camera", "Front", "--animation", "0", "--frames", "6", "--fps", "4")
         depths = [round(self.npy(name)[2][0], 4) for name in self.written()]

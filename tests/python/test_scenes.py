@@ -132,6 +132,9 @@ def test_labels_have_their_shapes_and_values(renderer):
         ("occlusion", {"occlusion_strength": 0}, {}),
         ("clearcoat", {}, {"clearcoat": 0.2}),
         ("clearcoat_roughness", {"clearcoat": 1}, {"clearcoat": 1, "clearcoat_roughness": 0.2}),
+        ("iridescence", {}, {"iridescence": 0.2}),
+        ("iridescence_thickness", {"iridescence": 1}, {"iridescence": 1, "iridescence_thickness_max": 160}),
+        ("glossiness", {}, {"roughness": 0.8}),
         ("specular", {}, {"specular": 0.2}),
         ("transmission", {}, {"transmission": 0.2}),
     ],
@@ -204,3 +207,11 @@ def test_a_contact_shadow_follows_the_scene_unless_it_is_given_a_floor(renderer)
     assert alpha(shadow=True, floor=scene.bounds[0, 1]) == alpha(shadow=True)
     assert alpha(shadow=True, floor=-99) == alpha()
     assert np.array_equal(*(scene.render(verso.View(each, (48, 48), shadow=True)).color for each in (camera, None)))
+
+
+def test_a_files_variants_are_listed_and_chosen(renderer):
+    variants = {"KHR_materials_variants": {"variants": [{"name": "Oak"}, {"name": "Ash"}]}}
+    data = json.dumps({"asset": {"version": "2.0"}, "extensions": variants}).encode()
+    assert renderer.from_bytes(data, variant=1).variants == ["Oak", "Ash"]
+    with pytest.raises(verso.Error, match="Oak"):
+        renderer.from_bytes(data, variant="Yew")

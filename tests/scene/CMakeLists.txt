@@ -1,10 +1,11 @@
 find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-verso_add_test(gltf formats_test.cpp gltf_test.cpp gltf_flaws_test.cpp limits_test.cpp pose_test.cpp
+verso_add_test(gltf formats_test.cpp gltf_test.cpp gltf_extensions_test.cpp gltf_flaws_test.cpp limits_test.cpp
+    pose_test.cpp
     LINK verso::scene verso::image verso::verso meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
-verso_add_test(scene batches_test.cpp cameras_test.cpp lighting_test.cpp masks_test.cpp objects_test.cpp
-    renderer_test.cpp translucency_test.cpp
+verso_add_test(scene batches_test.cpp cameras_test.cpp lighting_test.cpp masks_test.cpp materials_test.cpp
+    objects_test.cpp renderer_test.cpp translucency_test.cpp
     LINK verso::scene verso::verso)
 verso_add_test(scene-models models_test.cpp LINK verso::scene verso::kit_files verso::verso nlohmann_json::nlohmann_json)
 add_test(NAME scene-coarse-depth COMMAND test-scene --gtest_filter=Cameras.*/gles:Lights.Leave*/gles)

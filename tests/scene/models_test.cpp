@@ -51,12 +51,11 @@ Likeness likeness(const Image& ours, const Image& theirs) {
     return {both / either, difference / opaque};
 }
 
-TEST(Models, AreAsNearToOtherRenderersAsThoseAreToEachOther) {
-    NEED_DATA();
+void expect_likeness(const fs::path& references) {
     Device device = open_device().value();
     Renderer renderer = Renderer::create(device).value();
     renderer.set_environment(light_room()).value();
-    const std::vector<std::byte> text = read_file(data_folder() / "references/references.json").value();
+    const std::vector<std::byte> text = read_file(data_folder() / references).value();
     const json scenarios =
         json::parse(std::string_view(reinterpret_cast<const char*>(text.data()), text.size()))["scenarios"];
     ASSERT_FALSE(scenarios.empty());
@@ -82,6 +81,12 @@ TEST(Models, AreAsNearToOtherRenderersAsThoseAreToEachOther) {
         }
         EXPECT_LE(nearest, std::max(8.0, double(scenario["meanAbsDiffBetweenImages"])));
     }
+}
+
+TEST(Models, AreAsNearToOtherRenderersAsThoseAreToEachOther) {
+    NEED_DATA();
+    expect_likeness("references/references.json");
+    expect_likeness("materials/references.json");
 }
 
 /// Framed, part way through its first animation, and premultiplied so that faint edges weigh little.

@@ -17,7 +17,8 @@ struct LoadOptions {
     Axis up = Axis::y;
     /// For `Primitive::point_size`. 0 is 1 in glTF, and 3 in the other formats.
     float point_size = 0;
-    uint32_t threads = 0; ///< For reading text. 0 is all that the process may use.
+    uint32_t threads = 0;  ///< For reading text. 0 is all that the process may use.
+    std::string variant{}; ///< One of `Model::variants`, or its index in digits, whose materials the model then has.
 };
 
 /// An error names the file and the place in it.

@@ -16,6 +16,7 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace verso::scene {
@@ -95,8 +96,13 @@ enum class Map : uint8_t {
     specular_color,
     transmission,
     thickness,
+    glossiness, ///< Its alpha multiplies 1 - roughness, and its color is sRGB, as in
+                ///< KHR_materials_pbrSpecularGlossiness.
+    iridescence,
+    iridescence_thickness,
+    anisotropy,
 };
-constexpr size_t map_count = size_t(Map::thickness) + 1;
+constexpr size_t map_count = size_t(Map::anisotropy) + 1;
 /// Of the maps after `emissive`, a material shows those of the first so many textures.
 constexpr size_t max_layer_textures = 7;
 
@@ -129,7 +135,7 @@ struct VERSO_API Material {
     std::string name{};
     glm::vec4 base_color{1};
     float metallic = 1, roughness = 1;
-    glm::vec3 emissive{0}; ///< With its strength multiplied in.
+    glm::vec3 emissive{0}; ///< A file's has its strength multiplied in, unless an animation changes either.
     float normal_scale = 1, occlusion_strength = 1;
     AlphaMode alpha_mode = AlphaMode::opaque;
     float alpha_cutoff = 0.5f;
@@ -145,6 +151,12 @@ struct VERSO_API Material {
     float thickness = 0; ///< In the mesh's own units. 0 is a thin wall, which bends no light.
     glm::vec3 attenuation_color{1};
     float attenuation_distance = 0; ///< Where white light has turned to `attenuation_color`. 0 is never.
+    float dispersion = 0;           ///< 20 over the Abbe number.
+    float iridescence = 0, iridescence_ior = 1.3f;
+    /// In nanometers, where the map is 0, and where it is 1 or absent.
+    float iridescence_thickness_min = 100, iridescence_thickness_max = 400;
+    float anisotropy = 0, anisotropy_rotation = 0; ///< The angle is in radians, from the tangent.
+    float emissive_strength = 1;
 
     std::array<std::optional<TextureMap>, map_count> maps{};
 
@@ -202,7 +214,23 @@ struct Node {
     bool visible = true;                ///< Whether its own mesh and light are in the scene.
 };
 
-/// One property of one node over time.
+/// What a channel may change, other than a node's properties.
+struct Setting {
+    struct Mapping {
+        Map map;
+        std::variant<glm::vec2 UvMapping::*, float UvMapping::*> member;
+    };
+    struct Weight {
+        uint32_t target;
+    };
+
+    uint32_t index = 0; ///< Of the material or the camera, or of the node that has the light or the weight.
+    std::variant<float Material::*, glm::vec3 Material::*, glm::vec4 Material::*, Mapping, float Light::*,
+                 glm::vec3 Light::*, double ModelCamera::*, Weight>
+        member = &Material::base_color;
+};
+
+/// One property of one node, or one setting, over time.
 struct Channel {
     enum class Property : uint8_t { translation, rotation, scale, weights };
     enum class Interpolation : uint8_t { step, linear, cubic_spline };
@@ -212,6 +240,7 @@ struct Channel {
     Interpolation interpolation = Interpolation::linear;
     std::vector<float> times{};  ///< In seconds, never falling.
     std::vector<float> values{}; ///< Each key's numbers. A spline's key has an in-tangent, a value and an out-tangent.
+    std::optional<Setting> setting{}; ///< Stands in for `node` and `property`.
 };
 
 struct VERSO_API Animation {
@@ -233,6 +262,7 @@ struct VERSO_API Model {
     std::vector<Skin> skins{};
     std::vector<ModelCamera> cameras{};
     std::vector<Animation> animations{};
+    std::vector<std::string> variants{}; ///< The names of the sets of materials that its file offers.
     std::vector<std::string> warnings{}; ///< A line for each flaw of the file that was mended or passed over.
 
     /// Adds a node that shows one mesh, and returns its index. Without indices, the vertices are taken in order.

@@ -4,6 +4,7 @@
 #include <verso/scene/model.h>
 
 #include <limits>
+#include <map>
 
 namespace verso::scene {
 
@@ -11,6 +12,13 @@ namespace verso::scene {
 struct Pose {
     std::vector<glm::dmat4> world{}; ///< From the node's space to the world's.
     std::vector<std::vector<float>> weights{};
+
+    // What an animation has changed, in place of the model's own.
+
+    /// Only the factors and the maps' transforms count, and only of those that one of the model's animations changes.
+    std::map<uint32_t, Material> materials{};
+    std::map<uint32_t, Light> lights{}; ///< By node.
+    std::map<uint32_t, ModelCamera> cameras{};
 };
 
 VERSO_API Pose rest_pose(const Model& model);

@@ -50,8 +50,9 @@ Model read_any(Bytes file, const std::string& path, const LoadOptions& options, 
     const AssetFolders folders =
         path.empty() ? AssetFolders{options.asset_root, options.asset_root} : folders_of(path, options.asset_root);
     const ModelFormat format = accepting == Accepting::gltf_alone ? ModelFormat::gltf : format_of(file, path);
-    Model model = format == ModelFormat::gltf ? gltf::read_model(file, folders, std::move(budget))
+    Model model = format == ModelFormat::gltf ? gltf::read_model(file, folders, std::move(budget), options.variant)
                                               : read_plain(format, {file, folders, std::move(budget), options.threads});
+    if (format != ModelFormat::gltf) find_variant(model, options.variant); // It has none.
 
     const float point_size = options.point_size != 0 ? options.point_size : format == ModelFormat::gltf ? 1 : 3;
     for (Mesh& mesh : model.meshes)

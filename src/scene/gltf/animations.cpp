@@ -1,6 +1,7 @@
 // A channel that aims at nothing is left out. Any other flaw makes its whole animation one that cannot be chosen.
 #include "scene/gltf/accessor.h"
-#include "scene/gltf/import.h"
+#include "scene/gltf/pointers.h"
+#include "scene/settings.h"
 
 #include <glm/geometric.hpp>
 #include <glm/gtc/quaternion.hpp>
@@ -38,7 +39,7 @@ void split_matrix(const Json& target, Node& node) {
 
 void check_key_count(const Json& sampler, Channel& channel) {
     const size_t keys = channel.times.size(), numbers = channel.values.size();
-    const size_t width = channel.property == Property::rotation ? 4 : 3;
+    const size_t width = channel.setting ? width_of(*channel.setting) : channel.property == Property::rotation ? 4 : 3;
     const bool weights = channel.property == Property::weights;
     if (channel.interpolation == Interpolation::cubic_spline && !weights && numbers == keys * width) {
         sampler.warn("is a spline with no tangents, and is taken as linear");
@@ -89,11 +90,14 @@ struct PendingChannel {
     Json sampler;
     Accessor input, output;
     Channel channel;
+    double scale;
 
     Channel read() {
         const bool fractions = channel.property == Property::rotation || channel.property == Property::weights;
         channel.times = input.read<float>();
         channel.values = output.read_flat<float>({.fractions = fractions});
+        if (scale != 1)
+            for (float& value : channel.values) value = float(value * scale);
         check_key_count(sampler, channel);
         tidy_keys(sampler, channel);
         if (channel.property == Property::rotation && channel.interpolation != Interpolation::cubic_spline)
@@ -102,32 +106,42 @@ struct PendingChannel {
     }
 };
 
-std::vector<PendingChannel> import_channels(Source& source, const Json& animation, Model& model) {
+/// None if the channel belongs to some other extension.
+std::vector<PointerTarget> targets_of(const Json& target, const Model& model, PointerResolver& pointers) {
+    if (const Json node = target.reference("node"))
+        return {{{node.index(model.nodes.size()),
+                  Property(target["path"].choice({"translation", "rotation", "scale", "weights"}))}}};
+    const Json pointer = target.extension("KHR_animation_pointer")["pointer"];
+    return pointer ? pointers.resolve(pointer) : std::vector<PointerTarget>();
+}
+
+std::vector<PendingChannel> import_channels(Source& source, const Json& animation, Model& model,
+                                            PointerResolver& pointers) {
     std::vector<PendingChannel> pending;
     const std::vector<Json> samplers = animation["samplers"].items();
     for (const Json& json : animation["channels"].items()) {
-        const Json target = json["target"], node = target.reference("node");
-        if (!node) continue; // It belongs to some extension.
-        Channel channel;
-        const auto aim = [&] {
-            channel.node = node.index(model.nodes.size());
-            channel.property = Property(target["path"].choice({"translation", "rotation", "scale", "weights"}));
-        };
-        if (source.warnings().tolerate(json.path(), aim)) continue;
+        const Json target = json["target"];
+        std::vector<PointerTarget> targets;
+        source.warnings().tolerate(json.path(), [&] { targets = targets_of(target, model, pointers); });
+        if (targets.empty()) continue;
 
         const Json& sampler = samplers[json["sampler"].index(samplers.size())];
-        channel.interpolation =
+        const auto interpolation =
             Interpolation(sampler["interpolation"].choice({"STEP", "LINEAR", "CUBICSPLINE"}, "LINEAR"));
         const Accessor input(source, sampler["input"]), output(source, sampler["output"]);
         if (input.count() == 0) {
             sampler.warn("has no keys, and is left out");
             continue;
         }
-        source.budget().spend(input.count(), sizeof(float), input.json().path());
-        source.budget().spend(output.count(), output.components() * sizeof(float), output.json().path());
-        if (Node& moved = model.nodes[channel.node]; moved.matrix && channel.property != Property::weights)
-            split_matrix(target, moved);
-        pending.push_back({sampler, input, output, std::move(channel)});
+        for (auto& [channel, scale] : targets) {
+            source.budget().spend(1, sizeof(PendingChannel), json.path());
+            source.budget().spend(input.count(), sizeof(float), input.json().path());
+            source.budget().spend(output.count(), output.components() * sizeof(float), output.json().path());
+            if (!channel.setting && channel.property != Property::weights && model.nodes[channel.node].matrix)
+                split_matrix(target, model.nodes[channel.node]);
+            channel.interpolation = interpolation;
+            pending.push_back({sampler, input, output, std::move(channel), scale});
+        }
     }
     return pending;
 }
@@ -136,6 +150,7 @@ std::vector<PendingChannel> import_channels(Source& source, const Json& animatio
 
 void import_animations(Source& source, Model& model) {
     const std::vector<Json>& animations = source.optional_list("animations");
+    PointerResolver pointers(source, model);
     model.animations.reserve(animations.size());
     for (const Json& json : animations) {
         Animation& animation = model.animations.emplace_back(Animation{.name = json.name()});
@@ -144,7 +159,7 @@ void import_animations(Source& source, Model& model) {
                 animation = {.name = json.name(), .flaw = flaw->message};
         };
         std::vector<PendingChannel> pending;
-        attempt([&] { pending = import_channels(source, json, model); });
+        attempt([&] { pending = import_channels(source, json, model, pointers); });
         source.later([attempt, &animation, pending = std::move(pending)]() mutable {
             attempt([&] {
                 for (PendingChannel& channel : pending) animation.channels.push_back(channel.read());

@@ -9,23 +9,29 @@
 namespace verso::scene::gltf {
 namespace {
 
-constexpr std::array<std::string_view, 15> extensions{
+constexpr auto extensions = std::to_array<std::string_view>({
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
+    "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
+    "KHR_materials_dispersion",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
+    "KHR_materials_iridescence",
+    "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_sheen",
     "KHR_materials_specular",
     "KHR_materials_transmission",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
     "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_texture_transform",
-};
+});
 
 /// Declares the extensions of a list, and gives those that are not supported.
 std::set<std::string_view> declare_extensions(Source& source, const Json& names) {
@@ -89,7 +95,7 @@ void check_transforms(const Model& model, const std::vector<Flaw>& flaws) {
 
 } // namespace
 
-Model read_model(Bytes file, AssetFolders folders, Budget budget) {
+Model read_model(Bytes file, AssetFolders folders, Budget budget, std::string_view variant) {
     Source source(file, std::move(folders), std::move(budget));
     Model model;
     check_version(source.root());
@@ -99,7 +105,9 @@ Model read_model(Bytes file, AssetFolders folders, Budget budget) {
     const std::vector<Flaw> transform_flaws = import_nodes(source, model);
     import_skins(source, model);
     check_transforms(model, transform_flaws);
-    import_meshes(source, model, import_materials(source, model));
+    import_variants(source, model);
+    const std::optional<uint32_t> chosen = find_variant(model, variant);
+    import_meshes(source, model, import_materials(source, model), chosen);
     import_animations(source, model);
     source.finish();
     model.warnings = source.warnings().take();

@@ -9,7 +9,7 @@
 namespace verso::scene::gltf {
 
 /// With the default scene visible. A required extension that Verso lacks is refused by name.
-Model read_model(Bytes file, AssetFolders folders, Budget budget);
+Model read_model(Bytes file, AssetFolders folders, Budget budget, std::string_view variant);
 /// Its buffers and images.
 std::vector<std::string> list_files(Bytes file, AssetFolders folders, Budget budget);
 

@@ -23,10 +23,13 @@ void import_cameras(Source& source, Model& model);
 /// Gives the flaw in each node's own transform.
 std::vector<Flaw> import_nodes(Source& source, Model& model);
 void import_skins(Source& source, Model& model);
+void import_variants(Source& source, Model& model);
 std::vector<MaterialNeeds> import_materials(Source& source, Model& model);
-void import_meshes(Source& source, Model& model, std::vector<MaterialNeeds> materials);
+void import_meshes(Source& source, Model& model, std::vector<MaterialNeeds> materials, std::optional<uint32_t> variant);
 void import_animations(Source& source, Model& model);
 
+/// Reads the emissive factor and its strength, and leaves them apart.
+void import_emission(const Json& json, Material& material);
 /// Red, green, blue and alpha. Each is kept from 0 to `brightest`, and alpha to 1.
 glm::vec4 import_color(const Json& json, const glm::vec4& fallback, float brightest = 1);
 /// Whether numbers that should go from 0 to 1 are plainly from 0 to 255.

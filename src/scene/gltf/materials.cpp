@@ -14,6 +14,9 @@ namespace {
 float fraction(const Json& json, float fallback) { return json.number_within(0, 1, fallback); }
 float amount(const Json& json, float fallback) { return json.number_within(0, Json::endless, fallback); }
 
+/// Where a material has this, its metallic-roughness is only a fallback.
+Json specular_glossiness_of(const Json& material) { return material.extension("KHR_materials_pbrSpecularGlossiness"); }
+
 class MaterialImporter {
 public:
     MaterialImporter(Source& source, Model& model) : source_(source), textures_(source, model) {}
@@ -41,16 +44,10 @@ private:
     }
 
     void read_color(const Json& json, Material& material) {
-        const Json pbr = json["pbrMetallicRoughness"];
-        material.base_color = import_color(pbr["baseColorFactor"], material.base_color);
-        use(Map::base_color, pbr["baseColorTexture"]);
-        // The extension is not supported. But a file with no fallback would be a white metal without this much of it.
-        if (const Json older = json.extension("KHR_materials_pbrSpecularGlossiness"); older && !pbr) {
-            material.base_color = import_color(older["diffuseFactor"], material.base_color);
-            use(Map::base_color, older["diffuseTexture"]);
-            material.metallic = 0;
-            if (!older["specularGlossinessTexture"]) material.roughness = 1 - fraction(older["glossinessFactor"], 1);
-        }
+        const Json pbr = json["pbrMetallicRoughness"], older = specular_glossiness_of(json);
+        material.base_color =
+            import_color(older ? older["diffuseFactor"] : pbr["baseColorFactor"], material.base_color);
+        use(Map::base_color, older ? older["diffuseTexture"] : pbr["baseColorTexture"]);
         material.alpha_mode = AlphaMode(json["alphaMode"].choice({"OPAQUE", "MASK", "BLEND"}, "OPAQUE"));
         if (material.alpha_mode == AlphaMode::mask) material.alpha_cutoff = amount(json["alphaCutoff"], 0.5f);
         material.double_sided = json["doubleSided"].flag();
@@ -58,31 +55,67 @@ private:
     }
 
     void read_lit(const Json& json, Material& material) {
-        const Json pbr = json["pbrMetallicRoughness"];
-        material.metallic = fraction(pbr["metallicFactor"], material.metallic);
-        material.roughness = fraction(pbr["roughnessFactor"], material.roughness);
-        // Before there was an extension for its strength, exporters multiplied that into the factor.
-        const glm::dvec3 emissive(import_color(json["emissiveFactor"], glm::vec4(0), Json::endless));
-        const double strength = amount(json.extension("KHR_materials_emissive_strength")["emissiveStrength"], 1);
-        material.emissive = glm::min(emissive * strength, Json::endless);
+        import_emission(json, material);
+        const double strength = std::exchange(material.emissive_strength, 1);
+        material.emissive = glm::min(glm::dvec3(material.emissive) * strength, Json::endless);
         material.normal_scale = json["normalTexture"]["scale"].number(1);
         material.occlusion_strength = fraction(json["occlusionTexture"]["strength"], 1);
-        use(Map::metallic_roughness, pbr["metallicRoughnessTexture"]);
+        if (!specular_glossiness_of(json)) read_metallic_roughness(json["pbrMetallicRoughness"], material);
         use(Map::normal, json["normalTexture"]);
         use(Map::emissive, json["emissiveTexture"]);
         use(Map::occlusion, json["occlusionTexture"]);
         if (!json["extensions"]) return;
         read_surface_layers(json, material);
         read_interior(json, material);
+        if (const Json older = specular_glossiness_of(json))
+            read_specular_glossiness(older, material);
+        else
+            read_specular(json, material);
+        read_film_and_grain(json, material);
     }
 
-    void read_surface_layers(const Json& json, Material& material) {
+    void read_metallic_roughness(const Json& pbr, Material& material) {
+        material.metallic = fraction(pbr["metallicFactor"], material.metallic);
+        material.roughness = fraction(pbr["roughnessFactor"], material.roughness);
+        use(Map::metallic_roughness, pbr["metallicRoughnessTexture"]);
+    }
+
+    /// That is a dielectric with an endless index of refraction, whose specular color is then all that it reflects.
+    void read_specular_glossiness(const Json& older, Material& material) {
+        material.metallic = material.ior = 0;
+        material.roughness = 1 - fraction(older["glossinessFactor"], 1);
+        material.specular_color = import_color(older["specularFactor"], glm::vec4(1));
+        use(Map::specular_color, older["specularGlossinessTexture"]);
+        use(Map::glossiness, older["specularGlossinessTexture"]);
+    }
+
+    void read_specular(const Json& json, Material& material) {
+        material.ior = amount(json.extension("KHR_materials_ior")["ior"], 1.5f);
         const Json specular = json.extension("KHR_materials_specular");
         material.specular = fraction(specular["specularFactor"], 1);
         material.specular_color = import_color(specular["specularColorFactor"], glm::vec4(1), Json::endless);
         use(Map::specular, specular["specularTexture"]);
         use(Map::specular_color, specular["specularColorTexture"]);
+    }
 
+    void read_film_and_grain(const Json& json, Material& material) {
+        const Json film = json.extension("KHR_materials_iridescence");
+        material.iridescence = fraction(film["iridescenceFactor"], 0);
+        material.iridescence_ior = film["iridescenceIor"].number_within(1, Json::endless, material.iridescence_ior);
+        material.iridescence_thickness_min =
+            amount(film["iridescenceThicknessMinimum"], material.iridescence_thickness_min);
+        material.iridescence_thickness_max =
+            amount(film["iridescenceThicknessMaximum"], material.iridescence_thickness_max);
+        use(Map::iridescence, film["iridescenceTexture"]);
+        use(Map::iridescence_thickness, film["iridescenceThicknessTexture"]);
+
+        const Json grain = json.extension("KHR_materials_anisotropy");
+        material.anisotropy = fraction(grain["anisotropyStrength"], 0);
+        material.anisotropy_rotation = grain["anisotropyRotation"].number(0);
+        use(Map::anisotropy, grain["anisotropyTexture"]);
+    }
+
+    void read_surface_layers(const Json& json, Material& material) {
         const Json clearcoat = json.extension("KHR_materials_clearcoat");
         material.clearcoat = fraction(clearcoat["clearcoatFactor"], 0);
         material.clearcoat_roughness = fraction(clearcoat["clearcoatRoughnessFactor"], 0);
@@ -99,8 +132,6 @@ private:
     }
 
     void read_interior(const Json& json, Material& material) {
-        material.ior = amount(json.extension("KHR_materials_ior")["ior"], 1.5f);
-
         const Json transmission = json.extension("KHR_materials_transmission");
         material.transmission = fraction(transmission["transmissionFactor"], 0);
         use(Map::transmission, transmission["transmissionTexture"]);
@@ -110,6 +141,7 @@ private:
         material.attenuation_color = import_color(volume["attenuationColor"], glm::vec4(1));
         material.attenuation_distance = amount(volume["attenuationDistance"], 0);
         use(Map::thickness, volume["thicknessTexture"]);
+        material.dispersion = amount(json.extension("KHR_materials_dispersion")["dispersion"], 0);
     }
 
     /// After the factors, which say whether a map can be seen.
@@ -168,6 +200,19 @@ glm::vec4 import_color(const Json& json, const glm::vec4& fallback, float bright
     if (glm::any(glm::greaterThan(glm::abs(color - nearest), glm::vec4(1e-4f))))
         json.warn("is out of range, and is clamped");
     return nearest;
+}
+
+void import_emission(const Json& json, Material& material) {
+    // Before there was an extension for its strength, exporters multiplied that into the factor.
+    material.emissive = import_color(json["emissiveFactor"], glm::vec4(0), Json::endless);
+    material.emissive_strength = amount(json.extension("KHR_materials_emissive_strength")["emissiveStrength"], 1);
+}
+
+void import_variants(Source& source, Model& model) {
+    source.warnings().tolerate("KHR_materials_variants", [&] {
+        for (const Json& variant : source.root().extension("KHR_materials_variants")["variants"].items())
+            model.variants.push_back(variant.name());
+    });
 }
 
 std::vector<MaterialNeeds> import_materials(Source& source, Model& model) {

@@ -113,8 +113,8 @@ std::vector<MeshUse> uses_of_meshes(const Model& model, size_t count) {
 
 class MeshImporter {
 public:
-    MeshImporter(Source& source, Model& model, std::vector<MaterialNeeds> materials)
-        : source_(source), model_(model), materials_(std::move(materials)) {}
+    MeshImporter(Source& source, Model& model, std::vector<MaterialNeeds> materials, std::optional<uint32_t> variant)
+        : source_(source), model_(model), materials_(std::move(materials)), variant_(variant) {}
 
     std::vector<PendingPrimitive> plan(const Json& mesh, const MeshUse& use) {
         std::vector<PendingPrimitive> pending;
@@ -144,8 +144,17 @@ public:
     }
 
 private:
+    /// The primitive's mapping for the chosen variant, or else the primitive.
+    Json dressing_of(const Json& primitive) const {
+        if (!variant_) return primitive;
+        for (const Json& mapping : primitive.extension("KHR_materials_variants")["mappings"].items())
+            for (const Json& variant : mapping["variants"].items())
+                if (variant.whole() == *variant_) return mapping;
+        return primitive;
+    }
+
     std::optional<uint32_t> material_of(const Json& primitive, const MeshUse& use) {
-        const Json reference = primitive.reference("material");
+        const Json reference = dressing_of(primitive).reference("material");
         if (reference && source_.root()["materials"].length() == 0) {
             reference.warn("is ignored, since the file has no materials");
             return std::nullopt;
@@ -223,6 +232,7 @@ private:
     Source& source_;
     Model& model_;
     std::vector<MaterialNeeds> materials_;
+    std::optional<uint32_t> variant_;
     std::deque<VertexList> lists_; ///< One for each of the model's.
     std::map<std::vector<uint64_t>, uint32_t> shared_;
     bool draws_something_ = false;
@@ -231,7 +241,8 @@ private:
 
 } // namespace
 
-void import_meshes(Source& source, Model& model, std::vector<MaterialNeeds> materials) {
+void import_meshes(Source& source, Model& model, std::vector<MaterialNeeds> materials,
+                   std::optional<uint32_t> variant) {
     const std::vector<Json>& meshes = source.list("meshes");
     size_t most_lists = 0;
     for (const Json& json : meshes) flaw_in([&] { most_lists += json["primitives"].length(); });
@@ -240,7 +251,7 @@ void import_meshes(Source& source, Model& model, std::vector<MaterialNeeds> mate
     model.meshes.resize(meshes.size());
 
     const std::vector<MeshUse> uses = uses_of_meshes(model, meshes.size());
-    const auto importer = std::make_shared<MeshImporter>(source, model, std::move(materials));
+    const auto importer = std::make_shared<MeshImporter>(source, model, std::move(materials), variant);
     for (size_t index = 0; index < meshes.size(); ++index) {
         const MeshUse use = uses[index];
         const auto attempt = [&source, &json = meshes[index], use](const auto& step) {

@@ -21,6 +21,7 @@ uint64_t host_bytes_of_a_view(const SceneState& scene, const Batch& batch) {
     const Demands& demands = scene.demands;
     return sizeof(Posture) + demands.draws * sizeof(Placed) + demands.pose_texels * sizeof(glm::uvec4) +
            demands.lights * (2 * sizeof(PlacedLight) + sizeof(LightBlock)) +
+           demands.animated_materials * 2 * sizeof(MaterialBlock) +
            shots * (sizeof(Shot) + demands.draws * sizeof(ObjectBlock));
 }
 

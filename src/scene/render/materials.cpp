@@ -7,7 +7,6 @@
 #include "base/fail.h"
 #include "base/ranges.h"
 #include "base/thread_pool.h"
-#include "scene/render/uniforms.h"
 #include "scene/render/variant.h"
 
 #include <glm/common.hpp>
@@ -38,7 +37,7 @@ TextureKey key_of(const Material& material, Map which) {
             cutout ? Alpha::straight : Alpha::premultiplied, uint16_t(mask ? std::min(least_alpha, 256.0f) : 0)};
 }
 
-std::set<TextureKey> keys_of(std::span<const Material> materials) {
+std::set<TextureKey> keys_of(std::span<const DrawnMaterial> materials) {
     std::set<TextureKey> keys;
     for (const Material& material : materials)
         for (size_t which = 0; which < map_count; ++which)
@@ -106,7 +105,7 @@ Result<UploadedMap> upload_map(Device& device, const Picture& picture, TextureKe
     return UploadedMap{std::move(texture), opaque};
 }
 
-Result<UploadedMaps> upload_textures(Device& device, const Model& model, std::span<const Material> materials,
+Result<UploadedMaps> upload_textures(Device& device, const Model& model, std::span<const DrawnMaterial> materials,
                                      const RendererOptions& options) {
     UploadedMaps textures;
     std::vector<TextureKey> jobs;
@@ -165,46 +164,60 @@ glm::vec3 absorption_of(const Material& material) {
     return halvings;
 }
 
-MaterialBlock block_of(const Material& material, const UploadedMaps& textures) {
+MaterialBlock factors_of(const Material& material) {
     const auto unit = [](auto factor) { return glm::clamp(factor, 0.0f, 1.0f); };
     // An index of 0 stands for an endless one, which reflects everything.
     const float ior = material.ior == 0 ? 1e6f : std::max(material.ior, 1.0f), amplitude = (ior - 1) / (ior + 1);
-    MaterialBlock block{.base_color = material.base_color,
-                        .emissive = material.emissive,
-                        .alpha_cutoff = material.alpha_cutoff,
-                        .specular_f0 = material.specular_color * (amplitude * amplitude),
-                        .specular = unit(material.specular),
-                        .sheen_color = unit(material.sheen_color),
-                        .sheen_roughness = unit(material.sheen_roughness),
-                        .absorption = absorption_of(material),
-                        .thickness = std::max(material.thickness, 0.0f),
-                        .metallic = unit(material.metallic),
-                        .roughness = unit(material.roughness),
-                        .normal_scale = material.normal_scale,
-                        .occlusion_strength = unit(material.occlusion_strength),
-                        .clearcoat = unit(material.clearcoat),
-                        .clearcoat_roughness = unit(material.clearcoat_roughness),
-                        .clearcoat_normal_scale = material.clearcoat_normal_scale,
-                        .transmission = unit(material.transmission),
-                        .ior = ior};
+    const glm::vec2 grain = material.anisotropy > 0 ? glm::dvec2(exact::cos(material.anisotropy_rotation),
+                                                                 exact::sin(material.anisotropy_rotation))
+                                                    : glm::dvec2(0);
+    return {.base_color = material.base_color,
+            .emissive = material.unlit ? glm::vec3(0)
+                                       : glm::min(material.emissive * material.emissive_strength,
+                                                  std::numeric_limits<float>::max()),
+            .alpha_cutoff = material.alpha_cutoff,
+            .specular_f0 = material.specular_color * (amplitude * amplitude),
+            .specular = unit(material.specular),
+            .sheen_color = unit(material.sheen_color),
+            .sheen_roughness = unit(material.sheen_roughness),
+            .absorption = absorption_of(material),
+            .thickness = std::max(material.thickness, 0.0f),
+            .metallic = unit(material.metallic),
+            .roughness = unit(material.roughness),
+            .normal_scale = material.normal_scale,
+            .occlusion_strength = unit(material.occlusion_strength),
+            .clearcoat = unit(material.clearcoat),
+            .clearcoat_roughness = unit(material.clearcoat_roughness),
+            .clearcoat_normal_scale = material.clearcoat_normal_scale,
+            .transmission = unit(material.transmission),
+            .ior = ior,
+            .dispersion = std::max(material.dispersion, 0.0f),
+            .iridescence = unit(material.iridescence),
+            .iridescence_ior = std::clamp(material.iridescence_ior, 1.0f, 1e3f),
+            .iridescence_thickness = {material.iridescence_thickness_min, material.iridescence_thickness_max},
+            .anisotropy = grain * unit(material.anisotropy)};
+}
+
+MaterialBlock block_of(const Model& model, const DrawnMaterial& material, const UploadedMaps& textures) {
+    MaterialBlock block{};
     const std::array slots = slots_of(material);
     for (size_t which = 0; which < map_count; ++which) {
         if (!slots[which]) continue;
         const Size size = textures.at(key_of(material, Map(which))).texture.size();
-        block.uv[*slots[which]] = uv_block(material.maps[which]->uv);
         block.map_size[*slots[which]] = {size.width, size.height, 0, 0};
     }
-    if (const std::optional<UvMapping> shared = shared_mapping(material)) block.uv.back() = uv_block(*shared);
-    return block;
+    // A mask's mips know only one cutoff. With no size, it is never far enough for those.
+    if (material.fades && material.alpha_mode == AlphaMode::mask) block.map_size.front() = glm::vec4(0);
+    return block_at(block, material, material.animated ? model.materials[*material.animated] : material);
 }
 
-constexpr uint32_t block_slot = 14;
 constexpr size_t block_stride = round_up(sizeof(MaterialBlock), 256);
 
-Result<Buffer> upload_blocks(Device& device, std::span<const Material> materials, const UploadedMaps& textures) {
+Result<Buffer> upload_blocks(Device& device, const Model& model, std::span<const DrawnMaterial> materials,
+                             const UploadedMaps& textures) {
     std::vector<std::byte> blocks(materials.size() * block_stride);
     for (size_t index = 0; index < materials.size(); ++index) {
-        const MaterialBlock block = block_of(materials[index], textures);
+        const MaterialBlock block = block_of(model, materials[index], textures);
         std::memcpy(&blocks[index * block_stride], &block, sizeof block);
     }
     return device.create_buffer({.usage = Usage::uniform, .contents = blocks, .label = "materials"});
@@ -212,7 +225,7 @@ Result<Buffer> upload_blocks(Device& device, std::span<const Material> materials
 
 } // namespace
 
-Result<void> check_texture_bytes(const Model& model, std::span<const Material> materials, uint64_t limit) {
+Result<void> check_texture_bytes(const Model& model, std::span<const DrawnMaterial> materials, uint64_t limit) {
     uint64_t total = 0;
     for (const TextureKey& key : keys_of(materials)) {
         const Picture& picture = model.pictures[key.picture];
@@ -227,16 +240,16 @@ Result<void> check_texture_bytes(const Model& model, std::span<const Material> m
                 divide_up(total, 1 << 20), limit >> 20);
 }
 
-Result<UploadedMaterials> upload_materials(Device& device, const Model& model, std::span<const Material> materials,
-                                           const TextureHandle& vertex_table, const RendererOptions& options) {
+Result<UploadedMaterials> upload_materials(Device& device, const Model& model, std::span<const DrawnMaterial> materials,
+                                           Texture vertex_table, const RendererOptions& options) {
     UploadedMaterials uploaded;
     if (materials.empty()) return uploaded;
-    VERSO_TRY_ASSIGN(const auto textures, upload_textures(device, model, materials, options));
-    VERSO_TRY_ASSIGN(const Buffer blocks, upload_blocks(device, materials, textures));
-    VERSO_TRY_ASSIGN(const Texture unused, device.create_texture({.size = {1, 1}, .label = "unused map"}));
+    VERSO_TRY_ASSIGN(UploadedMaps textures, upload_textures(device, model, materials, options));
+    VERSO_TRY_ASSIGN(const Buffer blocks, upload_blocks(device, model, materials, textures));
+    VERSO_TRY_ASSIGN(Texture unused, device.create_texture({.size = {1, 1}, .label = "unused map"}));
 
-    std::map<Sampling, Sampler> samplers;
-    for (const Material& material : materials) {
+    std::map<Sampling, Sampler>& samplers = uploaded.samplers;
+    for (const DrawnMaterial& material : materials) {
         GroupDesc desc{.label = "material"};
         const std::array slots = slots_of(material);
         for (uint32_t slot = 0; slot < map_slot_count; ++slot) {
@@ -250,16 +263,31 @@ Result<UploadedMaterials> upload_materials(Device& device, const Model& model, s
                                      .texture = is_used ? textures.at(key_of(material, which)).texture : unused,
                                      .sampler = samplers[sampling]});
         }
-        desc.bindings.push_back({.slot = block_slot,
+        desc.bindings.push_back({.slot = material_block_slot,
                                  .buffer = blocks,
                                  .offset = uploaded.groups.size() * block_stride,
                                  .size = sizeof(MaterialBlock)});
-        desc.bindings.push_back({.slot = block_slot + 1, .texture = vertex_table});
+        desc.bindings.push_back({.slot = material_block_slot + 1, .texture = vertex_table});
+        if (material.animated)
+            uploaded.patterns[uint32_t(uploaded.groups.size())] = {desc, block_of(model, material, textures)};
         VERSO_TRY_ASSIGN(uploaded.groups.emplace_back(), device.create_group(desc));
         uploaded.opaque_maps.push_back(material.map(Map::base_color) &&
                                        textures.at(key_of(material, Map::base_color)).opaque);
     }
+    for (auto& [key, map] : textures) uploaded.textures.push_back(std::move(map.texture));
+    uploaded.textures.push_back(std::move(unused));
+    uploaded.textures.push_back(std::move(vertex_table));
     return uploaded;
+}
+
+MaterialBlock block_at(const MaterialBlock& pattern, const DrawnMaterial& drawn, const Material& now) {
+    MaterialBlock block = factors_of(now);
+    block.map_size = pattern.map_size;
+    const std::array slots = slots_of(drawn);
+    for (size_t which = 0; which < map_count; ++which)
+        if (slots[which])
+            block.uv.back() = block.uv[*slots[which]] = uv_block(now.maps[which].value_or(TextureMap()).uv);
+    return block;
 }
 
 } // namespace verso::scene

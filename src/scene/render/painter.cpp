@@ -168,9 +168,12 @@ Result<void> Painter::draw(RenderPass& pass, const Canvas& canvas, std::span<con
         variant.tallies = brush.tallies;
         VERSO_TRY_ASSIGN(const PipelineHandle pipeline, pipelines.mesh(variant));
         const LightTextures textures{skies.environment_of(shot.view),
-                                     variant.traits.has(Trait::shadows) ? shadow_page.handle() : TextureHandle(),
+                                     variant.traits.has(Trait::shadows) ? shadow_page.handle()
+                                     : is_extended(variant.traits)      ? blank_.handle()
+                                                                        : TextureHandle(),
                                      nearest_};
         VERSO_TRY_ASSIGN(const GroupHandle tables, tables_.bind(shot, *seen, textures, block));
+        VERSO_TRY_ASSIGN(const GroupHandle material, tables_.bind_material(shot, *seen->placed));
         Feed feed = part.feed;
         if (variant.traits.has(Trait::numbered) || std::ranges::count(brush.labels, Output::uvs) != 0) {
             VERSO_TRY_ASSIGN(feed, part.owner->geometry.feed(part, variant.traits));
@@ -184,8 +187,7 @@ Result<void> Painter::draw(RenderPass& pass, const Canvas& canvas, std::span<con
         const bool reads_inputs =
             brush.inputs && (!shades(role) || is_limited(role) || variant.traits.has(Trait::transmission));
         pass.draw({.pipeline = pipeline,
-                   .groups = {part.owner->uploaded_materials->groups[part.material], tables,
-                              reads_inputs ? brush.inputs : no_inputs_},
+                   .groups = {material, tables, reads_inputs ? brush.inputs : no_inputs_},
                    .constants = bytes_of(block),
                    .mesh = feed.mesh,
                    .instances = variant.traits.has(Trait::repeated) ? 4u : 1u,

@@ -27,6 +27,7 @@ void Posture::assume(std::span<const SceneObject> objects, const Pose* first_pos
     placed.clear();
     lights.clear();
     motions.clear();
+    materials.clear();
     texels.clear();
     for (const SceneObject& object : objects)
         if (object.visible)
@@ -37,12 +38,13 @@ void Posture::add(const SceneObject& object, const Pose& pose) {
     const UploadedModel& uploaded = SceneState::uploaded(object);
     const auto first_motion = uint32_t(motions.size());
     move_vertices(uploaded, pose);
+    change_materials(uploaded, pose);
     for (const Part& part : uploaded.parts) place(object, pose, part, first_motion);
     for (const uint32_t node : uploaded.light_nodes) {
         const glm::dmat4 world = object.to_world * pose.world[node];
         const glm::dvec3 back = world[2];
-        lights.push_back({*uploaded.model.nodes[node].light, world[3],
-                          glm::dot(back, back) > 0 ? -glm::normalize(back) : glm::dvec3(0, 0, -1)});
+        lights.push_back({pose.lights.contains(node) ? pose.lights.at(node) : *uploaded.model.nodes[node].light,
+                          world[3], glm::dot(back, back) > 0 ? -glm::normalize(back) : glm::dvec3(0, 0, -1)});
     }
 }
 
@@ -56,18 +58,30 @@ void Posture::move_vertices(const UploadedModel& uploaded, const Pose& pose) {
     }
 }
 
+void Posture::change_materials(const UploadedModel& uploaded, const Pose& pose) {
+    changed_.clear();
+    if (pose.materials.empty()) return;
+    for (const auto& [index, pattern] : uploaded.uploaded_materials->patterns) {
+        const DrawnMaterial& drawn = uploaded.materials[index];
+        if (!pose.materials.contains(*drawn.animated)) continue;
+        changed_[index] = uint32_t(materials.size());
+        materials.push_back(block_at(pattern.block, drawn, pose.materials.at(*drawn.animated)));
+    }
+}
+
 void Posture::place(const SceneObject& object, const Pose& pose, const Part& part, uint32_t first_motion) {
     const Model& model = part.owner->model;
     const Shape shape = part.primitive->shape;
     const uint32_t motion = first_motion + part.moved.value_or(0);
     const Bounds own = part.moved ? moved_bounds(part.bounds, part.joints, motions[motion], texels) : part.bounds;
+    const auto material = changed_.contains(part.material) ? std::optional(changed_.at(part.material)) : std::nullopt;
     uint32_t instance_id = object.first_instance + part.first_instance;
     const auto add_instance = [&](const glm::dmat4& world, bool mirrored) {
         const Bounds bounds = transformed(own, world);
         ++instance_id;
         if (!bounds.empty() && !is_collapsed(world, shape))
             placed.push_back({&part, world, own, bounds, mirrored && shape == Shape::triangles, motion,
-                              object.first_node + part.node + 1, instance_id, object.id});
+                              object.first_node + part.node + 1, instance_id, object.id, material});
     };
 
     const glm::dmat4 world = object.to_world * placement(model, pose, part.node, part.vertices());

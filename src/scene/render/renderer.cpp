@@ -200,8 +200,8 @@ Result<Scene> Renderer::upload(Model model) {
         Scene scene(uploaded);
         VERSO_TRY(state_->passes->prepare(*scene.state_));
         VERSO_TRY_ASSIGN(UploadedMaterials materials,
-                         upload_materials(state_->device, uploaded->model, uploaded->materials, uploaded->vertex_table,
-                                          state_->options));
+                         upload_materials(state_->device, uploaded->model, uploaded->materials,
+                                          std::move(uploaded->vertex_table), state_->options));
         uploaded->take_materials(std::make_shared<UploadedMaterials>(std::move(materials)));
         scene.state_->demands = uploaded->demands;
         return scene;

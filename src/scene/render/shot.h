@@ -54,7 +54,7 @@ public:
 
     /// Where ShotTables has put it. The objects are in the order of `in_sight`.
     struct Entries {
-        uint32_t view, first_light, first_object, first_texel, first_shadow_map;
+        uint32_t view, first_light, first_object, first_texel, first_shadow_map, first_material;
     } entries{};
 
     /// The pixels within `area` that may show more than a plain background, from an even corner.

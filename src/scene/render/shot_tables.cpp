@@ -51,7 +51,8 @@ void ShotTables::add(Shot& shot, const Shot* before) {
                     .first_light = lights_.size(),
                     .first_object = objects_.size(),
                     .first_texel = shares_pose ? before->entries.first_texel : uint32_t(poses_.size()),
-                    .first_shadow_map = shadow_maps_.size()};
+                    .first_shadow_map = shadow_maps_.size(),
+                    .first_material = shares_pose ? before->entries.first_material : materials_.size()};
     views_.push_back(shot.view_block());
     for (size_t index = 0; index < shot.lights.size(); ++index) {
         LightBlock block = shot.light_block(shot.lights[index]);
@@ -65,7 +66,9 @@ void ShotTables::add(Shot& shot, const Shot* before) {
     for (const ShadowMap* map : std::span(shadows.maps).first(shadows.light_map_count))
         shadow_maps_.push_back(shot.shadow_map_block(*map));
     for (const Sighting& seen : shot.in_sight) objects_.push_back(shot.object_block(*seen.placed));
-    if (!shares_pose) poses_.insert(poses_.end(), posture.texels.begin(), posture.texels.end());
+    if (shares_pose) return;
+    poses_.insert(poses_.end(), posture.texels.begin(), posture.texels.end());
+    for (const MaterialBlock& block : posture.materials) materials_.push_back({block});
 }
 
 Result<void> ShotTables::fill(std::span<Shot> shots) {
@@ -73,6 +76,8 @@ Result<void> ShotTables::fill(std::span<Shot> shots) {
     lights_.clear();
     objects_.clear();
     shadow_maps_.clear();
+    materials_.clear();
+    material_groups_.clear();
     poses_.clear();
     const Shot* before = nullptr;
     for (Shot& shot : shots) {
@@ -82,12 +87,27 @@ Result<void> ShotTables::fill(std::span<Shot> shots) {
     }
 
     for (Result<bool> is_new : {views_.upload(device_), lights_.upload(device_), objects_.upload(device_),
-                                shadow_maps_.size() != 0 ? shadow_maps_.upload(device_) : false,
-                                write_table(device_, pose_table_, poses_, "poses")}) {
+                                shadow_maps_.upload(device_), write_table(device_, pose_table_, poses_, "poses")}) {
         if (is_new.value_or(true)) groups_.clear();
         VERSO_TRY(std::move(is_new));
     }
+    if (materials_.size() != 0) VERSO_TRY(materials_.upload(device_));
     return {};
+}
+
+Result<GroupHandle> ShotTables::bind_material(const Shot& shot, const Placed& placed) {
+    const UploadedMaterials& uploaded = *placed.part->owner->uploaded_materials;
+    if (!placed.material) return uploaded.groups[placed.part->material].handle();
+    const uint32_t entry = shot.entries.first_material + *placed.material, per_page = decltype(materials_)::per_page;
+    Group& group = material_groups_[entry];
+    if (group) return group.handle();
+    GroupDesc desc = uploaded.patterns.at(placed.part->material).group;
+    Binding& numbers = *std::ranges::find(desc.bindings, material_block_slot, &Binding::slot);
+    numbers = materials_.binding(material_block_slot, entry / per_page);
+    numbers.offset += entry % per_page * sizeof(MaterialEntry);
+    numbers.size = sizeof(MaterialBlock);
+    VERSO_TRY_ASSIGN(group, device_.create_group(desc));
+    return group.handle();
 }
 
 Result<GroupHandle> ShotTables::bind(const Shot& shot, const Sighting& seen, const LightTextures& textures,
@@ -98,11 +118,12 @@ Result<GroupHandle> ShotTables::bind(const Shot& shot, const Sighting& seen, con
     };
     const uint32_t object = shot.entries.first_object + uint32_t(&seen - shot.in_sight.data());
     const auto& [environment, shadow_page, nearest] = textures;
-    // A shot with no lights may lie past the last page of those.
+    // A shot with no lights or no maps may lie past the last page of those.
+    const uint32_t first_map = shot.shadows.light_map_count != 0 ? shot.entries.first_shadow_map : 0;
     const std::array pages{locate(views_, shot.entries.view, draw.view),
                            locate(lights_, shot.lights.empty() ? 0 : shot.entries.first_light, draw.first_light),
                            locate(objects_, object, draw.object),
-                           shadow_page ? shot.entries.first_shadow_map / decltype(shadow_maps_)::per_page + 1 : 0};
+                           shadow_page ? first_map / decltype(shadow_maps_)::per_page + 1 : 0};
     Bound& bound = groups_[pages];
     if (bound.group && bound.radiance == environment.radiance.id && bound.shadow_page == shadow_page.id)
         return bound.group.handle();

@@ -61,7 +61,7 @@ private:
 /// What lights a draw.
 struct LightTextures {
     const Environment& environment;
-    TextureHandle shadow_page{}; ///< Empty unless the draw reads it.
+    TextureHandle shadow_page{}; ///< Empty unless the draw's shader has a binding for it.
     SamplerHandle nearest{};
 };
 
@@ -73,11 +73,19 @@ public:
     Result<void> fill(std::span<Shot> shots);
     /// The group with the pages of one part of a shot. Their indices in those pages go into `draw`.
     Result<GroupHandle> bind(const Shot& shot, const Sighting& seen, const LightTextures& textures, DrawBlock& draw);
+    /// The part's group at set 0, with the numbers that its material has in the shot's pose.
+    Result<GroupHandle> bind_material(const Shot& shot, const Placed& placed);
 
 private:
     struct Bound {
         Group group;
         ResourceId radiance, shadow_page;
+    };
+
+    /// At an offset that a binding can have.
+    struct MaterialEntry {
+        MaterialBlock block;
+        std::array<std::byte, 1024 - sizeof(MaterialBlock)> padding{};
     };
 
     void add(Shot& shot, const Shot* before);
@@ -87,6 +95,8 @@ private:
     PagedArray<LightBlock> lights_{"lights"};
     PagedArray<ObjectBlock> objects_{"objects"};
     PagedArray<ShadowMapBlock> shadow_maps_{"shadow maps"};
+    PagedArray<MaterialEntry> materials_{"animated materials"};
+    std::map<uint32_t, Group> material_groups_; ///< By their entries.
     Texels poses_;
     Texture pose_table_;
     std::map<std::array<uint32_t, 4>, Bound> groups_; ///< By their pages. That of shadow maps counts from 1.

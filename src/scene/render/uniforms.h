@@ -78,8 +78,8 @@ struct MaterialBlock {
     float thickness;
     float metallic, roughness, normal_scale, occlusion_strength;
     float clearcoat, clearcoat_roughness, clearcoat_normal_scale, transmission;
-    float ior;
-    std::array<float, 3> padding{};
+    float ior, dispersion, iridescence, iridescence_ior;
+    glm::vec2 iridescence_thickness, anisotropy;
     std::array<UvBlock, map_slot_count + 1> uv; ///< The last serves every map, where they all agree.
     std::array<glm::vec4, map_slot_count> map_size;
 };

@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "scene/deform.h"
+#include "scene/render/animated_materials.h"
 #include "scene/render/layer_count.h"
 #include "scene/shapes.h"
 
@@ -19,12 +20,12 @@ bool is_two_sided(const Material& material) {
 /// Settles which kinds of fragment a part has. Exporters mark many materials as blended whose alpha is always 1.
 void sort_by_alpha(Part& part) {
     const UploadedModel& owner = *part.owner;
-    const Material& material = owner.materials[part.material];
+    const DrawnMaterial& material = owner.materials[part.material];
     const Vertices& vertices = part.vertices();
     Traits& traits = part.traits;
     traits.set(Trait::masked, material.alpha_mode == AlphaMode::mask && material.alpha_cutoff > 0);
     traits.set(Trait::blended, material.alpha_mode == AlphaMode::blend);
-    if (traits.has(Trait::masked) || traits.has(Trait::blended)) {
+    if (!material.fades && (traits.has(Trait::masked) || traits.has(Trait::blended))) {
         const bool map_is_opaque = owner.uploaded_materials && owner.uploaded_materials->opaque_maps[part.material];
         const float least = traits.has(Trait::masked) ? material.alpha_cutoff : 1;
         const auto is_full = [&](const glm::vec4& color) { return color.a * material.base_color.a >= least; };
@@ -33,7 +34,8 @@ void sort_by_alpha(Part& part) {
             for (Trait trait : {Trait::masked, Trait::blended}) traits.set(trait, false);
     }
     const bool glass = traits.has(Trait::transmission);
-    const bool faint = traits.has(Trait::blended) && material.base_color.a < 0.99f && vertices.colors.empty();
+    const bool faint =
+        !material.fades && traits.has(Trait::blended) && material.base_color.a < 0.99f && vertices.colors.empty();
     part.has_solids = glass ? part.scatters() : !faint;
     part.has_layers = glass ? !part.scatters()
                             : traits.has(Trait::blended) || (traits.has(Trait::masked) && traits.has(Map::base_color));
@@ -92,9 +94,15 @@ private:
 
     uint32_t material_of(const Primitive& primitive) {
         const auto [entry, is_new] = materials_.try_emplace(primitive.material, uint32_t(uploaded_.materials.size()));
-        if (is_new)
-            uploaded_.materials.push_back(primitive.material ? without_idle_maps(model_.materials[*primitive.material])
-                                                             : Material{});
+        if (!is_new) return entry->second;
+        const std::optional<uint32_t> index = primitive.material;
+        if (const auto envelope = index ? envelopes_.find(*index) : envelopes_.end(); envelope != envelopes_.end()) {
+            uploaded_.materials.push_back(
+                {without_idle_maps(envelope->second.material), index, envelope->second.fades});
+            ++uploaded_.demands.animated_materials;
+        } else {
+            uploaded_.materials.push_back({index ? without_idle_maps(model_.materials[*index]) : Material{}});
+        }
         return entry->second;
     }
 
@@ -141,6 +149,7 @@ private:
 
     UploadedModel& uploaded_;
     const Model& model_;
+    const std::map<uint32_t, MaterialEnvelope> envelopes_ = envelopes_of(model_);
     std::map<std::optional<uint32_t>, uint32_t> materials_;
     std::map<std::pair<uint32_t, uint32_t>, uint32_t> moved_;
     std::map<uint32_t, uint32_t> skins_;
@@ -188,6 +197,7 @@ void bound_again(UploadedModel& uploaded, uint32_t list) {
 void Demands::add(const Demands& other) {
     draws += other.draws;
     lights += other.lights;
+    animated_materials += other.animated_materials;
     pose_texels += other.pose_texels;
     if (other.roughest_glass) roughest_glass = std::max(roughest_glass.value_or(0), *other.roughest_glass);
     has_translucent_parts = has_translucent_parts || other.has_translucent_parts;

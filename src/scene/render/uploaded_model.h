@@ -49,7 +49,7 @@ struct MovedVertices {
 /// What the passes need room for, to draw a model or all those of a scene.
 struct Demands {
     uint64_t draws = 0; ///< The parts' instances.
-    uint64_t lights = 0;
+    uint64_t lights = 0, animated_materials = 0;
     uint64_t pose_texels = 0;            ///< The most that a posture can have.
     std::optional<float> roughest_glass; ///< Of the parts that scatter, if there are any.
     bool has_translucent_parts = false;
@@ -73,8 +73,8 @@ struct UploadedModel {
 
     Device& device;
     Model model;
-    mutable Geometry geometry;       ///< Labels add buffers to it as they are drawn.
-    std::vector<Material> materials; ///< Those in use.
+    mutable Geometry geometry; ///< Labels add buffers to it as they are drawn.
+    std::vector<DrawnMaterial> materials;
     std::shared_ptr<const UploadedMaterials> uploaded_materials;
     std::vector<Part> parts;
     std::vector<uint32_t> light_nodes;
@@ -85,7 +85,7 @@ struct UploadedModel {
     std::vector<uint32_t> skins;                ///< Those of the model's that are in use.
     std::map<uint32_t, VertexRuns> vertex_runs; ///< For the lists of vertices that move.
     std::map<const Primitive*, JointBoxes> joint_boxes;
-    Texture vertex_table;
+    Texture vertex_table; ///< Until the materials take it.
 };
 
 inline const Vertices& Part::vertices() const { return owner->model.vertices[primitive->vertices]; }

@@ -90,7 +90,7 @@ ShortList<ColorTarget, max_color_targets> targets_of(const Variant& variant) {
 }
 
 const ShaderBundle& fragment_shaders_of(const Variant& variant) {
-    if (variant.traits.has(Trait::shadows))
+    if (is_extended(variant.traits))
         return variant.writes_depth ? extended_depth_writing_shaders() : extended_shaders();
     return variant.tallies ? tallying_shaders() : variant.writes_depth ? depth_writing_shaders() : scene_shaders();
 }
@@ -118,8 +118,12 @@ bool takes_solids(Role role) {
 }
 bool is_limited(Role role) { return rules_of(role).limit != Limit::unlimited; }
 
+bool is_extended(Traits traits) {
+    return traits.has(Trait::shadows) || traits.has(Trait::iridescent) || traits.has(Trait::anisotropic) ||
+           traits.has(Trait::disperses);
+}
+
 Material without_idle_maps(Material material) {
-    if (material.unlit) material.emissive = glm::vec3(0);
     const std::array slots = slots_of(material);
     for (size_t map = 0; map < map_count; ++map)
         if (!slots[map]) material.maps[map].reset();
@@ -151,10 +155,16 @@ Traits traits_of(const Material& material, const Vertices& vertices, Shape shape
             traits.add(Map(index), *slots[index]);
         traits.set(Trait::uvs);
     }
-    const bool bumpy = traits.has(Map::normal) || traits.has(Map::clearcoat_normal);
     traits.set(Trait::separate_uvs, traits.has(Trait::uvs) && !shared_mapping(material));
+    // Its grain follows the tangents, or else the texture's axes.
+    const bool has_tangents = !vertices.normals.empty() && !vertices.tangents.empty();
+    traits.set(Trait::anisotropic,
+               lit && material.anisotropy > 0 && (has_tangents || traits.has(Trait::uvs) || !vertices.uvs[0].empty()));
+    if (traits.has(Trait::anisotropic) && !has_tangents) traits.set(Trait::uvs);
+    const bool needs_tangents =
+        traits.has(Map::normal) || traits.has(Map::clearcoat_normal) || traits.has(Trait::anisotropic);
     traits.set(Trait::normals, !vertices.normals.empty());
-    traits.set(Trait::tangents, bumpy && !vertices.normals.empty() && !vertices.tangents.empty());
+    traits.set(Trait::tangents, needs_tangents && has_tangents);
     traits.set(Trait::colors, !vertices.colors.empty());
     traits.set(Trait::unlit, !lit);
     traits.set(Trait::clearcoat, lit && material.clearcoat > 0);
@@ -162,6 +172,8 @@ Traits traits_of(const Material& material, const Vertices& vertices, Shape shape
     traits.set(Trait::transmission, lit && material.transmission > 0);
     traits.set(Trait::scatters, traits.has(Trait::transmission) && (material.ior > 1 || material.ior == 0) &&
                                     (material.roughness > 0 || material.thickness > 0));
+    traits.set(Trait::disperses, traits.has(Trait::scatters) && material.thickness > 0 && material.dispersion > 0);
+    traits.set(Trait::iridescent, lit && material.iridescence > 0);
     return traits;
 }
 

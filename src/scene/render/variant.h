@@ -36,7 +36,10 @@ enum class Trait : uint8_t {
     writes_albedo,
     shadows,
     adjusts_environment, ///< Turns or dims it.
-    numbered,            ///< Each corner is a vertex of its own, with its shape's id.
+    iridescent,
+    anisotropic,
+    disperses = 43,
+    numbered, ///< Each corner is a vertex of its own, with its shape's id.
 };
 
 class Traits {
@@ -61,6 +64,9 @@ private:
 
     uint64_t bits_ = 0, layer_slots_ = 0;
 };
+
+/// Whether it takes the larger of the two shaders that shade.
+bool is_extended(Traits traits);
 
 /// The material without the maps of layers that it lacks, or that have no slot.
 Material without_idle_maps(Material material);

@@ -18,6 +18,14 @@ float ggx(float roughness, float n_v, float n_l, float n_h) {
     return 0.5 * a2 / max(pi * d * d * masking, 1e-20);
 }
 
+// The same where the surface is rougher along the tangent. The vectors are along that, the bitangent and the normal.
+float stretched_ggx(float roughness, float anisotropy, vec3 v, vec3 l, vec3 h) {
+    float across = max(roughness * roughness, 0.002);
+    vec3 alphas = vec3(mix(across, 1.0, anisotropy * anisotropy), across, 1);
+    float d = dot(h / alphas, h / alphas);
+    return 0.5 / max(pi * alphas.x * across * d * d * (l.z * length(v * alphas) + v.z * length(l * alphas)), 1e-20);
+}
+
 // The "Charlie" distribution (Estevez and Kulla 2017) with Ashikhmin's visibility.
 float sheen_lobe(float roughness, float n_v, float n_l, float n_h) {
     float inverse = 1.0 / max(roughness * roughness, 0.005);

@@ -25,6 +25,15 @@ layout(constant_id = 60) const int specular_slot = 0;
 layout(constant_id = 61) const int specular_color_slot = 0;
 layout(constant_id = 62) const int transmission_slot = 0;
 layout(constant_id = 63) const int thickness_slot = 0;
+layout(constant_id = 64) const int glossiness_slot = 0;
+
+#ifdef EXTENDED
+layout(constant_id = 65) const int iridescence_slot = 0;
+layout(constant_id = 66) const int iridescence_thickness_slot = 0;
+layout(constant_id = 67) const int anisotropy_slot = 0;
+layout(constant_id = 38) const bool iridescent = false;
+layout(constant_id = 39) const bool anisotropic = false;
+#endif
 
 layout(set = 0, binding = 1) uniform sampler2D metallic_roughness_map;
 layout(set = 0, binding = 2) uniform sampler2D normal_map;
@@ -67,9 +76,12 @@ struct Finish {
     vec3 sheen;
     float sheen_roughness;
     float transmission, thickness, frosting;
+    vec3 grain; // The direction in which it is rougher.
+    float anisotropy;
 };
 
-vec3 bend(vec3 normal, vec3 bump, float strength, vec2 uv) {
+// From tangent space.
+vec3 in_stage(vec3 normal, vec3 bent, vec2 uv) {
     vec3 tangent = v_tangent.xyz;
     float handedness = v_tangent.w;
     if (!has_tangents) {
@@ -81,8 +93,11 @@ vec3 bend(vec3 normal, vec3 bump, float strength, vec2 uv) {
         handedness = dot(cross(dx, dy), normal) * winding < 0.0 ? 1.0 : -1.0;
     }
     tangent = unit(tangent - normal * dot(normal, tangent));
-    vec3 bent = (bump * 2.0 - 1.0) * vec3(strength, strength, 1);
     return unit(tangent * bent.x + cross(normal, tangent) * (handedness * bent.y) + normal * bent.z);
+}
+
+vec3 bend(vec3 normal, vec3 bump, float strength, vec2 uv) {
+    return in_stage(normal, (bump * 2.0 - 1.0) * vec3(strength, strength, 1), uv);
 }
 
 // Where the normal turns quickly across a pixel, a sharp highlight would sparkle. The spread of normals counts as
@@ -92,6 +107,31 @@ float widened(float roughness, vec3 normal) {
     float alpha = roughness * roughness, spread = min(0.15 * (dot(dx, dx) + dot(dy, dy)), 0.2);
     return sqrt(sqrt(min(alpha * alpha + spread, 1.0)));
 }
+
+#ifdef EXTENDED
+#include "thin_film.glsl"
+
+// The film becomes the reflectances at 0 and 90 degrees that give its color at this angle. All else then works as it is.
+void add_film(LayerTexels texels, inout Finish finish) {
+    float thickness = mix(material.iridescence_thickness.x, material.iridescence_thickness.y, layer(texels, iridescence_thickness_slot).g);
+    float strength = thickness > 0.0 ? material.iridescence * layer(texels, iridescence_slot).r : 0.0;
+    float n_v = clamp(abs(dot(finish.normal, toward_eye())), 0.02, 1.0), edge = schlick_weight(n_v);
+    vec3 f0 = clamp((film_reflectance(material.iridescence_ior, thickness, finish.f0, n_v) - edge) / (1.0 - edge), 0.0, 1.0);
+    finish.f0 = mix(finish.f0, f0, strength);
+    finish.dielectric_f0 = mix(finish.dielectric_f0, f0, strength);
+    finish.f90 = mix(finish.f90, 1.0, strength);
+    finish.specular = mix(finish.specular, 1.0, strength);
+}
+
+void add_grain(LayerTexels texels, vec3 normal, inout Finish finish) {
+    vec3 texel = anisotropy_slot != 0 ? layer(texels, anisotropy_slot).rgb : vec3(1, 0.5, 1);
+    vec2 own = texel.xy * 2.0 - 1.0, turn = material.anisotropy;
+    vec2 uv = has_normal_map ? uv_of(2) : anisotropy_slot != 0 ? uv_of(anisotropy_slot) : v_uv0;
+    vec3 grain = in_stage(normal, vec3(turn * own.x + vec2(-turn.y, turn.x) * own.y, 0), uv);
+    finish.grain = unit(grain - finish.normal * dot(finish.normal, grain));
+    finish.anisotropy = finish.grain == vec3(0) ? 0.0 : length(turn) * texel.b;
+}
+#endif
 
 Finish finish_of(vec3 base) {
     vec3 orm = has_metallic_roughness_map ? texel(metallic_roughness_map, 1).rgb : vec3(1);
@@ -123,6 +163,7 @@ Finish finish_of(vec3 base) {
     finish.f90 = mix(finish.specular, 1.0, metallic);
     finish.diffuse = base * (1.0 - metallic);
     finish.roughness = material.roughness * orm.g;
+    if (glossiness_slot != 0) finish.roughness = 1.0 - (1.0 - finish.roughness) * layer(texels, glossiness_slot).a;
     finish.frosting = finish.roughness;
     finish.occlusion = 1.0 + material.occlusion_strength * (open - 1.0);
     finish.emissive = material.emissive * emissive;
@@ -136,5 +177,9 @@ Finish finish_of(vec3 base) {
     finish.sheen_roughness = material.sheen_roughness * sheen_roughness;
     finish.transmission = material.transmission * transmission;
     finish.thickness = material.thickness * thickness * object.scale;
+#ifdef EXTENDED
+    if (iridescent) add_film(texels, finish);
+    if (anisotropic) add_grain(texels, normal, finish);
+#endif
     return finish;
 }

@@ -81,9 +81,8 @@ vec4 straight_behind() {
     return scatters ? backdrop_at(v_position, 0) : texelFetch(behind_map, ivec2(gl_FragCoord.xy), 0);
 }
 
-vec4 seen_behind(Finish finish, vec3 v) {
-    if (!scatters || limit != unlimited) return straight_behind();
-    vec3 ray = refract(-v, finish.normal, 1.0 / material.ior);
+vec4 refracted(Finish finish, vec3 v, float ior) {
+    vec3 ray = refract(-v, finish.normal, 1.0 / ior);
     // The blur spans the same share of a picture of any size. blur_level_of, in backdrop.cpp, repeats this.
     float spread = (exp2(10.0 * as_transmitted(finish.frosting)) - 1.0) / 1024.0;
     float side = float(max(draw.backdrop_size.x, draw.backdrop_size.y));
@@ -91,6 +90,45 @@ vec4 seen_behind(Finish finish, vec3 v) {
     vec3 leaving = v_position + ray * finish.thickness;
     return mix(backdrop_at(leaving, int(level)), backdrop_at(leaving, int(ceil(level))), fract(level));
 }
+
+#ifdef EXTENDED
+layout(constant_id = 43) const bool disperses = false;
+
+// Red bends least, and blue most.
+vec4 bent_behind(Finish finish, vec3 v) {
+    vec4 seen = refracted(finish, v, material.ior);
+    float spread = (material.ior - 1.0) * 0.025 * material.dispersion;
+    for (float side = -1.0; disperses && side < 2.0; side += 2.0) {
+        vec4 other = refracted(finish, v, max(material.ior + side * spread, 1.0));
+        // Where one channel misses what the others meet, it shows the page, which alpha cannot say.
+        vec3 light = max(other.rgb + view.page * (seen.a - other.a), 0.0);
+        seen.rgb = side < 0.0 ? vec3(light.r, seen.gb) : vec3(seen.rg, light.b);
+    }
+    return seen;
+}
+
+// One sample cannot stretch a reflection. A normal that leans toward the eye around the grooves smears it alike.
+vec3 mirroring_normal(Finish finish, vec3 v) {
+    if (!anisotropic) return finish.normal;
+    vec3 groove = cross(finish.normal, finish.grain);
+    float kept = 1.0 - finish.anisotropy * (1.0 - finish.roughness);
+    return unit(mix(unit(v - groove * dot(groove, v)), finish.normal, kept * kept * kept * kept));
+}
+
+float boundary_lobe(Finish finish, vec3 v, vec3 l, vec3 h, float n_v, float n_l, float n_h) {
+    if (!anisotropic || finish.anisotropy == 0.0) return ggx(finish.roughness, n_v, n_l, n_h);
+    mat2x3 axes = mat2x3(finish.grain, cross(finish.normal, finish.grain));
+    return stretched_ggx(finish.roughness, finish.anisotropy, vec3(v * axes, n_v), vec3(l * axes, n_l), vec3(h * axes, n_h));
+}
+#else
+vec4 bent_behind(Finish finish, vec3 v) { return refracted(finish, v, material.ior); }
+vec3 mirroring_normal(Finish finish, vec3 v) { return finish.normal; }
+float boundary_lobe(Finish finish, vec3 v, vec3 l, vec3 h, float n_v, float n_l, float n_h) {
+    return ggx(finish.roughness, n_v, n_l, n_h);
+}
+#endif
+
+vec4 seen_behind(Finish finish, vec3 v) { return !scatters || limit != unlimited ? straight_behind() : bent_behind(finish, v); }
 
 Response environment_response(Finish finish, vec3 v, float n_v) {
     vec2 albedo = ggx_albedo(finish.roughness, n_v);
@@ -101,7 +139,7 @@ Response environment_response(Finish finish, vec3 v, float n_v) {
 
     vec3 ambient = environment(irradiance_map, finish.normal, 0.0) * finish.occlusion;
     vec3 body = transmits ? ambient * (1.0 - finish.transmission) : ambient;
-    vec3 mirrored = reflected(finish.normal, v, finish.roughness) * finish.occlusion;
+    vec3 mirrored = reflected(mirroring_normal(finish, v), v, finish.roughness) * finish.occlusion;
 
     Response response = Response(finish.diffuse * entering * body + boundary * mirrored, vec3(0), vec3(0), vec3(0));
     if (transmits) response.passing = finish.diffuse * (entering * finish.transmission) * transmittance(finish);
@@ -131,7 +169,7 @@ void add_light(Light light, Finish finish, Receiver receiver, vec3 v, float n_v,
     vec3 n = finish.normal, h = unit(l + v);
     float n_l = saturate(dot(n, l)), n_h = saturate(dot(n, h)), edge = schlick_weight(saturate(dot(v, h)));
     vec3 body = finish.diffuse * (1.0 - mix(max3(finish.dielectric_f0), finish.specular, edge));
-    vec3 boundary = mix(finish.f0, vec3(finish.f90), edge) * ggx(finish.roughness, n_v, n_l, n_h);
+    vec3 boundary = mix(finish.f0, vec3(finish.f90), edge) * boundary_lobe(finish, v, l, h, n_v, n_l, n_h);
     response.base += arriving * n_l * (body * ((transmits ? 1.0 - finish.transmission : 1.0) / pi) + boundary);
 
     if (transmits) {

@@ -36,7 +36,9 @@ layout(set = 0, binding = 14, std140) uniform MaterialBlock {
     float thickness;
     float metallic, roughness, normal_scale, occlusion_strength;
     float clearcoat, clearcoat_roughness, clearcoat_normal_scale, transmission;
-    float ior;
+    float ior, dispersion, iridescence, iridescence_ior;
+    vec2 iridescence_thickness; // Where its map is 0, and 1.
+    vec2 anisotropy;            // Its direction from the tangent, times its strength.
     UvTransform uv[13];
     vec4 map_size[12]; // In texels.
 } material;
