@@ -75,6 +75,19 @@ def test_every_output_has_the_software_back_ends_bytes(consumer, linear):
         assert wanted.any() and found.tobytes() == wanted.tobytes()
 
 
+def test_several_objects_under_lights_with_shadows_have_those_bytes_too(consumer):
+    outputs = ["color", "albedo", "uvs", "triangle_ids", "instance_ids", "object_ids"]
+    lights = [verso.Light.directional((0.3, 0, -1)), verso.Light.point((0, 1, 4), 9)]
+    corners, frames = np.array([[-1, -1, 2], [1, -1, 2], [0, 1, 3]]), []
+    for backend in ("soft", "cuda"):
+        scene = square_on(backend)
+        scene.add(verso.Mesh(corners, [[0, 1, 2]], uvs=corners[:, :2], iridescence=1, anisotropy=0.5))
+        frames.append(draw(scene, lights=lights, shadow=True, environment_rotation=40, **dict.fromkeys(outputs, True)))
+    for name in outputs:
+        wanted, found = getattr(frames[0], name), consumer.read(consumer.take(getattr(frames[1], name)))
+        assert wanted.any() and found.dtype == wanted.dtype and np.array_equal(found, wanted), name
+
+
 def test_a_tensor_outlasts_later_batches_and_its_renderer(consumer):
     scene = square_on("cuda")
     capsule = consumer.take(draw(scene).color)

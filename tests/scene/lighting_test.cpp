@@ -1,4 +1,5 @@
 // A view's own lights, their shadows, its environment and its contact shadow.
+#include <verso/backends/fake.h>
 #include <verso/kit/compare.h>
 
 #include "scene/drawing.h"
@@ -251,6 +252,17 @@ TEST_P(Lights, AreRefusedIfImpossibleOrTooMany) {
     EXPECT_TRUE(refused(result_of({.contact_shadow = ContactShadow{0, 0}}), "reach above 0", invalid));
     EXPECT_TRUE(
         refused(result_of({std::vector<PlacedLight>(17)}), "17 lights cast shadows", ErrorCode::limit_exceeded));
+}
+
+TEST(Shadows, FitWithinWebGlsSixteenTextures) {
+    Fake fake(
+        {.features = {Feature::float_targets, Feature::cube_textures}, .limits = {}, .manner = FakeManner::webgl});
+    Device device = fake.open().value();
+    ASSERT_EQ(device.adapter().limits.textures_per_stage, 16u);
+    Renderer renderer = Renderer::create(device).value();
+    const View view{.camera = look_at({0, 3, 5}, {0, 0, 0}), .size = {16, 16}, .lighting = {{{{}, {0, 2, -2}}}}};
+    const Result<DrawnView> drawn = renderer.draw(renderer.upload(wall_on_ground()).value(), view);
+    EXPECT_TRUE(drawn) << drawn.error().message;
 }
 
 INSTANTIATE_TEST_SUITE_P(, Lights, OnEachBackend::backends(), OnEachBackend::name);

@@ -13,17 +13,19 @@ void point_at_motion(const Shot& shot, const Placed& placed, DrawBlock& block) {
     block.influences = placed.part->owner->moved[*placed.part->moved].runs->influences;
 }
 
+bool has(const Labels& labels, Output output) { return std::ranges::count(labels, output) != 0; }
+
 Traits label_traits(const Part& part, const Labels& labels) {
-    const auto wants = [&](Output output) { return std::ranges::count(labels, output) != 0; };
-    Traits traits = coverage_traits(part.traits, wants(Output::albedo));
-    if (wants(Output::normals)) {
+    Traits traits = coverage_traits(part.traits, has(labels, Output::albedo));
+    if (has(labels, Output::normals)) {
         traits.set(Trait::normals, part.traits.has(Trait::normals));
         traits.set(Trait::writes_normals, part.primitive->shape == Shape::triangles || traits.has(Trait::normals));
     }
-    traits.set(Trait::writes_albedo, wants(Output::albedo));
-    traits.set(Trait::numbered, wants(Output::triangle_ids));
+    traits.set(Trait::writes_albedo, has(labels, Output::albedo));
+    traits.set(Trait::numbered, has(labels, Output::triangle_ids));
     // The first input then holds the first set, whichever the maps use.
-    if (const auto& [first, second] = part.vertices().uvs; wants(Output::uvs) && !(first.empty() && second.empty()))
+    if (const auto& [first, second] = part.vertices().uvs;
+        has(labels, Output::uvs) && !(first.empty() && second.empty()))
         for (const Trait trait : {Trait::uvs, Trait::separate_uvs}) traits.set(trait);
     return traits;
 }
@@ -161,23 +163,29 @@ Result<void> Painter::draw(RenderPass& pass, const Canvas& canvas, std::span<con
     const Traits lighting = lighting_traits(shot);
     DrawBlock block = block_of(canvas);
     block.canvas_tally = block.part_tally = stack_tally;
+    LightTextures textures{.environment = skies.environment_of(shot.view), .nearest = nearest_};
+    const bool needs_own_feed = has(brush.labels, Output::uvs) || has(brush.labels, Output::triangle_ids);
+    Feed own_feed;
+    Variant before;
+    PipelineHandle pipeline;
     for (const Sighting* seen : parts) {
         const Part& part = *seen->part;
         Variant variant = variant_of(*seen->placed, brush, canvas.antialiasing, lighting);
         variant.writes_depth = shot.writes_depth && role != Role::mark;
         variant.tallies = brush.tallies;
-        VERSO_TRY_ASSIGN(const PipelineHandle pipeline, pipelines.mesh(variant));
-        const LightTextures textures{skies.environment_of(shot.view),
-                                     variant.traits.has(Trait::shadows) ? shadow_page.handle()
-                                     : is_extended(variant.traits)      ? blank_.handle()
-                                                                        : TextureHandle(),
-                                     nearest_};
+        if (!pipeline || variant != before) { // Neighbors often share one.
+            VERSO_TRY_ASSIGN(pipeline, pipelines.mesh(variant));
+            textures.shadow_page = variant.traits.has(Trait::shadows) ? shadow_page.handle()
+                                   : is_extended(variant.traits)      ? blank_.handle()
+                                                                      : TextureHandle();
+            before = variant;
+        }
         VERSO_TRY_ASSIGN(const GroupHandle tables, tables_.bind(shot, *seen, textures, block));
         VERSO_TRY_ASSIGN(const GroupHandle material, tables_.bind_material(shot, *seen->placed));
-        Feed feed = part.feed;
-        if (variant.traits.has(Trait::numbered) || std::ranges::count(brush.labels, Output::uvs) != 0) {
-            VERSO_TRY_ASSIGN(feed, part.owner->geometry.feed(part, variant.traits));
+        if (needs_own_feed) {
+            VERSO_TRY_ASSIGN(own_feed, part.owner->geometry.feed(part, variant.traits));
         }
+        const Feed& feed = needs_own_feed ? own_feed : part.feed;
         if (part.moved) point_at_motion(shot, *seen->placed, block);
         block.second_uv_sets = feed.second_uv_sets;
         block.instance_id = seen->placed->instance_id;
