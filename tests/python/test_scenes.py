@@ -215,3 +215,39 @@ def test_a_files_variants_are_listed_and_chosen(renderer):
     assert renderer.from_bytes(data, variant=1).variants == ["Oak", "Ash"]
     with pytest.raises(verso.Error, match="Oak"):
         renderer.from_bytes(data, variant="Yew")
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_shadows_lie_where_rays_to_the_light_are_blocked(renderer, seed):
+    random, size = np.random.default_rng(seed), (160, 120)
+    cube = np.array([[x, y, z] for x in (0, 1) for y in (0, 1) for z in (0, 1)])
+    sides = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]]
+    lows = np.vstack([random.uniform((-6, 0, -6), (5, 1, 5), (9, 3)), (-300, -(seed % 2), -300)])
+    sizes = np.vstack([random.uniform(0.7, 2, (9, 3)), (600, seed % 2, 600)])
+    faces = np.array(sides)[:, QUAD].reshape(-1, 3)
+    scene = renderer.from_meshes([verso.Mesh(low + cube * each, faces) for low, each in zip(lows, sizes, strict=True)])
+    camera = verso.Camera.look_at(random.uniform((-9, 3.5, -9), (9, 8, 9)), (0, 0, 0), fov=random.uniform(30, 80))
+    place = random.uniform((-7, 3.2, -7), (7, 7, 7))
+
+    def draw(shadows):
+        light = [
+            verso.Light.directional(-place, shadows=shadows),
+            verso.Light.point(place, 99, shadows=shadows),
+            verso.Light.spot(place, -place, 99, cone=60, shadows=shadows),
+        ][seed % 3]
+        return scene.render(verso.View(camera, size, depth=True, linear=True, lights=[light], environment_intensity=0))
+
+    frame, full = draw(True), draw(False).color[..., 1]
+    pixels = np.dstack([*np.meshgrid(*map(np.arange, size)), np.ones(size[::-1])])
+    pose = camera.camera_to_world("opencv")
+    points = pixels @ np.linalg.inv(camera.intrinsics(size)).T * frame.depth[..., None] @ pose[:3, :3].T + pose[:3, 3]
+    rays = (place * 99 if seed % 3 == 0 else place - points) + np.zeros_like(points)
+    ends = (np.stack([lows + 0.01, lows + sizes - 0.01])[:, :9] - points[..., None, None, :]) / rays[..., None, None, :]
+    blocked = (np.maximum(ends.min(axis=2).max(axis=-1), 0) < np.minimum(ends.max(axis=2).min(axis=-1), 1)).any(axis=-1)
+
+    # Away from the edges of shadows and of faces.
+    state = np.where((full > 0.01) & (frame.depth > 0), blocked, 2)
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(state, 5, constant_values=2), (11, 11))
+    sure = (windows == state[..., None, None]).all(axis=(2, 3)) & (state != 2)
+    wrong = np.abs(frame.color[..., 1][sure] / full[sure] - (1 - state[sure])) > 0.5
+    assert sure.sum() > 500 and wrong.mean() < 0.01

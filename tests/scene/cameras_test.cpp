@@ -140,6 +140,21 @@ TEST_P(Cameras, AFilesCameraKeepsItsWholeViewInAnyPicture) {
     }
 }
 
+TEST_P(Cameras, KeepSurfacesInOrderThatPassBehindTheEye) {
+    Model model; // Two rooms, one within the other.
+    for (const double size : {1.0, 1.1})
+        for (const glm::dvec4& turn :
+             {glm::dvec4(0, 0, 0, 1), {0, 1, 0, 0}, {0, 1, 0, 1}, {0, -1, 0, 1}, {1, 0, 0, 1}, {-1, 0, 0, 1}})
+            add_square(model, unlit(glm::vec4(1)),
+                       {glm::dvec3(Transform{.rotation = turn}.matrix()[2]) * -size, turn, glm::dvec3(size * 1.01)});
+    view.size = {32, 32};
+    for (const double step : {1, 2, 3, 4}) {
+        view.camera = look_at({0.2, -0.1 * step, 0.3}, {std::sin(2 * step), -0.5, std::cos(2 * step)}, Perspective{90});
+        const Image ids = render(model).ids;
+        for (uint32_t pixel = 0; pixel < 32 * 32; ++pixel) ASSERT_LT(at<uint32_t>(ids, pixel, 0) - 1, 6u) << step;
+    }
+}
+
 INSTANTIATE_TEST_SUITE_P(, Cameras, OnEachBackend::backends(), OnEachBackend::name);
 
 } // namespace

@@ -238,9 +238,8 @@ MapCamera ShadowFitter::camera_of(const Face& face, const Cascade& cascade) cons
     const Size size{uint32_t(count.x), uint32_t(count.y)};
     const double farthest = cascade.extent.max.z;
     if (!face.window.orthographic) {
-        // A triangle that is clipped any closer to the light may lose more of its depth than a texel allows for.
-        const double near = farthest * 0x1p-20, far = farthest * (1 + margin * texel);
-        return {{face.frame, Intrinsics{1 / texel, 1 / texel, -low.x - 0.5, high.y - 0.5}, near, far}, size};
+        const Intrinsics lens{1 / texel, 1 / texel, -low.x - 0.5, high.y - 0.5};
+        return {{face.frame, lens, 0, farthest * (1 + margin * texel)}, size};
     }
 
     // The camera stands just before the first thing within its sides, which keeps depths precise over a large ground.

@@ -52,7 +52,8 @@ Shot::Shot(const SceneState& scene, const Posture& posture, const View& view)
     for (const Placed& placed : posture.placed) {
         const glm::dvec2 depths = depths_of(placed);
         if (depths.y <= camera.near || (camera.far > 0 && depths.x >= camera.far) || !sees(placed)) continue;
-        all_depths = {std::min(all_depths.x, depths.x), std::max(all_depths.y, depths.y)};
+        all_depths = {std::min(all_depths.x, depths.x > 0 ? depths.x : nearest_seen_of(placed)),
+                      std::max(all_depths.y, depths.y)};
         in_sight.push_back({placed.part, &placed});
     }
     if (all_depths.y > 0) fit_clipping_planes(all_depths);
@@ -70,6 +71,17 @@ Shot::Shot(const SceneState& scene, const Posture& posture, const View& view)
     for (const PlacedLight& light : lighting.lights)
         lights.emplace_back(light).direction =
             light.light.type == Light::Type::point ? glm::dvec3(0) : glm::normalize(light.direction);
+}
+
+/// The near plane cuts such a part's triangles, and the closer to the eye it does, the more of their depth is lost.
+double Shot::nearest_seen_of(const Placed& placed) const {
+    if (window.orthographic) return 0;
+    const glm::dvec3 eye = view.camera.eye();
+    const double distance = glm::distance(eye, glm::clamp(eye, placed.bounds.min, placed.bounds.max));
+    const glm::dvec3 widest_ray(glm::max(-window.low, window.high), 1);
+    // From inside the box, a surface may be at any distance that its own numbers can tell from none.
+    return distance > 0 ? distance / glm::length(widest_ray)
+                        : glm::distance(placed.bounds.min, placed.bounds.max) * 0x1p-30;
 }
 
 void Shot::fit_clipping_planes(glm::dvec2 depths) {

@@ -81,6 +81,8 @@ private:
     /// The least and the greatest that a point of the box gives, dotted with `direction` from the eye.
     glm::dvec2 extent(const Bounds& box, const glm::dvec3& direction) const;
     bool sees(const Placed& placed) const;
+    /// The least depth at which a part can show, if its box reaches behind the eye.
+    double nearest_seen_of(const Placed& placed) const;
     void fit_clipping_planes(glm::dvec2 depths);
     glm::dmat4 projection() const;
     glm::dvec3 to_stage(const glm::dvec3& point) const;
