@@ -74,6 +74,7 @@ void take_factor(const std::string& name, const py::handle& given, Material& mat
 
 void take_map(const std::string& name, py::array array, Mesh& mesh) {
     std::vector<std::pair<std::string_view, Map>> choices;
+    choices.reserve(map_names.size());
     for (const std::string_view each : map_names) choices.emplace_back(each, Map(choices.size()));
     const Map which = choose(name, "a key of maps", choices);
     if (mesh.material.map(which)) throw py::value_error("give either texture or maps['base_color']");

@@ -15,13 +15,12 @@ verso_add_library(scene
     gltf/accessor.cpp gltf/animations.cpp gltf/assets.cpp gltf/container.cpp gltf/draco.cpp gltf/gltf.cpp
     gltf/hierarchy.cpp gltf/json.cpp gltf/json_repair.cpp gltf/materials.cpp gltf/meshes.cpp gltf/nodes.cpp
     gltf/pointers.cpp gltf/skins.cpp gltf/source.cpp gltf/textures.cpp gltf/vertices.cpp
-    render/animated_materials.cpp
-    render/atlases.cpp render/backdrop.cpp render/contact_shadow.cpp render/convex.cpp render/deformation.cpp
-    render/frame_pool.cpp render/frame_reader.cpp render/geometry.cpp render/layer_count.cpp render/layers.cpp
-    render/materials.cpp render/painter.cpp render/passes.cpp render/posture.cpp render/renderer.cpp render/scene.cpp
-    render/shadow_fitting.cpp render/shadows.cpp render/shot.cpp render/shot_tables.cpp render/skies.cpp
-    render/tallies.cpp render/texel_table.cpp render/tone.cpp render/translucency.cpp render/triangle_order.cpp
-    render/uploaded_model.cpp render/variant.cpp
+    render/animated_materials.cpp render/atlases.cpp render/backdrop.cpp render/contact_shadow.cpp render/convex.cpp
+    render/deformation.cpp render/frame_pool.cpp render/frame_reader.cpp render/geometry.cpp render/layer_count.cpp
+    render/layers.cpp render/materials.cpp render/painter.cpp render/passes.cpp render/posture.cpp render/renderer.cpp
+    render/scene.cpp render/shadow_fitting.cpp render/shadows.cpp render/shot.cpp render/shot_tables.cpp
+    render/skies.cpp render/tallies.cpp render/texel_table.cpp render/tone.cpp render/translucency.cpp
+    render/triangle_order.cpp render/uploaded_model.cpp render/variant.cpp
     PUBLIC verso::kit glm::glm
     PRIVATE verso::image simdjson::simdjson nlohmann_json::nlohmann_json draco::draco meshoptimizer::meshoptimizer
             PkgConfig::utf8proc)

@@ -61,7 +61,9 @@ def test_models_and_meshes_are_added_placed_hidden_and_removed(renderer):
 def test_nodes_tell_their_parents_and_matrices(renderer):
     nodes = [{"children": [1], "translation": [1, 0, 0]}, {"translation": [0, 0, 2]}]
     scene = renderer.from_meshes([verso.Mesh(CORNERS, QUAD)])
-    added = scene.add(renderer.from_bytes(json.dumps({"asset": {"version": "2.0"}, "nodes": nodes}).encode()), moved(10))
+    added = scene.add(
+        renderer.from_bytes(json.dumps({"asset": {"version": "2.0"}, "nodes": nodes}).encode()), moved(10)
+    )
     assert (added.nodes, scene.node_parents) == (range(1, 3), [None, None, 1])
     assert np.array_equal(scene.node_matrices, [moved(0), moved(11), moved(11, 2)])
     scene.place(1, moved(5))
@@ -186,7 +188,12 @@ def test_an_environment_is_made_of_an_array_and_chosen_for_each_view(renderer):
     options = {"background": "sky", "linear": True}
     views = [
         verso.View(
-            CAMERA, (3, 3), environment=environments[which], environment_rotation=turn, environment_intensity=k, **options
+            CAMERA,
+            (3, 3),
+            environment=environments[which],
+            environment_rotation=turn,
+            environment_intensity=k,
+            **options,
         )
         for which, turn, k in choices
     ]

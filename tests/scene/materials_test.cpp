@@ -39,7 +39,7 @@ TEST_P(Materials, AFilmCancelsTheColorOfWhichItIsAQuarterWave) {
     // An index of sqrt(1.5) is the ideal coating for glass. Green is about 550 nm.
     Material material{
         .base_color = {0, 0, 0, 1}, .metallic = 0, .roughness = 0, .iridescence = 1, .iridescence_ior = 1.2247f};
-    material.iridescence_thickness_max = 550 / 4 / 1.2247f;
+    material.iridescence_thickness_max = 550.0f / 4 / 1.2247f;
     EXPECT_LT(light_of(square(material)).g, 0.004f);
     material.iridescence_thickness_max *= 2;
     const glm::vec4 half_wave = light_of(square(material));

@@ -14,8 +14,8 @@ layout(location = 0) out vec4 color;
 
 void main() {
     const float darkest = 0.8;
-    vec4 met = contact.floor_from_pixel[0] * gl_FragCoord.x + contact.floor_from_pixel[1] * (gl_FragCoord.y - contact.top) +
-               contact.floor_from_pixel[2];
+    vec4 met = contact.floor_from_pixel[0] * gl_FragCoord.x +
+               contact.floor_from_pixel[1] * (gl_FragCoord.y - contact.top) + contact.floor_from_pixel[2];
     if (!(max(abs(met.x), abs(met.y)) < 0.5 * met.z)) discard;
     float hidden = bilinear(floors, 0, contact.place.xy, contact.place.zw, met.xy / met.z + 0.5).r;
     color = vec4(0, 0, 0, hidden > 0.0 ? 1.0 - pow(1.0 - darkest * hidden, contact.gamma) : 0.0);

@@ -63,7 +63,8 @@ vec4 either(bool is_first, vec4 first, vec4 second) { return is_first ? first : 
 // All ones if there is no such map.
 vec4 layer(LayerTexels texels, int slot) {
     vec4 low = either(slot < 6, either(slot == 0, vec4(1), texels.in_5), either(slot == 6, texels.in_6, texels.in_7));
-    vec4 high = either(slot < 10, either(slot == 8, texels.in_8, texels.in_9), either(slot == 10, texels.in_10, texels.in_11));
+    vec4 high = either(slot < 10, either(slot == 8, texels.in_8, texels.in_9),
+                       either(slot == 10, texels.in_10, texels.in_11));
     return either(slot < 8, low, high);
 }
 
@@ -111,12 +112,14 @@ float widened(float roughness, vec3 normal) {
 #ifdef EXTENDED
 #include "thin_film.glsl"
 
-// The film becomes the reflectances at 0 and 90 degrees that give its color at this angle. All else then works as it is.
+// The film becomes the reflectances at 0 and 90 degrees that give its color at this angle.
 void add_film(LayerTexels texels, inout Finish finish) {
-    float thickness = mix(material.iridescence_thickness.x, material.iridescence_thickness.y, layer(texels, iridescence_thickness_slot).g);
+    float thickness = mix(material.iridescence_thickness.x, material.iridescence_thickness.y,
+                          layer(texels, iridescence_thickness_slot).g);
     float strength = thickness > 0.0 ? material.iridescence * layer(texels, iridescence_slot).r : 0.0;
     float n_v = clamp(abs(dot(finish.normal, toward_eye())), 0.02, 1.0), edge = schlick_weight(n_v);
-    vec3 f0 = clamp((film_reflectance(material.iridescence_ior, thickness, finish.f0, n_v) - edge) / (1.0 - edge), 0.0, 1.0);
+    vec3 reflectance = film_reflectance(material.iridescence_ior, thickness, finish.f0, n_v);
+    vec3 f0 = clamp((reflectance - edge) / (1.0 - edge), 0.0, 1.0);
     finish.f0 = mix(finish.f0, f0, strength);
     finish.dielectric_f0 = mix(finish.dielectric_f0, f0, strength);
     finish.f90 = mix(finish.f90, 1.0, strength);

@@ -29,7 +29,8 @@ float hidden_along(vec2 heading, vec2 start, float stagger) {
         ivec2 texel = within_map(ivec2(start + heading * distance));
         float top = texelFetch(maps, floor_maps.place.xy + texel, 0).r;
         if (top > 0.0) {
-            float bottom = texelFetch(maps, floor_maps.below_corner + ivec2(floor_maps.place.z - 1 - texel.x, texel.y), 0).r;
+            ivec2 mirrored = ivec2(floor_maps.place.z - 1 - texel.x, texel.y);
+            float bottom = texelFetch(maps, floor_maps.below_corner + mirrored, 0).r;
             float high = top * floor_maps.top_height.x + floor_maps.top_height.y;
             // The two maps may round an edge apart.
             float low = bottom > 0.0 ? bottom * floor_maps.bottom_height.x + floor_maps.bottom_height.y : high;

@@ -55,7 +55,8 @@ void main() {
     vec3 anchor = vec3(object.normal_rows[0].w, object.normal_rows[1].w, object.normal_rows[2].w);
     vec3 placed = times(object.position_rows, vec4(vertex.position - anchor, 1));
     vec4 clip = view.clip_from_stage * vec4(placed, 1);
-    if (squares) clip.xy += (vec2(drawn_index() & 1u, drawn_index() >> 1 & 1u) * 2.0 - 1.0) * draw.point_radius * clip.w;
+    if (squares)
+        clip.xy += (vec2(drawn_index() & 1u, drawn_index() >> 1 & 1u) * 2.0 - 1.0) * draw.point_radius * clip.w;
     clip.xy = clip.xy * draw.crop.xy + draw.crop.zw * clip.w;
     if (repeated) clip.xy += (vec2(gl_InstanceIndex & 1, gl_InstanceIndex >> 1) * 2.0 - 1.0) * draw.half_sample * clip.w;
     gl_Position = clip;

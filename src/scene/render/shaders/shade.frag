@@ -118,7 +118,8 @@ vec3 mirroring_normal(Finish finish, vec3 v) {
 float boundary_lobe(Finish finish, vec3 v, vec3 l, vec3 h, float n_v, float n_l, float n_h) {
     if (!anisotropic || finish.anisotropy == 0.0) return ggx(finish.roughness, n_v, n_l, n_h);
     mat2x3 axes = mat2x3(finish.grain, cross(finish.normal, finish.grain));
-    return stretched_ggx(finish.roughness, finish.anisotropy, vec3(v * axes, n_v), vec3(l * axes, n_l), vec3(h * axes, n_h));
+    return stretched_ggx(finish.roughness, finish.anisotropy, vec3(v * axes, n_v), vec3(l * axes, n_l),
+                         vec3(h * axes, n_h));
 }
 #else
 vec4 bent_behind(Finish finish, vec3 v) { return refracted(finish, v, material.ior); }
@@ -128,7 +129,9 @@ float boundary_lobe(Finish finish, vec3 v, vec3 l, vec3 h, float n_v, float n_l,
 }
 #endif
 
-vec4 seen_behind(Finish finish, vec3 v) { return !scatters || limit != unlimited ? straight_behind() : bent_behind(finish, v); }
+vec4 seen_behind(Finish finish, vec3 v) {
+    return !scatters || limit != unlimited ? straight_behind() : bent_behind(finish, v);
+}
 
 Response environment_response(Finish finish, vec3 v, float n_v) {
     vec2 albedo = ggx_albedo(finish.roughness, n_v);

@@ -25,7 +25,8 @@ struct Receiver {
 
 Receiver receiver_here() {
     vec3 dx = dFdx(v_position), dy = dFdy(v_position), along = unit(dx), across = unit(dy);
-    return Receiver(along, across, unit(cross(across, along)), front_normal() * seen_side(), 0.5 * (length(dx) + length(dy)));
+    return Receiver(along, across, unit(cross(across, along)), front_normal() * seen_side(),
+                    0.5 * (length(dx) + length(dy)));
 }
 
 // In texels along its normal. Where light grazes a smooth-shaded mesh, facets turn from it before their normals do, and
@@ -62,9 +63,11 @@ float filtered_shadow(int index, vec3 at, float w, Receiver receiver) {
         float down = float(row - 2) - share.y, row_weight = (3.0 - abs(down)) / 81.0;
         vec3 left_gaps = gaps_from(corner + ivec2(0, row), depth, left * slope.x + down * slope.y, steps_in_a_depth);
         vec3 right_gaps = gaps_from(corner + ivec2(3, row), depth, right * slope.x + down * slope.y, steps_in_a_depth);
-        vec3 left_weights = step(least_gap, left_gaps) * (3.0 + left), right_weights = step(least_gap, right_gaps) * (3.0 - right);
+        vec3 left_weights = step(least_gap, left_gaps) * (3.0 + left);
+        vec3 right_weights = step(least_gap, right_gaps) * (3.0 - right);
         blocked += (left_weights + right_weights) * row_weight;
-        gaps += (left_weights * min(left_gaps, fully_soft_gap) + right_weights * min(right_gaps, fully_soft_gap)) * row_weight;
+        gaps += row_weight *
+                (left_weights * min(left_gaps, fully_soft_gap) + right_weights * min(right_gaps, fully_soft_gap));
     }
 
     // A shadow's edge sharpens toward its caster, as real ones do. That keeps the filter from letting light in under a
