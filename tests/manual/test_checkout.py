@@ -13,7 +13,7 @@ SHORTENINGS = {
     r"(bench readback.*)": r"\1 --seconds 0.001 --only 256x256",
     r"(bench jobs.*)": r"\1 --rounds 1 --env-models 1",
     r"(bench windows.*)": r"\1 --rounds 1 --seconds 0.001",
-    r"(bench python.*)": r"\1 --rounds 1",
+    r"(bench (?:python|scenes).*)": r"\1 --rounds 1",
     r"(bench views.*)": r"\1 --seconds 0.01 --size 64x64",
     r"(VERSO_STREAMS|VERSO_FUZZ_SEEDS)=\d+": r"\1=2",
     r"(VERSO_SHADER_SEEDS)=(\d+):\d+": lambda seeds: f"{seeds[1]}={seeds[2]}:{int(seeds[2]) + 2}",
