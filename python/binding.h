@@ -81,7 +81,15 @@ T choose(std::string_view given, const char* name, const std::vector<std::pair<s
 struct View {
     scene::View settings;
     bool has_camera = false;
+    bool has_shadow = false;       ///< A contact shadow, which is fitted to the scene.
+    std::optional<double> floor{}; ///< Its height, unless that is fitted too.
 };
+
+struct SharedEnvironment {
+    std::shared_ptr<const Environment> uploaded;
+};
+/// From a path, or an array that is a panorama.
+EnvironmentMaps environment_from(const py::object& source, uint32_t threads);
 
 /// One for each view of a batch.
 struct Cameras {
@@ -93,14 +101,28 @@ struct Mesh {
     scene::Vertices vertices;
     std::vector<uint32_t> indices;
     scene::Material material;
-    std::optional<Image> texture;
+    std::vector<scene::Picture> pictures; ///< That the material's maps refer to.
     bool smooth = false;
     glm::dvec3 origin{0}; ///< What the positions are measured from.
+    uint64_t serial = 0;  ///< Tells it from every other Mesh.
 };
 scene::Model model_of(std::vector<Mesh> meshes);
 
+using OptionalFloats = std::optional<Array<float>>;
+/// A mesh's attributes, other than its positions.
+struct VertexArrays {
+    OptionalFloats normals, tangents, uvs;
+    py::object colors;
+};
+scene::Vertices vertices_from(const VertexArrays& arrays, py::ssize_t count);
+void take_material(const std::optional<py::array>& texture, const std::map<std::string, py::array>& maps,
+                   const py::kwargs& given_factors, Mesh& mesh);
+/// Allows for the caller's rounding.
+void expect_fraction(float value, const char* name);
+
 void bind_images(py::module_& module);
 void bind_cameras(py::module_& module);
+void bind_lights(py::module_& module);
 void bind_views(py::module_& module);
 void bind_meshes(py::module_& module);
 void bind_frames(py::module_& module);

@@ -109,6 +109,7 @@ PYBIND11_MODULE(_native, module) {
     bind_images(module);
     bind_texture_saving(module);
     bind_cameras(module);
+    bind_lights(module);
     bind_views(module);
     bind_meshes(module);
     bind_frames(module);

@@ -1,5 +1,4 @@
 // Renderers, and how they make scenes.
-#include <verso/kit/environment_file.h>
 #include <verso/scene/load.h>
 
 #include "scenes.h"
@@ -18,28 +17,35 @@ std::shared_ptr<Studio> make_studio(std::string_view backend, std::string adapte
                                 .adapter = std::move(adapter),
                                 .threads = threads,
                                 .draw_in_background = true};
-    const std::string path = environment.is_none() ? "" : path_from(environment);
+    const auto maps = environment.is_none() ? std::nullopt : std::optional(environment_from(environment, threads));
     const WithoutGil unlocked;
     const std::shared_ptr<Studio> studio(new Studio(std::move(device), options, samples), [](Studio* unused) {
         if (!unused->is_inherited()) delete unused;
     });
-    if (!path.empty())
-        studio->renderer.set_environment(load_environment(path, {.sharp_sky = true, .threads = threads}).value())
-            .value();
+    if (maps) studio->renderer.set_environment(*maps).value();
     return studio;
+}
+
+SharedEnvironment make_environment(const std::shared_ptr<Studio>& studio, const py::object& source) {
+    if (!studio) throw py::type_error("this is a method of a Renderer, not of None");
+    const EnvironmentMaps maps = environment_from(source, studio->threads);
+    Environment uploaded = studio->take_turn([&] { return create_environment(studio->device, maps).value(); });
+    return {{new Environment(std::move(uploaded)), [studio](const Environment* unused) {
+                 if (!studio->is_inherited()) delete unused;
+             }}};
 }
 
 template <class Make>
 std::shared_ptr<Scene> make_scene(const std::shared_ptr<Studio>& studio, const Make& make) {
     if (!studio) throw py::type_error("this is a method of a Renderer, not of None");
-    return std::make_shared<Scene>(studio, [&] {
-        const WithoutGil unlocked;
-        return make();
-    }());
+    return std::make_shared<Scene>(studio, upload(*studio, [&] {
+                                       const WithoutGil unlocked;
+                                       return make();
+                                   }()));
 }
 
 scene::LoadOptions load_options(const std::shared_ptr<Studio>& studio, const py::object& root, std::string_view up,
-                                std::optional<float> point_size) {
+                                std::optional<float> point_size, const std::optional<NameOrIndex>& variant) {
     using scene::Axis;
     return {.asset_root = root.is_none() ? "" : path_from(root),
             .up = choose<Axis>(up, "up",
@@ -50,7 +56,8 @@ scene::LoadOptions load_options(const std::shared_ptr<Studio>& studio, const py:
                                 {"-y", Axis::minus_y},
                                 {"-z", Axis::minus_z}}),
             .point_size = point_size.value_or(0),
-            .threads = studio ? studio->threads : 0};
+            .threads = studio ? studio->threads : 0,
+            .variant = variant ? text_of(*variant) : ""};
 }
 
 std::shared_ptr<Scene> load(const std::shared_ptr<Studio>& studio, const py::object& file,
@@ -72,11 +79,12 @@ std::shared_ptr<Scene> parse(const std::shared_ptr<Studio>& studio, const py::ob
 template <auto Read, class Class>
 void bind_reader(Class& renderer, const char* name, const char* source, const char* help) {
     const auto call = [](const std::shared_ptr<Studio>& studio, const py::object& given, const py::object& root,
-                         std::string_view up, std::optional<float> point_size) {
-        return Read(studio, given, load_options(studio, root, up, point_size));
+                         std::string_view up, std::optional<float> point_size,
+                         const std::optional<NameOrIndex>& variant) {
+        return Read(studio, given, load_options(studio, root, up, point_size, variant));
     };
     renderer.def(name, call, py::arg(source), py::kw_only(), "asset_root"_a = py::none(), "up"_a = "y",
-                 "point_size"_a = py::none(), help);
+                 "point_size"_a = py::none(), "variant"_a = py::none(), help);
 }
 
 } // namespace
@@ -87,13 +95,23 @@ void bind_renderers(py::module_& module) {
         module, "Renderer",
         "A device and its light.\n\n"
         "`backend` is 'auto', 'soft', 'vulkan', 'gles', 'webgpu' or 'cuda', and `adapter` part of a name, a UUID or a\n"
-        "PCI address. `samples` is 1 or 4. `threads` of 0 takes all cores. `environment` is the path of a panorama,\n"
-        "a KTX2 cube or a folder of six faces. `device` is one to share, from `open_device`.");
+        "PCI address. `samples` is 1 or 4. `threads` of 0 takes all cores. `environment` lights the views that name\n"
+        "none, and is a source as the method of that name takes. `device` is one to share, from `open_device`.");
     type.def(py::init(&make_studio), "backend"_a = "auto", py::kw_only(), "adapter"_a = "", "samples"_a = 4,
              "threads"_a = 0, "environment"_a = py::none(), "device"_a = py::none())
         .def_property_readonly("device", [](const Studio& self) { return self.shared_device; })
         .def_property_readonly("backend", [](const Studio& self) { return name_of(self.device.adapter().backend); })
         .def_property_readonly("adapter", [](const Studio& self) { return self.device.adapter().name; })
+        .def("environment", make_environment, "source"_a,
+             "For a View's `environment`, from the path of a panorama, a KTX2 cube or a folder of six faces.\n\n"
+             "An array is a panorama: (height, width, 3 or 4), of linear floats or sRGB bytes.")
+        .def(
+            "scene",
+            [](const Shared& self) {
+                if (!self) throw py::type_error("this is a method of a Renderer, not of None");
+                return std::make_shared<Scene>(self, scene::Scene());
+            },
+            "An empty scene, to `add` to.")
         .def(
             "from_meshes",
             [](const Shared& self, std::vector<Mesh> meshes) {
@@ -106,7 +124,8 @@ void bind_renderers(py::module_& module) {
     bind_reader<load>(
         type, "load", "path",
         "Reads a glTF, GLB, OBJ, PLY or STL file. It reaches only files in `asset_root`, or else in its folder.\n\n"
-        "`up` is the file's axis that points up, as in 'z' or '-y'. `point_size` is in pixels.");
+        "`up` is the file's axis that points up, as in 'z' or '-y'. `point_size` is in pixels. `variant` is\n"
+        "one of the scene's `variants`, or its index.");
     bind_reader<parse>(type, "from_bytes", "data",
                        "As `load`, from a file's bytes. Without `asset_root` it reaches no other file.");
 }

@@ -8,38 +8,35 @@ namespace verso::cli {
 namespace {
 
 using scene::Background;
+using scene::Output;
 using scene::Tonemap;
 
 constexpr uint32_t most_cameras = 1'000'000;
-
-bool parse_point(std::string_view text, std::optional<glm::dvec3>& point) {
-    std::array<double, 3> values{};
-    if (!parse_list(text, ",", values)) return false;
-    point = {values[0], values[1], values[2]};
-    return true;
-}
 
 bool parse_background(std::string_view text, scene::View& view) {
     if (text == "transparent" || text == "sky") {
         view.background = text == "sky" ? Background::sky : Background::transparent;
         return true;
     }
-    if (text.starts_with('#')) text.remove_prefix(1);
-    uint32_t rgb = 0;
-    if (text.size() != 6 || std::from_chars(text.begin(), text.end(), rgb, 16).ptr != text.end()) return false;
     view.background = Background::color;
-    view.background_color = glm::vec3(rgb >> 16, rgb >> 8 & 255, rgb & 255) / 255.0f;
-    return true;
+    return parse_color(text, view.background_color);
 }
 
 void declare_files(RenderFlags& flags, Arguments& arguments) {
     arguments.positional("MODEL", flags.models, "glTF, GLB, OBJ, PLY or STL files, or `sample` for the built-in one");
-    arguments.text("-o,--output", "OUT", flags.color_path,
+    arguments.text("-o,--output", "OUT", flags.output_paths.front(),
                    "A .png, .jpg, .webp or .exr file; a numbered one, as in f%04d.png; .mp4, .webm, .gif, .y4m or - "
                    "(Matroska) for video; or a folder. {name} in any output stands for each model's");
-    arguments.text("--depth", "F.npy", flags.depth_path, "Also writes float32 distance along the view axis");
-    arguments.text("--ids", "F.npy", flags.ids_path, "Also writes uint32 node index + 1");
-    arguments.text("--normals", "F.npy", flags.normals_path, "Also writes float32 world normals");
+    const auto label = [&](Output output, const char* form, const std::string& what) {
+        arguments.text(flag_of(output), form, flags.output_paths[size_t(output)], "Also writes " + what);
+    };
+    label(Output::depth, "F.npy", "float32 distance along the view axis");
+    label(Output::ids, "F.npy", "uint32 node index + 1");
+    label(Output::normals, "F.npy", "float32 world normals");
+    label(Output::albedo, "F.png", "the base color with no light, as .png or .npy");
+    label(Output::uvs, "F.npy", "float32 texture coordinates");
+    label(Output::triangle_ids, "F.npy", "uint32 number of the triangle in its file or mesh + 1");
+    label(Output::instance_ids, "F.npy", "uint32 ids that tell a node's instances apart");
     arguments.text("--cameras-out", "F.json", flags.cameras_path,
                    "Also writes poses and intrinsics, as nerfstudio's transforms.json");
     declare_loading(arguments, flags.loading);
@@ -54,8 +51,7 @@ void declare_picture(RenderFlags& flags, Arguments& arguments) {
         return parsed && sides[0] != 0 && sides[1] != 0;
     });
     arguments.choice<uint32_t>("--samples", flags.samples, {{"1", 1}, {"4", 4}}, "For antialiasing [4]");
-    arguments.text("--env", "FILE|DIR", flags.environment,
-                   "The light: a panorama, a KTX2 cube, or a folder of six faces [a built-in studio]");
+    flags.light.declare(arguments);
     arguments.option("--background", "transparent|sky|#rrggbb",
                      "Quote a color for the shell, as in '#203040' [transparent, which is black in JPEG and video]",
                      [&](std::string_view text) { return parse_background(text, view); });
@@ -119,6 +115,13 @@ void declare_motion(RenderFlags& flags, Arguments& arguments) {
 
 } // namespace
 
+std::string flag_of(Output output) {
+    if (output == Output::color) return "-o";
+    std::string flag = std::string("--") + scene::all_outputs[size_t(output)].name;
+    std::ranges::replace(flag, '_', '-');
+    return flag;
+}
+
 void RenderFlags::declare(Arguments& arguments) {
     declare_files(*this, arguments);
     declare_picture(*this, arguments);
@@ -129,7 +132,7 @@ void RenderFlags::declare(Arguments& arguments) {
     arguments.device(device);
     arguments.footer("Examples:\n"
                      "  verso render sample -o sample.png\n"
-                     "  verso render models/*.glb -o thumbnails/ --size 256x256\n"
+                     "  verso render models/*.glb -o thumbnails/ --size 256x256 --shadow\n"
                      "  verso render scan.ply --up z --views 100 -o set/ --cameras-out set/transforms.json\n"
                      "  verso render sample --frames 60 -o turn.mp4");
 }
@@ -152,7 +155,7 @@ Result<void> RenderFlags::check() const {
 }
 
 bool RenderFlags::plays_whole_animation() const {
-    return !animation.empty() && !frames && !views && is_video(color_path);
+    return !animation.empty() && !frames && !views && is_video(color_path());
 }
 
 Result<FrameRange> RenderFlags::range_within(uint32_t count) const {

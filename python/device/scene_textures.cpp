@@ -8,11 +8,11 @@ namespace {
 
 /// A copy, since the renderer draws its next view over its own.
 HeldTexture draw_to_texture(Scene& self, const View& view) {
-    const SharedPose pose = self.posing().pose();
+    const SharedSnapshot now = self.snapshot();
     Studio& studio = *self.studio;
     return HeldTexture(studio.take_turn([&] {
-        const std::vector<scene::View> settings = self.prepare({&view, 1}, pose);
-        const TextureHandle drawn = studio.renderer.draw(self.uploaded(), settings.front()).value().color;
+        const std::vector<scene::View> settings = now->prepare({&view, 1});
+        const TextureHandle drawn = studio.renderer.draw(now->scene, settings.front()).value().color;
         const TextureDesc desc{.size = settings.front().size,
                                .format = drawn.format(),
                                .usage = Usage::sampled | Usage::target,

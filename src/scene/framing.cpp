@@ -1,5 +1,8 @@
 // Fitting a camera to a model. Each side of the view is a plane of known direction, so each is pushed in until it
 // touches the model; the eye goes where they meet.
+#include <verso/scene/lighting.h>
+#include <verso/scene/scene.h>
+
 #include "base/exact_math.h"
 #include "scene/outline.h"
 #include "scene/projection.h"
@@ -9,10 +12,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
 
 namespace verso::scene {
 namespace {
+
+/// The part of a contact shadow that one point accounts for, out to where it is too faint to miss.
+struct ShadowDisk {
+    ShadowDisk(const ContactShadow& floor, const glm::dvec3& point)
+        : center(point.x, floor.height, point.z), radius(std::min(0.55 * floor.reach, 3 * (point.y - floor.height))) {}
+
+    glm::dvec3 center;
+    double radius;
+};
 
 /// How far the model reaches along a few directions, measured from its center.
 class Reach {
@@ -25,16 +38,15 @@ public:
         farthest_.fill(-std::numeric_limits<double>::infinity());
     }
 
-    void add(std::span<const glm::dvec3> points) {
-        for (const glm::dvec3& point : points) {
-            const glm::dvec3 offset = point - center_;
-            // A turning point reaches farthest when it lines up with the direction's level part.
-            const double radius = turning_ ? level_length(offset) : 0;
-            for (size_t i = 0; i < count; ++i)
-                farthest_[i] =
-                    std::max(farthest_[i], turning_ ? radius * level_lengths_[i] + offset.y * directions_[i].y
-                                                    : glm::dot(offset, directions_[i]));
-        }
+    /// A level disk, or with no `spread` a point.
+    void add(const glm::dvec3& point, double spread = 0) {
+        const glm::dvec3 offset = point - center_;
+        // A turning point reaches farthest when it lines up with the direction's level part.
+        const double radius = spread + (turning_ ? level_length(offset) : 0);
+        for (size_t i = 0; i < count; ++i)
+            farthest_[i] =
+                std::max(farthest_[i], radius * level_lengths_[i] +
+                                           (turning_ ? offset.y * directions_[i].y : glm::dot(offset, directions_[i])));
     }
 
     const std::array<double, count>& farthest() const { return farthest_; }
@@ -48,11 +60,34 @@ private:
     bool turning_;
 };
 
-/// What is worth framing, over a sequence of poses.
+/// Shows a visitor every piece of something, each time that it is called.
+using Tour = std::function<void(const Outline::Visitor&)>;
+
+Tour tour_of(const Model& model, size_t pose_count, std::function<Pose(size_t)> pose_of) {
+    return
+        [outline = Outline(model), pose_count, pose_of = std::move(pose_of)](const Outline::Visitor& visitor) mutable {
+            std::optional<Pose> before;
+            for (size_t index = 0; index < pose_count; ++index) {
+                Pose pose = pose_of(index);
+                outline.visit(pose, before ? &*before : nullptr, visitor);
+                before = std::move(pose);
+            }
+        };
+}
+
+Tour tour_of(const Scene& scene) {
+    return [&scene, outlines = std::map<const Model*, Outline>()](const Outline::Visitor& visitor) mutable {
+        for (const SceneObject& object : scene.objects())
+            if (object.visible)
+                outlines.try_emplace(&object.model(), object.model())
+                    .first->second.visit(object.pose_in_world(), nullptr, visitor);
+    };
+}
+
+/// What is worth framing.
 class Subject {
 public:
-    Subject(const Model& model, size_t pose_count, const std::function<Pose(size_t)>& pose_of)
-        : outline_(model), pose_count_(pose_count), pose_of_(pose_of) {
+    explicit Subject(Tour tour) : tour_(std::move(tour)) {
         // Parts are often hidden by a tiny scale. One that would be a speck even in a frame that held it is left out.
         double smallest = std::numeric_limits<double>::infinity(), largest = 0;
         visit([&](const Outline::Piece& piece) {
@@ -70,14 +105,9 @@ public:
     const Bounds& bounds() const { return bounds_; }
 
     void visit(const Outline::Visitor& visitor) {
-        std::optional<Pose> before;
-        for (size_t index = 0; index < pose_count_; ++index) {
-            Pose pose = pose_of_(index);
-            outline_.visit(pose, before ? &*before : nullptr, [&](const Outline::Piece& piece) {
-                if (piece.shape != Shape::triangles || size_of(piece.bounds) >= least_size_) visitor(piece);
-            });
-            before = std::move(pose);
-        }
+        tour_([&](const Outline::Piece& piece) {
+            if (piece.shape != Shape::triangles || size_of(piece.bounds) >= least_size_) visitor(piece);
+        });
     }
 
 private:
@@ -87,22 +117,12 @@ private:
         bounds_.add(piece.bounds.max);
     }
 
-    Outline outline_;
-    size_t pose_count_;
-    const std::function<Pose(size_t)>& pose_of_;
+    Tour tour_;
     Bounds bounds_;
     double least_size_ = 0;
 };
 
-} // namespace
-
-Framed frame_model(const Model& model, std::span<const Pose> poses, const Framing& framing) {
-    return frame_model(model, poses.size(), [&](size_t index) { return poses[index]; }, framing);
-}
-
-Framed frame_model(const Model& model, size_t pose_count, const std::function<Pose(size_t)>& pose_of,
-                   const Framing& framing) {
-    Subject subject(model, pose_count, pose_of);
+Framed frame(Subject subject, const Framing& framing) {
     const glm::dvec3 center =
         framing.target.value_or(subject.bounds().empty() ? glm::dvec3(0) : subject.bounds().center());
     Bounds bounds = subject.bounds();
@@ -117,7 +137,7 @@ Framed frame_model(const Model& model, size_t pose_count, const std::function<Po
     if (diagonal == 0 || subject.bounds().empty()) { // Nothing, or one point.
         if (fit_height) orthographic->height = 1;
         camera.to_world[3] = {center + back, 1};
-        return {camera, center};
+        return {camera, center, subject.bounds()};
     }
 
     const Window window = orthographic ? Window{} : window_of(camera.lens, framing.size);
@@ -125,7 +145,14 @@ Framed frame_model(const Model& model, size_t pose_count, const std::function<Po
     const glm::dvec2 low = middle - half, high = middle + half;
     Reach reach({right + high.x * back, up + high.y * back, -right - low.x * back, -up - low.y * back, back}, center,
                 framing.turntable);
-    subject.visit([&](const Outline::Piece& piece) { reach.add(piece.points); });
+    const auto floor = framing.contact_shadow ? contact_shadow_under(subject.bounds()) : std::nullopt;
+    subject.visit([&](const Outline::Piece& piece) {
+        for (const glm::dvec3& point : piece.points) reach.add(point);
+        for (const glm::dvec3& point : floor ? piece.points : piece.points.first(0)) {
+            const ShadowDisk disk(*floor, point);
+            reach.add(disk.center, disk.radius);
+        }
+    });
     const auto [to_right, to_top, to_left, to_bottom, to_front] = reach.farthest();
     const glm::dvec2 forth(to_right, to_top), against(to_left, to_bottom);
 
@@ -143,24 +170,28 @@ Framed frame_model(const Model& model, size_t pose_count, const std::function<Po
     const glm::dvec2 shift = aimed ? glm::dvec2(0) : (forth - against) * 0.5 - middle * distance;
     const glm::dvec3 eye = center + right * shift.x + up * shift.y + back * distance;
     camera.to_world[3] = {eye, 1};
-    if (aimed) return {camera, center};
+    if (aimed) return {camera, center, subject.bounds()};
 
     // A turntable's axis passes through the center, so its target is where the camera's axis comes nearest to that.
     const double level = 1 - back.y * back.y;
     const double along = framing.turntable && level > 1e-6 ? distance - shift.y * up.y * back.y / level : distance;
-    return {camera, eye - back * along};
+    return {camera, eye - back * along, subject.bounds()};
 }
 
-std::vector<Camera> surround_model(const Model& model, const Pose& pose, const Surrounding& surrounding,
-                                   const Framing& framing) {
-    const std::function<Pose(size_t)> pose_of = [&](size_t) { return pose; };
-    Subject subject(model, 1, pose_of);
+std::vector<Camera> surround(Subject subject, const Surrounding& surrounding, const Framing& framing) {
     const glm::dvec3 center =
         framing.target.value_or(subject.bounds().empty() ? glm::dvec3(0) : subject.bounds().center());
+    const auto floor = framing.contact_shadow ? contact_shadow_under(subject.bounds()) : std::nullopt;
     double squared_radius = 0;
     subject.visit([&](const Outline::Piece& piece) {
-        for (const glm::dvec3& point : piece.points)
+        for (const glm::dvec3& point : piece.points) {
             squared_radius = std::max(squared_radius, glm::dot(point - center, point - center));
+            if (!floor) continue;
+            const ShadowDisk disk(*floor, point);
+            const glm::dvec3 offset = disk.center - center;
+            const glm::dvec2 rim(glm::length(glm::dvec2(offset.x, offset.z)) + disk.radius, offset.y);
+            squared_radius = std::max(squared_radius, glm::dot(rim, rim));
+        }
     });
     const double radius = squared_radius > 0 ? std::sqrt(squared_radius) : 1;
 
@@ -188,6 +219,37 @@ std::vector<Camera> surround_model(const Model& model, const Pose& pose, const S
         cameras.push_back({frame_at(center + heading.direction() * distance, heading.direction(), heading.up()), lens});
     }
     return cameras;
+}
+
+} // namespace
+
+Framed frame_model(const Model& model, std::span<const Pose> poses, const Framing& framing) {
+    return frame_model(model, poses.size(), [&](size_t index) { return poses[index]; }, framing);
+}
+
+Framed frame_model(const Model& model, size_t pose_count, const std::function<Pose(size_t)>& pose_of,
+                   const Framing& framing) {
+    return frame(Subject(tour_of(model, pose_count, std::cref(pose_of))), framing);
+}
+
+Framed frame_scene(const Scene& scene, const Framing& framing) { return frame(Subject(tour_of(scene)), framing); }
+
+std::vector<Camera> surround_model(const Model& model, const Pose& pose, const Surrounding& surrounding,
+                                   const Framing& framing) {
+    return surround(Subject(tour_of(model, 1, [&](size_t) { return pose; })), surrounding, framing);
+}
+
+std::vector<Camera> surround_scene(const Scene& scene, const Surrounding& surrounding, const Framing& framing) {
+    return surround(Subject(tour_of(scene)), surrounding, framing);
+}
+
+Bounds bounds_of(const Scene& scene) {
+    Bounds bounds;
+    tour_of(scene)([&](const Outline::Piece& piece) {
+        bounds.add(piece.bounds.min);
+        bounds.add(piece.bounds.max);
+    });
+    return bounds;
 }
 
 } // namespace verso::scene

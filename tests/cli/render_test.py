@@ -173,6 +173,53 @@ class Render(unittest.TestCase):
         shape, _, normals = self.npy("n.npy")
         self.assertEqual((shape, [round(value, 5) for value in normals[:6]]), ((6, 8, 3), [0, 0, 0, 0, 0, 1]))
 
+    def test_albedo_and_the_other_labels_go_to_files_and_folders(self):
+        self.render("--albedo", "a.npy", "--uvs", "u.npy", "--triangle-ids", "t.npy", "--instance-ids", "i.npy", *FLAT)
+        self.assertEqual(self.bytes_of("a.npy")[-8:], bytes([255, 0, 0, 255, 0, 0, 0, 0]))
+        self.assertEqual(self.npy("u.npy")[:2], ((6, 8, 2), "<f4"))
+        self.assertEqual([self.npy("t.npy")[2][pixel] for pixel in (0, 6, 41)], [0, 2, 1])
+        self.assertEqual(set(self.npy("i.npy")[2]), {0, 1})
+        self.render("--albedo", "set/", "--triangle-ids", "set/")
+        self.assertEqual(self.written("set"), ["square.albedo.png", "square.triangle_ids.npy"])
+
+    def test_lights_add_up_and_the_environment_is_turned_and_switched_off(self):
+        def picture(*words):
+            self.render("-o", "a.y4m", "--size", "32x32", *words, model="sample")
+            return self.bytes_of("a.y4m")[-32 * 48 : -32 * 16]  # Its luma.
+
+        dark, spot = ["--env-intensity", "0"], ["--light", "spot:from=3,4,5:to=0,1,0:cone=20:color=#ff8000"]
+        self.assertEqual(set(picture(*dark)), {16})
+        both = sum(picture(*dark, *spot, "--light", "directional"))
+        self.assertLess(16 * 32 * 32, sum(picture(*dark, *spot)))
+        self.assertLess(sum(picture(*dark, "--light", "directional")), both)
+        self.assertLess(both, sum(picture(*dark, *spot, "--light", "directional:shadows=off")))
+        self.assertNotEqual(picture("--env-rotation", "90"), picture())
+        for light in ("sun", "point", "directional:cone=5", "spot:from=0,0,0", "point:from=1,1,1:intensity=-1"):
+            self.assertIn(b"--light cannot be", self.render("-o", "a.png", "--light", light, status=2).stderr)
+
+    def test_a_contact_shadow_darkens_the_page_with_any_camera(self):
+        def darkness(*words):
+            self.render("-o", "a.y4m", "--size", "32x32", "--background", "ffffff", *words, model="sample")
+            return -sum(self.bytes_of("a.y4m")[-32 * 48 : -32 * 16])
+
+        self.assertGreater(darkness("--eye", "0,5,9", "--shadow"), darkness("--eye", "0,5,9") + 100)
+        self.assertEqual(darkness("--eye", "0,-5,9", "--shadow"), darkness("--eye", "0,-5,9"))
+
+    def test_a_variant_is_chosen_and_a_pointer_animates_its_color(self):
+        model = red_square()
+        model["materials"].append(model["materials"][0])
+        model["extensions"] = {"KHR_materials_variants": {"variants": [{"name": "Fading"}]}}
+        mappings = {"mappings": [{"material": 1, "variants": [0]}]}
+        model["meshes"][0]["primitives"][0]["extensions"] = {"KHR_materials_variants": mappings}
+        pointer = {"KHR_animation_pointer": {"pointer": "/materials/1/pbrMetallicRoughness/baseColorFactor"}}
+        model["animations"][0]["channels"][0]["target"] = {"path": "pointer", "extensions": pointer}
+        model["accessors"][2] |= {"type": "VEC4", "byteOffset": 48}  # From 0, 1, 0, 0 to 0, 0, 0, 1.
+        self.save("in/square.gltf", model)
+        for words, color in {(): [255, 0, 0], ("--variant", "Fading"): [0, 188, 0]}.items():
+            self.render("--albedo", "a.npy", "--time", "0.5", *words, *FLAT)
+            self.assertEqual(list(self.bytes_of("a.npy")[-8:-5]), color)
+        self.assertIn(b'"Fading"', self.render("-o", "a.png", "--variant", "Blue", status=1).stderr)
+
     def test_an_animation_plays_at_the_frame_rate_before_the_models_camera(self):
         self.render("--depth", "d%02d.npy", "--camera", "Front", "--animation", "0", "--frames", "6", "--fps", "4")
         depths = [round(self.npy(name)[2][0], 4) for name in self.written()]

@@ -4,6 +4,7 @@ endif()
 
 set(pytest ${Python_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider)
 add_test(NAME python COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_module.py ${CMAKE_CURRENT_SOURCE_DIR}/test_batches.py)
+add_test(NAME python-scenes COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_scenes.py)
 add_test(NAME python-datasets COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_datasets.py)
 add_test(NAME viewer COMMAND xvfb-run -a -s "-noreset -screen 0 1280x1024x24" ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_viewer.py)
 add_test(NAME example-window
@@ -15,7 +16,8 @@ add_test(NAME python-device COMMAND xvfb-run -a ${pytest} ${CMAKE_CURRENT_SOURCE
 add_test(NAME python-device-names COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_device_names.py)
 set_tests_properties(python-device python-device-names PROPERTIES
     LABELS python ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
-set_tests_properties(python python-datasets viewer example-window python-memory manual-pages manual-program PROPERTIES
+set_tests_properties(python python-scenes python-datasets viewer example-window python-memory manual-pages manual-program
+    PROPERTIES
     LABELS python ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;VERSO_PROGRAM=$<TARGET_FILE:verso>")
 if(TARGET cuda_stand_in)
     include(VersoTestDrivers)

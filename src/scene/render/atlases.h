@@ -3,7 +3,8 @@
 //
 // Each view must get the bytes that it would get alone. Our own rasterizer gives those wherever a viewport lies, so an
 // atlas is one sheet, and its passes do not grow with its views. A GPU rounds by the place in the attachment, so there
-// each view is a sheet, and is copied into the atlas. So are views of an odd height, which a sheet holds a row apart.
+// each view is a sheet, and is copied into the atlas. So are views of an odd height, which a sheet holds a row apart,
+// and views whose shadow maps do not fit in one page.
 #pragma once
 
 #include "scene/render/passes.h"
@@ -23,7 +24,7 @@ public:
     /// Into as few as the device and the memory allow, of nearly one size.
     std::vector<Atlas> cut(const SceneState& scene, const Batch& batch) const;
     /// Poses and uploads an atlas's views. The shots last until the next call.
-    Result<std::span<const Shot>> shoot(const SceneState& scene, const Batch& batch, const Atlas& atlas);
+    Result<std::span<const Shot>> shoot(const Scene& scene, const Batch& batch, const Atlas& atlas);
     Result<void> draw(std::span<const Shot> shots, uint32_t slots, Targets& targets);
 
 private:

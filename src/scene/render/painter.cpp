@@ -1,34 +1,64 @@
 #include "scene/render/painter.h"
 
 #include "base/fail.h"
+#include "scene/render/contact_shadow.h"
 
 namespace verso::scene {
 namespace {
 
-void point_at_motion(const Shot& shot, const Part& part, DrawBlock& block) {
-    const Motion& motion = shot.posture.motions[*part.moved];
-    const VertexRuns& runs = *shot.scene.moved[*part.moved].runs;
+void point_at_motion(const Shot& shot, const Placed& placed, DrawBlock& block) {
+    const Motion& motion = shot.posture.motions[placed.motion];
     block.joints = shot.entries.first_texel + motion.joints;
     block.morphs = shot.entries.first_texel + motion.morphs;
-    block.influences = runs.influences;
-    block.second_uv_sets = part.second_uv_sets;
+    block.influences = placed.part->owner->moved[*placed.part->moved].runs->influences;
+}
+
+bool has(const Labels& labels, Output output) { return std::ranges::count(labels, output) != 0; }
+
+Traits label_traits(const Part& part, const Labels& labels) {
+    Traits traits = coverage_traits(part.traits, has(labels, Output::albedo));
+    if (has(labels, Output::normals)) {
+        traits.set(Trait::normals, part.traits.has(Trait::normals));
+        traits.set(Trait::writes_normals, part.primitive->shape == Shape::triangles || traits.has(Trait::normals));
+    }
+    traits.set(Trait::writes_albedo, has(labels, Output::albedo));
+    traits.set(Trait::numbered, has(labels, Output::triangle_ids));
+    // The first input then holds the first set, whichever the maps use.
+    if (const auto& [first, second] = part.vertices().uvs;
+        has(labels, Output::uvs) && !(first.empty() && second.empty()))
+        for (const Trait trait : {Trait::uvs, Trait::separate_uvs}) traits.set(trait);
+    return traits;
+}
+
+Traits lighting_traits(const Shot& shot) {
+    const Lighting& lighting = shot.view.lighting;
+    Traits traits;
+    traits.set(Trait::lights, !shot.lights.empty());
+    traits.set(Trait::shadows, shot.shadows.light_map_count != 0);
+    traits.set(Trait::adjusts_environment, lighting.environment_rotation != 0 || lighting.environment_intensity != 1);
+    return traits;
 }
 
 } // namespace
 
-Variant variant_of(const Placed& placed, Role role, const Outputs& outputs, Antialiasing antialiasing) {
+Variant variant_of(const Placed& placed, const Brush& brush, Antialiasing antialiasing, Traits lighting) {
     const Part& part = *placed.part;
     const Shape shape = part.primitive->shape;
+    const Role role = brush.role;
     Variant variant{
         .role = role, .traits = part.traits, .shape = shape, .cull = part.cull, .mirrored = placed.mirrored};
     Traits& traits = variant.traits;
     if (role == Role::labels) {
-        traits = coverage_traits(traits);
-        if (outputs.normals) traits.set(Trait::normals, part.traits.has(Trait::normals));
-        traits.set(Trait::writes_normals, outputs.normals && (shape == Shape::triangles || traits.has(Trait::normals)));
-        variant.label_targets = uint8_t(label_count(outputs));
+        traits = label_traits(part, brush.labels);
+        variant.labels = brush.labels;
         return variant;
     }
+    if (role == Role::caster) {
+        const bool has_alpha = traits.has(Trait::masked) || traits.has(Trait::blended);
+        return {role, has_alpha ? Share::half_or_more : Share::any_alpha, coverage_traits(traits), shape, Cull::none};
+    }
+    for (const Trait trait : {Trait::lights, Trait::shadows, Trait::adjusts_environment})
+        traits.set(trait, lighting.has(trait) && !traits.has(Trait::unlit));
     if (part.has_layers && !traits.has(Trait::transmission))
         variant.share = takes_solids(role) ? Share::whole : Share::partial;
     traits.set(Trait::smooth_mask,
@@ -50,14 +80,13 @@ Result<void> Painter::start() {
     return {};
 }
 
-Result<void> Painter::set_environment(const EnvironmentMaps& maps) {
-    VERSO_TRY_ASSIGN(lighting_, Lighting::create(device, maps));
-    tables_.forget_groups();
-    return {};
+bool Painter::rounds_by_place() const {
+    const Backend backend = device.adapter().backend;
+    return backend == Backend::vulkan || backend == Backend::gles || backend == Backend::webgpu;
 }
 
 Result<void> Painter::upload(std::span<Shot> shots) {
-    if (!lighting_) VERSO_TRY(set_environment(studio_environment()));
+    for (const Shot& shot : shots) VERSO_TRY(skies.prepare(shot.view));
     return tables_.fill(shots);
 }
 
@@ -118,10 +147,12 @@ DrawBlock Painter::block_of(const Canvas& canvas) const {
             .half_sample = 1.0f / glm::vec2(canvas.size.width, canvas.size.height),
             .compression = canvas.compression,
             .layer_slack = canvas.antialiasing.samples > 1 ? 1.0f : 0.0f,
-            .radiance_last_level = float(lighting_->environment().radiance.info.levels - 1),
+            .radiance_last_level = float(skies.environment_of(canvas.shot.view).radiance.info.levels - 1),
             .backdrop_size = backdrop_size,
             .backdrop_top = canvas.backdrop_top,
-            .backdrop_last_level = backdrop_levels - 1};
+            .backdrop_last_level = backdrop_levels - 1,
+            .environment_turn = environment_turn_of(canvas.shot.view),
+            .environment_intensity = canvas.shot.view.lighting.environment_intensity};
 }
 
 Result<void> Painter::draw(RenderPass& pass, const Canvas& canvas, std::span<const Sighting* const> parts,
@@ -129,35 +160,60 @@ Result<void> Painter::draw(RenderPass& pass, const Canvas& canvas, std::span<con
     if (parts.empty()) return {};
     const Shot& shot = canvas.shot;
     const Role role = brush.role;
+    const Traits lighting = lighting_traits(shot);
     DrawBlock block = block_of(canvas);
     block.canvas_tally = block.part_tally = stack_tally;
+    LightTextures textures{.environment = skies.environment_of(shot.view), .nearest = nearest_};
+    const bool needs_own_feed = has(brush.labels, Output::uvs) || has(brush.labels, Output::triangle_ids);
+    Feed own_feed;
+    Variant before;
+    PipelineHandle pipeline;
     for (const Sighting* seen : parts) {
         const Part& part = *seen->part;
-        Variant variant = variant_of(*seen->placed, role, shot.view.outputs, canvas.antialiasing);
+        Variant variant = variant_of(*seen->placed, brush, canvas.antialiasing, lighting);
         variant.writes_depth = shot.writes_depth && role != Role::mark;
         variant.tallies = brush.tallies;
-        VERSO_TRY_ASSIGN(const PipelineHandle pipeline, pipelines.mesh(variant));
-        VERSO_TRY_ASSIGN(const GroupHandle tables, tables_.bind(shot, *seen, lighting_->environment(), block));
-        if (part.moved) point_at_motion(shot, part, block);
+        if (!pipeline || variant != before) { // Neighbors often share one.
+            VERSO_TRY_ASSIGN(pipeline, pipelines.mesh(variant));
+            textures.shadow_page = variant.traits.has(Trait::shadows) ? shadow_page.handle()
+                                   : is_extended(variant.traits)      ? blank_.handle()
+                                                                      : TextureHandle();
+            before = variant;
+        }
+        VERSO_TRY_ASSIGN(const GroupHandle tables, tables_.bind(shot, *seen, textures, block));
+        VERSO_TRY_ASSIGN(const GroupHandle material, tables_.bind_material(shot, *seen->placed));
+        if (needs_own_feed) {
+            VERSO_TRY_ASSIGN(own_feed, part.owner->geometry.feed(part, variant.traits));
+        }
+        const Feed& feed = needs_own_feed ? own_feed : part.feed;
+        if (part.moved) point_at_motion(shot, *seen->placed, block);
+        block.second_uv_sets = feed.second_uv_sets;
+        block.instance_id = seen->placed->instance_id;
+        block.object_id = seen->placed->object_id;
         block.point_radius = part.primitive->point_size / glm::vec2(shot.view.size.width, shot.view.size.height);
         ++block.part_tally;
         const bool reads_inputs =
             brush.inputs && (!shades(role) || is_limited(role) || variant.traits.has(Trait::transmission));
-        pass.draw(
-            {.pipeline = pipeline,
-             .groups = {shot.scene.material_groups[part.material], tables, reads_inputs ? brush.inputs : no_inputs_},
-             .constants = bytes_of(block),
-             .mesh = part.mesh,
-             .instances = variant.traits.has(Trait::repeated) ? 4u : 1u,
-             .indirect = brush.gate.at(block.part_tally),
-             .viewport = canvas.viewport(),
-             .scissor = canvas.in_attachments(canvas.scissor)});
+        pass.draw({.pipeline = pipeline,
+                   .groups = {material, tables, reads_inputs ? brush.inputs : no_inputs_},
+                   .constants = bytes_of(block),
+                   .mesh = feed.mesh,
+                   .instances = variant.traits.has(Trait::repeated) ? 4u : 1u,
+                   .indirect = brush.gate.at(block.part_tally),
+                   .viewport = canvas.viewport(),
+                   .scissor = canvas.in_attachments(canvas.scissor)});
     }
     return {};
 }
 
-Result<void> Painter::draw_sky(RenderPass& pass, const Canvas& canvas) {
-    return canvas.shot.view.background == Background::sky ? lighting_->draw_sky(pass, canvas) : Result<void>();
+Result<void> Painter::draw_background(RenderPass& pass, const Canvas& canvas) {
+    if (canvas.shot.view.background == Background::sky) VERSO_TRY(skies.draw(pass, canvas));
+    const std::optional<Region> pixels = floor_pixels_of(canvas);
+    if (!pixels) return {};
+    const ContactBlock block = contact_block_of(canvas);
+    VERSO_TRY_ASSIGN(const Group picture, bind({floors}));
+    return draw_screen(pass, {.shader = "contact.frag", .background_samples = uint8_t(canvas.antialiasing.samples)},
+                       canvas.in_attachments(*pixels), {.groups = {picture}, .constants = bytes_of(block)});
 }
 
 Result<void> Painter::draw_screen(RenderPass& pass, const ScreenVariant& variant, Region area, Draw draw) {

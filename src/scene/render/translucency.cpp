@@ -24,7 +24,7 @@ bool Translucency::draws_all_of(const Shot& shot) const {
     for (const Sighting& seen : shot.in_sight) {
         if (seen.part->has_fringes()) return false; // In a patch, each would be a layer to peel.
         any_translucent = any_translucent || seen.part->is_translucent();
-        if (seen.part->has_solids) shapes += seen.part->mesh.count / uint32_t(seen.part->primitive->shape);
+        if (seen.part->has_solids) shapes += seen.part->feed.mesh.count / uint32_t(seen.part->primitive->shape);
     }
     // With a shape for each sample, multisampling would shade nearly every sample anyway.
     return any_translucent && shapes >= area_of(shot.view.size) * scale_ * scale_;
@@ -120,7 +120,7 @@ Result<void> Translucency::draw_solids(const GroupHandle& backdrop) {
                                            {.groups = {marks}, .constants = bytes_of(constants)}));
         const Sightings solids = canvas.select([](const Part& part) { return part.has_solids; });
         VERSO_TRY(painter_.draw(pass, canvas, solids, {Role::solid, backdrop}));
-        VERSO_TRY(painter_.draw_sky(pass, canvas));
+        VERSO_TRY(painter_.draw_background(pass, canvas));
     }
     return painter_.device.submit(std::move(pass));
 }

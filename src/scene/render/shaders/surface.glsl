@@ -21,7 +21,7 @@ struct UvTransform {
     vec2 offset;
     float second_set;
 };
-const int shared_uv = 14;
+const int shared_uv = 12;
 
 // It comes before the other blocks, since lavapipe 22.3 corrupts its own memory for a branch on a fourth one.
 layout(set = 0, binding = 14, std140) uniform MaterialBlock {
@@ -36,9 +36,11 @@ layout(set = 0, binding = 14, std140) uniform MaterialBlock {
     float thickness;
     float metallic, roughness, normal_scale, occlusion_strength;
     float clearcoat, clearcoat_roughness, clearcoat_normal_scale, transmission;
-    float ior;
-    UvTransform uv[15];
-    vec4 map_size[14]; // In texels.
+    float ior, dispersion, iridescence, iridescence_ior;
+    vec2 iridescence_thickness; // Where its map is 0, and 1.
+    vec2 anisotropy;            // Its direction from the tangent, times its strength.
+    UvTransform uv[13];
+    vec4 map_size[12]; // In texels.
 } material;
 
 layout(set = 0, binding = 0) uniform sampler2D base_color_map;
