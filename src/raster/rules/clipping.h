@@ -17,8 +17,8 @@ struct Point {
     double x, y, z, w;
     std::array<double, 3> weights; ///< Of the primitive's corners.
     uint32_t vertex; ///< The caller's number for a corner that is projected already, or `made_by_clipping`.
-    double to_far =
-        0; ///< The far z, less z. Mixed by itself, so that rounding takes no sky at z = w past the far plane.
+    /// The far z, less z. Mixed by itself, so that rounding takes no sky at z = w past the far plane.
+    double to_far = 0;
 };
 
 /// The planes around what a viewport shows. Like Distances, it has a `count` of them, a `distance` from each that is
@@ -39,10 +39,16 @@ struct ViewVolume {
         return point.vertex == made_by_clipping ? distances[plane] : std::max(distances[plane], 0.0);
     }
 
-    /// Huge coordinates cancel badly, so this puts the point on its plane outright.
-    void settle(Point& point, uint32_t plane) const {
+    /// Huge coordinates cancel badly, so this puts the point on its plane outright. It lies on the edge from `a` to
+    /// `b`.
+    void settle(Point& point, uint32_t plane, const Point& a, const Point& b) const {
         switch (plane) {
-        case eye: point.w = ViewportTransform::least_w; break;
+        case eye:
+            point.w = ViewportTransform::least_w;
+            // With reversed depth, z may be smaller than what rounding has left of `to_far`.
+            if (std::abs(a.z) + std::abs(b.z) < std::abs(a.to_far) + std::abs(b.to_far))
+                point.to_far = viewport.far_z * point.w - point.z;
+            break;
         case near: point.z = viewport.near_z * point.w; break;
         case far: point.z = viewport.far_z * point.w, point.to_far = 0; break;
         case left: point.x = -viewport.guard_x * point.w; break;
@@ -66,7 +72,7 @@ struct Distances {
         return sum;
     }
 
-    void settle(Point& /*point*/, uint32_t /*plane*/) const {}
+    void settle(Point& /*point*/, uint32_t /*plane*/, const Point& /*a*/, const Point& /*b*/) const {}
 
     uint32_t count;
     std::array<std::array<float, max_clip_distances>, 3> at_corners;
@@ -108,7 +114,7 @@ Point crossing(const Point& inside, const Point& outside, const Planes& planes, 
     point.to_far = mix(inside.to_far, outside.to_far);
     for (size_t corner = 0; corner < 3; ++corner)
         point.weights[corner] = mix(inside.weights[corner], outside.weights[corner]);
-    planes.settle(point, plane);
+    planes.settle(point, plane, inside, outside);
     return point;
 }
 
