@@ -85,7 +85,7 @@ constexpr size_t stream_count = size_t(Stream::colors) + 1;
 constexpr Format light_format = Format::rgba16f;
 constexpr Format depth_format = Format::depth32f;
 /// What one pass of labels writes to each of its targets. Color stands for nothing.
-using Labels = std::array<Output, max_color_targets>;
+using Labels = std::array<Output, Limits().color_targets>; // As many as every adapter takes.
 /// Floats travel as their bits, since integer targets need no feature and are never blended.
 Format target_format_of(Output label);
 constexpr Format mark_format = Format::r8;
