@@ -46,5 +46,5 @@ def write_rings(folder: Path, name: str, around: int, across: int) -> list[Path]
         "binary.stl": lambda: bytes(80) + len(facets).to_bytes(4, "little") + padded(b"", facets, bytes(2)),
     }
     for ending, contents in files.items():
-        (folder / f"{name}, {ending}").write_bytes(contents())
-    return [folder / f"{name}, {ending}" for ending in files]
+        (folder / f"{name} as {ending}").write_bytes(contents())  # F3D would cut a name at a comma.
+    return [folder / f"{name} as {ending}" for ending in files]
