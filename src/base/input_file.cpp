@@ -1,6 +1,7 @@
 #include "base/input_file.h"
 
 #include "base/file_error.h"
+#include "base/large_vectors.h"
 #include "platform/files.h"
 #include "platform/pages.h"
 
@@ -10,7 +11,7 @@ namespace verso {
 
 std::vector<std::byte> allocate_bytes(size_t count) {
     std::vector<std::byte> bytes;
-    bytes.reserve(count);
+    reserve_large(bytes, count);
     constexpr size_t worth_a_call = 256 << 10;
     if (count >= worth_a_call) platform::prefault({bytes.data(), count});
     bytes.resize(count);

@@ -1,5 +1,7 @@
 #include "scene/deform.h"
 
+#include "base/large_vectors.h"
+
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 #include <glm/mat3x3.hpp>
@@ -102,7 +104,7 @@ std::vector<glm::vec3> used_positions(std::span<const glm::vec3> positions, std:
     }
     std::vector<uint8_t> seen(positions.size());
     for (uint32_t index : indices) seen[index] = 1;
-    used.reserve(positions.size());
+    reserve_large(used, positions.size());
     for (size_t index = 0; index < positions.size(); ++index)
         if (seen[index] != 0) used.push_back(positions[index]);
     return used;

@@ -1,5 +1,6 @@
 #include "scene/outline.h"
 
+#include "base/large_vectors.h"
 #include "scene/deform.h"
 
 #include <glm/common.hpp>
@@ -57,13 +58,23 @@ std::vector<glm::vec3> Outline::trace(const Primitive& primitive, std::span<cons
     const Vertices& vertices = model_.vertices[primitive.vertices];
     const auto colors = morphs_colors(vertices) ? std::span<const glm::vec4>() : vertices.colors;
 
-    std::vector<uint32_t> seen;
-    seen.reserve(primitive.indices.size());
     const auto count = size_t(primitive.shape);
-    for (size_t first = 0; first + count <= primitive.indices.size(); first += count) {
-        const auto corners = std::span(primitive.indices).subspan(first, count);
-        if (!has_extent(corners, positions) || !(opaque || has_alpha(corners, *material, colors))) continue;
-        for (uint32_t corner : corners) seen.push_back(corner);
+    const std::span all = std::span(primitive.indices).first(primitive.indices.size() / count * count);
+    const auto shows = [&](size_t first) {
+        const auto corners = all.subspan(first, count);
+        return has_extent(corners, positions) && (opaque || has_alpha(corners, *material, colors));
+    };
+    size_t first = 0;
+    while (first < all.size() && shows(first)) first += count;
+    std::span<const uint32_t> seen = all;
+    std::vector<uint32_t> kept;
+    if (first < all.size()) {
+        reserve_large(kept, all.size());
+        kept.assign(all.begin(), all.begin() + ptrdiff_t(first));
+        for (; first < all.size(); first += count)
+            if (shows(first))
+                for (const uint32_t corner : all.subspan(first, count)) kept.push_back(corner);
+        seen = kept;
     }
     return uses_boxes_ ? box_corners(bounds_of(positions, seen)) : used_positions(positions, seen);
 }
@@ -71,6 +82,7 @@ std::vector<glm::vec3> Outline::trace(const Primitive& primitive, std::span<cons
 void Outline::place(Shape shape, std::span<const glm::vec3> points, const glm::dmat4& world, const Visitor& visitor) {
     if (is_collapsed(world, shape)) return;
     placed_.clear();
+    reserve_large(placed_, points.size());
     Bounds bounds;
     for (const glm::vec3& local : points) {
         const glm::dvec3 point = world * glm::dvec4(local, 1);

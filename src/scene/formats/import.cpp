@@ -1,5 +1,7 @@
 #include "scene/formats/import.h"
 
+#include "base/large_vectors.h"
+
 #include <verso/pixels/convert.h>
 
 #include "base/thread_pool.h"
@@ -59,7 +61,8 @@ std::vector<glm::vec3> Import::narrow(std::span<const glm::dvec3> positions) {
     const glm::dvec3 center = (least + greatest) / 2.0;
     if (is_finite(glm::vec3(center)) && glm::length(center) > 16 * glm::distance(least, greatest)) origin_ = center;
 
-    std::vector<glm::vec3> narrowed(positions.size());
+    std::vector<glm::vec3> narrowed;
+    resize_large(narrowed, positions.size());
     for (size_t index = 0; index < positions.size(); ++index) narrowed[index] = positions[index] - origin_;
     return narrowed;
 }

@@ -2,6 +2,7 @@
 // negative index means there.
 #include "scene/formats/obj_text.h"
 
+#include "base/large_vectors.h"
 #include "scene/files/text.h"
 #include "scene/names.h"
 
@@ -190,10 +191,10 @@ Lists read_lists(Import& import, const Text& text) {
     import.spend(all.corners, sizeof(Corner) + sizeof(uint32_t), "its list of corners");
 
     Lists lists;
-    lists.positions.resize(all.positions);
+    resize_large(lists.positions, all.positions);
     lists.colors.resize(all.has_colors ? all.positions : 0);
     lists.uvs.resize(all.uvs);
-    lists.normals.resize(all.normals);
+    resize_large(lists.normals, all.normals);
     lists.runs.resize(pieces.size());
     import.in_parallel(pieces.size(), [&](size_t piece) {
         Run& run = lists.runs[piece];

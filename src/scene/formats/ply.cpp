@@ -1,5 +1,6 @@
 #include "scene/formats/ply.h"
 
+#include "base/large_vectors.h"
 #include "scene/files/text.h"
 #include "scene/formats/ply_body.h"
 #include "scene/formats/polygons.h"
@@ -38,7 +39,7 @@ public:
         import_.spend(corners, (is_split_ ? 15 : 3) * sizeof(uint32_t), "its list of corners");
 
         triangles_.resize(header_.pictures.size() + 1);
-        if (header_.pictures.size() <= 1) triangles_.front().indices.reserve(corners);
+        if (header_.pictures.size() <= 1) reserve_large(triangles_.front().indices, corners);
         for (const Shapes& run : runs) add_faces(run, has_corner_uvs, has_face_colors);
         std::vector<uint32_t> strips, edges;
         for (const Shapes& run : runs) {

@@ -1,5 +1,6 @@
 #include "scene/formats/ply_body.h"
 
+#include "base/large_vectors.h"
 #include "scene/names.h"
 
 #include <algorithm>
@@ -224,10 +225,10 @@ Body make_room(Import& import, const Header& header) {
     if (const Element* face = header.find(Element::Kind::face))
         import.spend(records_of(*face), 4 * sizeof(uint32_t), "its list of faces");
     Body body;
-    body.positions.resize(vertex->count);
-    body.vertices.normals.resize(layout.normals ? vertex->count : 0);
+    resize_large(body.positions, vertex->count);
+    resize_large(body.vertices.normals, layout.normals ? vertex->count : 0);
     body.vertices.uvs[0].resize(layout.uvs ? vertex->count : 0);
-    body.vertices.colors.resize(layout.colors ? vertex->count : 0);
+    resize_large(body.vertices.colors, layout.colors ? vertex->count : 0);
     return body;
 }
 
@@ -236,8 +237,8 @@ void read_binary(Import& import, const Header& header, Body& body) {
     Shapes& run = body.runs.emplace_back();
     for (const Element& element : header.elements) {
         if (element.kind == Element::Kind::face) {
-            run.sizes.reserve(records_of(element));
-            run.corners.reserve(3 * records_of(element));
+            reserve_large(run.sizes, records_of(element));
+            reserve_large(run.corners, 3 * records_of(element));
         }
         RecordReader reader(values, element, body, run);
         for (uint64_t record = 0; record < records_of(element); ++record) {

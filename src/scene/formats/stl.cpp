@@ -1,5 +1,6 @@
 #include "scene/formats/stl.h"
 
+#include "base/large_vectors.h"
 #include "scene/files/text.h"
 #include "scene/formats/lines.h"
 
@@ -22,7 +23,7 @@ class CornerMerger {
 public:
     explicit CornerMerger(size_t corners)
         : recent_(std::min<size_t>(std::bit_ceil(corners + 1), 1 << 16), {{}, unused}) {
-        positions.reserve(corners / 4);
+        reserve_large(positions, corners / 4);
     }
 
     uint32_t index_of(const glm::vec3& position) {
@@ -30,7 +31,9 @@ public:
         const uint64_t hash =
             bits[0] * 0x9e3779b97f4a7c15u + bits[1] * 0xc2b2ae3d27d4eb4fu + bits[2] * 0x165667b19e3779f9u;
         Entry& entry = recent_[hash >> 48 & (recent_.size() - 1)];
-        if (entry.bits != bits || entry.index == unused) {
+        // Comparing the arrays would call memcmp.
+        const uint32_t difference = (entry.bits[0] ^ bits[0]) | (entry.bits[1] ^ bits[1]) | (entry.bits[2] ^ bits[2]);
+        if (difference != 0 || entry.index == unused) {
             entry = {bits, uint32_t(positions.size())};
             positions.push_back(position);
         }
@@ -127,7 +130,7 @@ void read_binary_stl(Import& import) {
     import.add_plain_material(false);
     CornerMerger merger(3 * count);
     std::vector<uint32_t>& indices = add_solid(import, "");
-    indices.reserve(3 * count);
+    reserve_large(indices, 3 * count);
     for (size_t triangle = 0; triangle < count; ++triangle) {
         std::array<glm::vec3, 3> corners;
         std::memcpy(corners.data(), &file[header_bytes + triangle * triangle_bytes + sizeof(glm::vec3)],
@@ -168,6 +171,7 @@ void read_text_stl(Import& import) {
                 refuse(ErrorCode::bad_file, "{} comes after {} vertices, where a facet has 3 and then \"endloop\"",
                        text.place_of(mark.after), loop.size());
             if (indices == nullptr) indices = &add_solid(import, name, triangles);
+            if (triangles == 0) reserve_large(*indices, count); // Most files have one solid.
             ++triangles;
             for (const uint32_t index : loop) indices->push_back(index);
             loop.clear();
