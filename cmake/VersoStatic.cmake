@@ -65,6 +65,7 @@ set_target_properties(verso_static PROPERTIES
     EXPORT_NAME static OUTPUT_NAME verso ARCHIVE_OUTPUT_DIRECTORY ${staging} LINKER_LANGUAGE CXX)
 install(TARGETS verso_static EXPORT verso-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
-list(TRANSFORM link_line REPLACE "^verso/" "\${libdir}/verso/")
+# pkg-config escapes a space in the prefix only after -L or -I.
+list(TRANSFORM link_line REPLACE "^verso/" "-l:verso/")
 list(JOIN link_line " " for_pkgconfig)
-verso_install_pkgconfig(verso-static static "" "\${libdir}/libverso.a ${for_pkgconfig}")
+verso_install_pkgconfig(verso-static static "" "-L\${libdir} -l:libverso.a ${for_pkgconfig}")
