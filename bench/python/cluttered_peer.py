@@ -9,15 +9,7 @@ import time
 import numpy as np
 import pyrender
 import trimesh
-from numpy.typing import NDArray
-
-
-def facing_origin(eye: list[float]) -> NDArray[np.float64]:
-    back = np.divide(eye, math.hypot(*eye))
-    right = np.array([back[2], 0, -back[0]]) / math.hypot(back[0], back[2])
-    pose = np.eye(4)
-    pose[:3] = np.column_stack([right, np.cross(back, right), back, eye])
-    return pose
+from peer import pose_of
 
 
 def main() -> None:
@@ -40,7 +32,7 @@ def main() -> None:
         for node, matrix in zip(objects, frame["places"], strict=True):
             scene.set_pose(node, np.array(matrix))
         for name, node in aimed.items():
-            scene.set_pose(node, facing_origin(frame[name]))
+            scene.set_pose(node, pose_of(frame[name], [0, 0, 0]))
         renderer.render(scene, pyrender.RenderFlags.SHADOWS_DIRECTIONAL | pyrender.RenderFlags.SHADOWS_SPOT)
         masks, _ = renderer.render(scene, pyrender.RenderFlags.SEG, colors)
         times.append(time.perf_counter() - start)
