@@ -1,6 +1,7 @@
 #include "scene/render/frame_pool.h"
 
 #include "base/fail.h"
+#include "base/large_vectors.h"
 #include "base/ranges.h"
 #include "platform/pages.h"
 
@@ -24,7 +25,7 @@ bool is_free(const FramePool::Block& block) {
 std::shared_ptr<std::byte> allocate_pages(size_t size) {
     const std::align_val_t page{platform::page_bytes()};
     const std::span pages(static_cast<std::byte*>(operator new(size, page)), size);
-    if (size >= 2 * platform::huge_page_bytes) platform::prefer_huge_pages(pages);
+    prefer_huge_pages_within(pages);
     return {pages.data(), [page](std::byte* start) { operator delete(start, page); }};
 }
 
