@@ -12,7 +12,8 @@ add_test(NAME example-window
 add_test(NAME python-memory COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_memory.py)
 add_test(NAME manual-pages COMMAND ${pytest} ${PROJECT_SOURCE_DIR}/tests/manual/test_pages.py)
 add_test(NAME manual-program COMMAND ${pytest} ${PROJECT_SOURCE_DIR}/tests/manual/test_program.py)
-add_test(NAME python-device COMMAND xvfb-run -a ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_device.py)
+add_test(NAME python-device COMMAND xvfb-run -a ${pytest}
+    ${CMAKE_CURRENT_SOURCE_DIR}/test_device.py ${CMAKE_CURRENT_SOURCE_DIR}/test_device_reads.py)
 add_test(NAME python-device-names COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_device_names.py)
 set_tests_properties(python-device python-device-names PROPERTIES
     LABELS python ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
