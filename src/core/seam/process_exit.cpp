@@ -20,7 +20,7 @@ constexpr auto longest_wait_for_work = 10s;
 /// An exit that lasts longer than this is taken to be joining the threads that it has held up.
 constexpr auto longest_hold = 5s;
 
-std::atomic<uint32_t> calls_under_way = 0;
+std::atomic<uint32_t> calls_under_way = 0, openings_under_way = 0;
 thread_local uint32_t calls_on_this_thread = 0;
 thread_local bool is_exiting_thread = false;
 std::atomic<bool> exit_handled = false, exiting = false, all_drained = false;
@@ -55,6 +55,8 @@ void let_flushed_work_through() {
 }
 
 void finish_all_work() {
+    // Opening draws, and may wait for a call on the queue's thread, which must therefore still be let through.
+    sleep_until([] { return openings_under_way == 0; });
     try {
         let_flushed_work_through();
     } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): what has been sent is still waited for.
@@ -122,15 +124,26 @@ Error exit_error() {
                                     "device before main returns or exit is called."};
 }
 
+struct Opening {
+    Opening() { ++openings_under_way; }
+    Opening(const Opening&) = delete;
+    Opening& operator=(const Opening&) = delete;
+    ~Opening() { --openings_under_way; }
+};
+
 template <class Step>
 auto open_as_driver_call(const Step& step) -> decltype(step()) {
     process_with_drivers = platform::process_id();
     move_handler_first();
-    const DriverCall call;
-    if (!call) return refuse_to_open();
-    auto result = step();
-    move_handler_first();
-    return result;
+    {
+        const Opening opening;
+        if (const DriverCall call; call && !exit_handled) {
+            auto result = step();
+            move_handler_first();
+            return result;
+        }
+    }
+    return refuse_to_open();
 }
 
 /// A driver that draws on the CPU compiles on threads of its own, and the first time it does, its compiler makes static

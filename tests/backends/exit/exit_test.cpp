@@ -71,11 +71,17 @@ void require(bool condition) {
     if (!condition) std::_Exit(1);
 }
 
+/// Verso gives up on a driver after ten seconds, which would let a deadlock pass for a normal end.
+[[noreturn]] void exit_without_giving_up() {
+    alarm(10);
+    std::exit(0);
+}
+
 class Exit : public testing::TestWithParam<Backend> {
 protected:
     static void expect_normal_end(void (*program)(Backend)) {
         GTEST_FLAG_SET(death_test_style, "threadsafe"); // A fresh process, in which no driver has been loaded.
-        EXPECT_EXIT((program(GetParam()), std::exit(0)), testing::ExitedWithCode(0), "");
+        EXPECT_EXIT((program(GetParam()), exit_without_giving_up()), testing::ExitedWithCode(0), "");
     }
 };
 
@@ -147,6 +153,16 @@ TEST_P(Exit, WhileAnotherThreadOpensDevices) {
         }).detach();
         std::this_thread::sleep_for(1ms * (getpid() % 200));
     });
+}
+
+/// The first opening also draws. The delays are close enough together for one of them to fall on that.
+TEST_P(Exit, WhileAnotherThreadOpensTheFirstDevice) {
+    static std::chrono::microseconds delay;
+    for (delay = 10ms; delay < 80ms; delay = delay * 13 / 10)
+        expect_normal_end([](Backend backend) {
+            std::thread([backend] { Painter(backend).paint_for_good(); }).detach();
+            std::this_thread::sleep_for(delay);
+        });
 }
 
 TEST_P(Exit, LeavesSubmittedReadsTheirBytes) {
