@@ -147,12 +147,15 @@ TEST_P(Exit, WhileAnotherThreadDraws) {
 }
 
 TEST_P(Exit, WhileAnotherThreadOpensDevices) {
+    // The process may end just before a closing device joins its finished threads, which is no leak.
+    setenv("TSAN_OPTIONS", "report_thread_leaks=0", 1);
     expect_normal_end([](Backend backend) {
         std::thread([backend] {
             for (;;) Painter(backend).paint();
         }).detach();
         std::this_thread::sleep_for(1ms * (getpid() % 200));
     });
+    unsetenv("TSAN_OPTIONS");
 }
 
 /// The first opening also draws. The delays are close enough together for one of them to fall on that.
