@@ -396,6 +396,12 @@ inline constexpr auto pairs<IndexFormat> = std::to_array<Pair<IndexFormat>>({
 });
 
 template <>
+inline constexpr auto pairs<Alpha> = std::to_array<Pair<Alpha>>({
+    {VERSO_ALPHA_PREMULTIPLIED, Alpha::premultiplied},
+    {VERSO_ALPHA_STRAIGHT, Alpha::straight},
+});
+
+template <>
 inline constexpr auto pairs<CaptureFormat> = std::to_array<Pair<CaptureFormat>>({
     {VERSO_CAPTURE_FORMAT_RGBA8, CaptureFormat::rgba8},
     {VERSO_CAPTURE_FORMAT_I420, CaptureFormat::i420},

@@ -240,6 +240,22 @@ TEST_F(C, CopiesAndReadsIntoRegisteredMemoryKeepTheirPlaces) {
     EXPECT_EQ(mine, Words({3, 0, 9, 2, 3, 4, 1}));
 }
 
+TEST_F(C, MipBuilderAveragesAsTheAlphaSays) {
+    const verso_texture chain =
+        texture({.size = {2, 1}, .levels = 2, .usage = VERSO_USAGE_SAMPLED | VERSO_USAGE_TARGET});
+    const uint32_t opaque_red_and_clear_green[] = {0xfe0000fe, 0x0000fe00};
+    check(verso_device_write_texture(device, chain, nullptr, bytes(opaque_red_and_clear_green)));
+    const verso_mip_builder builder = keep(verso_mip_builder_drop, get(verso_mip_builder_create, device));
+    const auto built = [&](verso_alpha alpha) {
+        check(verso_mip_builder_build(builder, chain, alpha));
+        return words_of(get(verso_device_read_texels, device, chain, at(verso_texture_part{.level = 1})));
+    };
+    EXPECT_EQ(built(0), Words({0x7f007f7f}));
+    EXPECT_EQ(built(VERSO_ALPHA_STRAIGHT), Words({0x7f0000fe}));
+    check(verso_device_drop(device));
+    EXPECT_EQ(verso_mip_builder_build(builder, chain, 0), VERSO_ERROR_STALE_HANDLE);
+}
+
 TEST_F(C, CaptureDeliversInOrderUntilItsSinkFails) {
     draw({{.pipeline = pipeline({}), .constants = bytes(far_green)}});
     Words seen;

@@ -36,6 +36,7 @@ struct World {
         put(verso_buffer_slice{buffer});
         put(get(verso_device_reader, device, buffer));
         put(get(verso_device_reader_ring, device, buffer, 0));
+        put(get(verso_mip_builder_create, device));
         put(get(verso_capture_stream_create, device, nullptr, the<verso_capture_sink>(), nullptr));
     }
     World(const World&) = delete;
@@ -49,7 +50,8 @@ struct World {
                                    verso_sampler_drop, verso_group_drop, verso_shader_bundle_drop, verso_pipeline_drop,
                                    verso_compute_pipeline_drop, verso_query_set_drop, verso_render_pass_drop,
                                    verso_readback_drop, verso_share_drop, verso_host_memory_drop,
-                                   verso_buffer_reader_drop, verso_readback_ring_drop, verso_capture_stream_drop));
+                                   verso_buffer_reader_drop, verso_readback_ring_drop, verso_mip_builder_drop,
+                                   verso_capture_stream_drop));
     }
 
     /// An argument that is good as far as its type can tell.
@@ -88,8 +90,8 @@ private:
     std::tuple<verso_device, verso_adapter_list, verso_buffer, verso_texture, verso_sampler, verso_group,
                verso_shader_bundle, verso_shader, verso_pipeline, verso_compute_pipeline, verso_query_set,
                verso_render_pass, verso_readback, verso_share, verso_host_memory, verso_buffer_reader,
-               verso_readback_ring, verso_capture_stream, verso_surface, verso_bytes, verso_mutable_bytes,
-               verso_host_slice, verso_buffer_slice>
+               verso_readback_ring, verso_mip_builder, verso_capture_stream, verso_surface, verso_bytes,
+               verso_mutable_bytes, verso_host_slice, verso_buffer_slice>
         values{};
 };
 

@@ -63,7 +63,7 @@ def twins(cpp):
 
 @pytest.fixture(scope="module")
 def cpp():
-    return read_cpp("verso.h", "kit/capture.h")
+    return read_cpp("verso.h", "kit/capture.h", "kit/mip_builder.h")
 
 
 @pytest.fixture(scope="module")

@@ -18,8 +18,8 @@
 // Handles. They are plain values: copy them freely, and drop each object once, in any order. Resources, passes, tickets
 // and readers may outlive their device, and a resource may be dropped while work uses it.
 //
-// Threads. Any thread may call. A pass, a ring and a capture stream take one thread at a time. A resource may be
-// dropped at any moment, and anything else unless another thread is inside a call that was given it.
+// Threads. Any thread may call. A pass, a ring, a mip builder and a capture stream take one thread at a time. A
+// resource may be dropped at any moment, and anything else unless another thread is inside a call that was given it.
 #ifndef VERSO_C_VERSO_H
 #define VERSO_C_VERSO_H
 
@@ -1359,6 +1359,28 @@ VERSO_API verso_status verso_readback_ring_try_finish_into(verso_readback_ring r
                                                            verso_bool* finished);
 VERSO_API verso_status verso_readback_ring_outstanding(verso_readback_ring ring, uint32_t* count);
 VERSO_API verso_status verso_readback_ring_drop(verso_readback_ring ring);
+
+// Building mip chains
+// ===================
+
+/// Builds mip chains on the device. It keeps the pipelines that it has needed, so keep it between frames.
+typedef struct verso_mip_builder {
+    uint64_t id;
+} verso_mip_builder;
+
+/// Whether color has been multiplied by alpha.
+typedef uint32_t verso_alpha;
+enum {
+    VERSO_ALPHA_PREMULTIPLIED = 1,
+    VERSO_ALPHA_STRAIGHT = 2,
+};
+
+VERSO_API verso_status verso_mip_builder_create(verso_device device, verso_mip_builder* builder);
+/// Fills each level from the one above, in every layer. sRGB is averaged in linear light, and straight color is weighed
+/// by alpha. An `alpha` of 0 is PREMULTIPLIED. The texture needs VERSO_USAGE_SAMPLED and VERSO_USAGE_TARGET, and a
+/// format that is not of integers or depth.
+VERSO_API verso_status verso_mip_builder_build(verso_mip_builder builder, verso_texture texture, verso_alpha alpha);
+VERSO_API verso_status verso_mip_builder_drop(verso_mip_builder builder);
 
 // Capturing video
 // ===============

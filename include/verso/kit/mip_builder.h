@@ -2,7 +2,6 @@
 
 #include <verso/base/api.h>
 #include <verso/core/device.h>
-#include <verso/pixels/convert.h>
 
 #include <memory>
 

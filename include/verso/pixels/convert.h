@@ -59,9 +59,6 @@ VERSO_API void to_floats(Format format, Bytes texels, std::span<float> rgba);
 /// The reverse, rounding to nearest.
 VERSO_API void from_floats(std::span<const float> rgba, Format format, MutableBytes texels);
 
-/// Whether color has been multiplied by alpha. Textures are premultiplied by convention; PNG and WebP are straight.
-enum class Alpha : uint8_t { premultiplied, straight };
-
 /// In place, on the stored values of four-byte texels whose alpha comes last.
 VERSO_API void premultiply(MutableBytes rgba8);
 /// Color that exceeds alpha saturates, and is lost where alpha is 0. Otherwise `premultiply` restores every byte.

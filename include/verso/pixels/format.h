@@ -34,6 +34,9 @@ enum class TextureType : uint8_t { flat, array, volume, cube, cube_array };
 /// Whether its layers are the faces of cubes.
 constexpr bool has_faces(TextureType type) { return type == TextureType::cube || type == TextureType::cube_array; }
 
+/// Whether color has been multiplied by alpha. Textures are premultiplied by convention; PNG and WebP are straight.
+enum class Alpha : uint8_t { premultiplied, straight };
+
 /// One row of the format table.
 struct FormatInfo {
     Format format{};
