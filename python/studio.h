@@ -25,9 +25,10 @@ public:
     template <class Work>
     auto take_turn(const Work& work) {
         refuse_if_inherited();
-        const WithoutGil unlocked;
-        const std::scoped_lock lock(mutex_);
-        return work();
+        return shared_device->run([&](Device&) {
+            const std::scoped_lock lock(mutex_);
+            return work();
+        });
     }
 
     /// A fork leaves a device without its threads, so a child may neither use nor destroy one.

@@ -33,41 +33,82 @@ py::array array_of(const Given& given) {
     return dlpack::on_host(given.value);
 }
 
+/// The first part of `type` that no shader reads or writes, if any. NumPy's default numbers, of 64 bits, are such.
+std::optional<py::dtype> foreign_part_of(const py::dtype& type) {
+    const char kind = type.kind();
+    if (kind == 'V') {
+        if (const py::dtype item = type.attr("base"); !item.is(type)) return foreign_part_of(item);
+        if (!type.has_fields()) return std::nullopt;
+        for (const py::handle field : type.attr("names"))
+            if (std::optional<py::dtype> part = foreign_part_of(py::object(type[field]))) return part;
+        return std::nullopt;
+    }
+    const bool too_wide = type.itemsize() > (kind == 'c' ? 8 : 4) && kind != 'S';
+    if (too_wide || kind == 'b' || kind == 'U' || kind == 'O' || type.byteorder() == '>') return type;
+    return std::nullopt;
+}
+
 py::array input_array_of(const Given& given) {
     py::array array = array_of(given);
-    const py::dtype type = array.dtype();
-    const char kind = type.kind();
-    const bool too_wide = type.itemsize() > (kind == 'c' ? 8 : 4) && kind != 'V' && kind != 'S';
-    if (too_wide || kind == 'b' || kind == 'U' || type.byteorder() == '>')
-        throw py::type_error(fmt::format("`{}` is of {}, which no shader reads; convert it, as with astype('f4'), or "
-                                         "pass its bytes as they are with view('u1')",
-                                         given.name, py::str(py::handle(type)).cast<std::string>()));
-    if ((array.flags() & py::array::c_style) == 0) array = array.attr("copy")();
+    if (const std::optional<py::dtype> part = foreign_part_of(array.dtype()))
+        throw py::type_error(py::str("`{}` holds {}, which no shader reads; convert it, as with astype('f4'), or pass "
+                                     "its bytes as they are with view('u1')")
+                                 .format(given.name, *part));
     return array;
 }
+
+bool is_in_c_order(const py::array& array) { return (array.flags() & py::array::c_style) != 0; }
 
 Bytes bytes_in(const py::array& array) { return {static_cast<const std::byte*>(array.data()), size_t(array.nbytes())}; }
 
 } // namespace
 
+void expect_device_type(const py::dtype& type, std::string_view name) {
+    if (type.equal(py::dtype::of<uint64_t>())) return; // The answers to queries.
+    if (const std::optional<py::dtype> part = foreign_part_of(type))
+        throw py::type_error(py::str("`{}` holds {}, which no shader writes, and bytes are not converted; use the "
+                                     "type that they have, such as 'f4', 'u4' or 'u1'")
+                                 .format(name, *part));
+}
+
+void expect_picture(const py::array& array, std::string_view name, Size size, Format format) {
+    const FormatInfo& info = info_of(format);
+    if (array.ndim() < 2 || info.is_compressed() || format == Format::none) return;
+    if (array.ndim() <= 3 && array.shape(0) == size.height && array.shape(1) == size.width &&
+        layout_of(array) == layout_of(info))
+        return;
+    const auto [type, shape] = layout_of(size, format);
+    throw py::value_error(
+        py::str("`{}` is {}, but {}x{} {} is {} of {}")
+            .format(name, describe(array), size.width, size.height, info.name, py::tuple(py::cast(shape)), type));
+}
+
 void read(const Given& given, Bytes& bytes) {
     if (py::isinstance<py::bytes>(given.value)) {
         bytes = bytes_of(std::string_view(py::bytes(given.kept.emplace_back(given.as<py::object>()))));
-    } else {
-        bytes = bytes_in(given.kept.emplace_back(input_array_of(given)));
+        return;
     }
+    py::array array = input_array_of(given);
+    if (!is_in_c_order(array)) {
+        // A matrix of PyGLM lies in columns, as GLSL wants it, and C's order would transpose it.
+        const bool is_plain_buffer = !py::hasattr(given.value, "__array__");
+        array = array.attr("flatten")(is_plain_buffer ? "K" : "C");
+    }
+    bytes = bytes_in(given.kept.emplace_back(std::move(array)));
 }
 
 void read(const Given& given, Output& output) {
     if (PyObject_CheckBuffer(given.value.ptr()) == 0) given.refuse_type("a NumPy array or a bytearray");
     py::array array = array_of(given);
-    if (!array.writeable() || (array.flags() & py::array::c_style) == 0 || array.dtype().attr("hasobject").cast<bool>())
-        throw py::value_error(fmt::format("`{}` must be writable, C-contiguous and hold no objects", given.name));
+    if (!array.writeable() || !is_in_c_order(array))
+        throw py::value_error(fmt::format("`{}` must be writable and C-contiguous", given.name));
+    expect_device_type(array.dtype(), given.name);
     output = {array, {static_cast<std::byte*>(array.mutable_data()), size_t(array.nbytes())}};
 }
 
 void read(const Given& given, Texels& texels) {
-    texels.array_ = input_array_of(given);
+    const py::array array = input_array_of(given);
+    texels.array_ = is_in_c_order(array) ? py::object(array) : array.attr("copy")();
     texels.name_ = given.name;
 }
 
@@ -92,14 +133,8 @@ Format Texels::format() const {
 }
 
 Bytes Texels::bytes_as(Size wanted_size, Format wanted_format) const {
-    const py::array array = array_;
-    const FormatInfo& format = info_of(wanted_format);
-    if (array.ndim() < 2 || format.is_compressed() || wanted_format == Format::none) return bytes_in(array);
-    if (size() == wanted_size && layout_of(array) == layout_of(format)) return bytes_in(array);
-    const auto [type, shape] = python::layout_of(wanted_size, wanted_format);
-    throw py::value_error(py::str("`{}` is {}, but {}x{} {} is {} of {}")
-                              .format(name_, describe(array), wanted_size.width, wanted_size.height, format.name,
-                                      py::tuple(py::cast(shape)), type));
+    expect_picture(array_, name_, wanted_size, wanted_format);
+    return bytes_in(array_);
 }
 
 ArrayLayout layout_of(Size size, Format format) {

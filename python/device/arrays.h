@@ -5,9 +5,14 @@
 
 namespace verso::python {
 
-/// In C's order, from an array, a tensor or anything that has bytes. Refuses 64-bit numbers, which NumPy makes by
-/// default and no shader reads.
+/// From an array or a tensor in C's order, and from any other buffer as it lies in memory. Refuses 64-bit numbers,
+/// which NumPy makes by default and no shader reads.
 void read(const Given& given, Bytes& bytes);
+
+/// Refuses the same for bytes that come from the device.
+void expect_device_type(const py::dtype& type, std::string_view name);
+/// Refuses an array of another shape or type than the picture, even where its length would do. One axis is any bytes.
+void expect_picture(const py::array& array, std::string_view name, Size size, Format format);
 
 /// Memory that can be written in place, and what keeps it where it is.
 struct Output {
@@ -22,7 +27,7 @@ public:
     /// What the array's shape and type say, for a call that is not told.
     Size size() const;
     Format format() const;
-    /// Refuses a picture of another shape or type, even where its length would do.
+    /// Refuses what `expect_picture` does.
     Bytes bytes_as(Size size, Format format) const;
 
 private:

@@ -11,16 +11,30 @@ inline constexpr auto fields_of<PassDesc> = std::to_array<Field<PassDesc>>({
     {"label", into<&PassDesc::label>},
 });
 
+namespace {
+
+/// Python can tell a count of 0 from one that was forgotten, which would draw nothing and say nothing.
+struct CountedDraw : Draw {
+    bool has_count = false;
+};
+
+void into_count(const Given& given, CountedDraw& draw) {
+    read(given, draw.mesh.count);
+    draw.has_count = true;
+}
+
+} // namespace
+
 /// The mesh's fields stand among the draw's own.
 template <>
-inline constexpr auto fields_of<Draw> = std::to_array<Field<Draw>>({
+inline constexpr auto fields_of<CountedDraw> = std::to_array<Field<CountedDraw>>({
     {"pipeline", into<&Draw::pipeline>, Passing::required},
     {"groups", into<&Draw::groups>},
     {"constants", into<&Draw::constants>},
     {"vertices", into<&Draw::mesh, &verso::Mesh::vertices>},
     {"indices", into<&Draw::mesh, &verso::Mesh::indices>},
     {"index_format", into<&Draw::mesh, &verso::Mesh::index_format>},
-    {"count", into<&Draw::mesh, &verso::Mesh::count>},
+    {"count", into_count},
     {"first", into<&Draw::mesh, &verso::Mesh::first>},
     {"base_vertex", into<&Draw::mesh, &verso::Mesh::base_vertex>},
     {"instances", into<&Draw::instances>},
@@ -52,7 +66,11 @@ public:
     Pass(SharedDevice& device, const PassDesc& desc)
         : device_(device.shared_from_this()), pass_(device.run([&](Device& it) { return it.begin_pass(desc); })) {}
 
-    void draw(const Draw& draw) { recording()->draw(draw); }
+    void draw(const CountedDraw& draw) {
+        if (!draw.has_count && !draw.indirect.buffer)
+            throw py::type_error("`draw` needs `count` or `indirect`; no count is taken from the buffers");
+        recording()->draw(draw);
+    }
 
     void submit_to(SharedDevice& device) {
         const Held<RenderPass> taken = std::move(recording());
@@ -80,7 +98,7 @@ void bind_passes(py::module_& module, py::handle device) {
     const py::class_<Pass> pass(module, "RenderPass",
                                 "Records draws. A `with` block submits it at its end, unless the block raises.");
     define_method(pass, "draw", {}, "Nothing carries over from the draw before. A refusal comes from the submit.",
-                  [](Pass& self, const Keywords<Draw>& draw) { self.draw(draw); });
+                  [](Pass& self, const Keywords<CountedDraw>& draw) { self.draw(draw); });
     define_method(pass, "__enter__", {}, "", [](Pass& self) { return py::cast(&self); });
     define_method(
         pass, "__exit__", {"type", "value", "traceback"}, "",

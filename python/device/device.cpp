@@ -20,7 +20,10 @@ void into_callback(const Given& given, Opening& opening) {
 
 void call_back(py::handle device, const char* name, const py::object& news) {
     try {
-        if (py::hasattr(device, name)) device.attr(name)(news);
+        if (py::hasattr(device, name))
+            device.attr(name)(news);
+        else // The callback went with the object that `open_device` gave, which a renderer or a ticket has outlived.
+            py::print("verso:", news, "file"_a = py::module_::import("sys").attr("stderr"));
     } catch (py::error_already_set& error) {
         error.discard_as_unraisable(name);
     }
@@ -72,6 +75,7 @@ Device& SharedDevice::get() const {
 }
 
 void SharedDevice::tell_news() {
+    if (!has_news_.load(std::memory_order_acquire)) return;
     std::unique_lock lock(news_mutex_);
     has_news_ = false;
     const std::vector<std::string> messages = std::exchange(driver_messages_, {});
@@ -89,20 +93,14 @@ py::object open_for_python(const Opening& opening) {
     DeviceOptions options = opening;
     if (opening.tell_driver_message) options.on_driver_message = [](std::string_view) {};
     if (opening.tell_loss) options.on_lost = [](const Error&) {};
-    py::object device = py::cast([&] {
-        const WithoutGil unlocked;
-        return std::make_shared<SharedDevice>(std::move(options));
-    }());
+    py::object device = py::cast(without_gil([&] { return std::make_shared<SharedDevice>(std::move(options)); }));
     if (opening.tell_driver_message) device.attr(on_driver_message_name) = opening.tell_driver_message;
     if (opening.tell_loss) device.attr(on_lost_name) = opening.tell_loss;
     return device;
 }
 
 py::list list_for_python(const DeviceOptions& options) {
-    const std::vector<AdapterReport> reports = [&] {
-        const WithoutGil unlocked;
-        return list_adapters(options);
-    }();
+    const std::vector<AdapterReport> reports = without_gil([&] { return list_adapters(options); });
     py::list records;
     for (const AdapterReport& report : reports) records.append(record_of(report));
     return records;
@@ -119,9 +117,9 @@ void bind_questions(py::handle device) {
     define_method(device, "lost", {}, "Loss is permanent: open a new device.",
                   [](SharedDevice& self) { return self.run([](const Device& it) { return it.lost(); }); });
     define_method(device, "flush", {}, "Sends off work that was held back to batch it.",
-                  [](SharedDevice& self) { self.run([](Device& it) { return it.flush(), true; }); });
+                  [](SharedDevice& self) { self.run([](Device& it) { it.flush(); }); });
     define_method(device, "poll", {}, "Flushes, and ends the tickets whose work is done. Never blocks.",
-                  [](SharedDevice& self) { self.run([](Device& it) { return it.poll(), true; }); });
+                  [](SharedDevice& self) { self.run([](Device& it) { it.poll(); }); });
 }
 
 } // namespace

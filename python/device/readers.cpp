@@ -6,26 +6,6 @@
 namespace verso::python {
 namespace {
 
-/// A BufferReader or a ReadbackRing, which Python's threads take turns with.
-template <class T>
-class Reader {
-public:
-    Reader(SharedDevice& device, T reader) : device_(device.shared_from_this()), reader_(std::move(reader)) {}
-
-    template <class Work>
-    auto run(const Work& work) const {
-        return device_->run([&](Device&) {
-            const std::scoped_lock lock(*mutex_);
-            return work(*reader_);
-        });
-    }
-
-private:
-    std::shared_ptr<SharedDevice> device_;
-    Held<T> reader_;
-    std::unique_ptr<std::mutex> mutex_ = std::make_unique<std::mutex>();
-};
-
 /// What `resolve` and `resolve_into` await. Dropping it cancels the request.
 struct Request {
     py::object reader;
@@ -34,26 +14,26 @@ struct Request {
 
     template <class Work>
     auto run(const Work& work) const {
-        return reader.cast<const Reader<BufferReader>&>().run([&](BufferReader&) { return work(*request); });
+        return reader.cast<const Guarded<BufferReader>&>().run([&](BufferReader&) { return work(*request); });
     }
 };
 
 /// Starts the request at once, and gives a coroutine that yields the output's owner.
-py::object resolve_into(const Reader<BufferReader>& self, uint64_t offset, uint64_t size, const Output& output) {
+py::object resolve_into(const Guarded<BufferReader>& self, uint64_t offset, uint64_t size, const Output& output) {
     Request request{py::cast(&self), output, Held(self.run([&](BufferReader& it) {
                         return std::optional(it.resolve_into(offset, size, output.bytes));
                     }))};
-    return py::module_::import("verso._awaiting").attr("resolved")(std::move(request), output.owner);
+    return py::module_::import("verso._awaiting").attr("Resolving")(std::move(request), output.owner);
 }
 
 template <class T>
 void bind_requests(py::handle type) {
     define_method(type, "begin_map", {"offset", "size"}, "Starts a request, and returns at once.",
-                  [](const Reader<T>& self, uint64_t offset, uint64_t size) {
+                  [](const Guarded<T>& self, uint64_t offset, uint64_t size) {
                       self.run([&](T& it) { return it.begin_map(offset, size); }).value();
                   });
     define_method(type, "try_finish_into", {"output"}, "False while pending; then copies, and ends the request.",
-                  [](const Reader<T>& self, const Output& output) {
+                  [](const Guarded<T>& self, const Output& output) {
                       return self.run([&](T& it) { return it.try_finish_into(output.bytes); }).value();
                   });
 }
@@ -64,18 +44,17 @@ void bind_awaiting(py::module_& module, py::handle reader) {
                   [](const Request& self) { return self.run([](auto& it) { return it.value().await_ready(); }); });
     define_method(request, "finish", {}, "",
                   [](const Request& self) { self.run([](auto& it) { return it.value().await_resume(); }).value(); });
-    define_method(request, "cancel", {}, "",
-                  [](const Request& self) { self.run([](auto& it) { return it.reset(), true; }); });
+    define_method(request, "cancel", {}, "", [](const Request& self) { self.run([](auto& it) { it.reset(); }); });
 
     define_method(reader, "resolve", {"offset", "size"}, "Await it for a new array of the bytes.",
-                  [](const Reader<BufferReader>& self, uint64_t offset, uint32_t size) {
+                  [](const Guarded<BufferReader>& self, uint64_t offset, uint32_t size) {
                       py::array_t<uint8_t> bytes{py::ssize_t(size)};
                       return resolve_into(self, offset, size,
                                           {bytes, {reinterpret_cast<std::byte*>(bytes.mutable_data()), size}});
                   });
     define_method(reader, "resolve_into", {"offset", "size", "output"},
                   "Await it for `output`, with its first `size` bytes written.",
-                  [](const Reader<BufferReader>& self, uint64_t offset, uint64_t size, const Output& output) {
+                  [](const Guarded<BufferReader>& self, uint64_t offset, uint64_t size, const Output& output) {
                       return resolve_into(self, offset, size, output);
                   });
 }
@@ -83,24 +62,25 @@ void bind_awaiting(py::module_& module, py::handle reader) {
 } // namespace
 
 void bind_readers(py::module_& module, py::handle device) {
-    const py::class_<Reader<BufferReader>> reader(module, "BufferReader",
-                                                  "Reads one buffer, one request at a time, and keeps it alive.");
+    const py::class_<Guarded<BufferReader>> reader(module, "BufferReader",
+                                                   "Reads one buffer, one request at a time, and keeps it alive.");
     bind_requests<BufferReader>(reader);
     bind_awaiting(module, reader);
     define_method(device, "reader", {"buffer"}, "An unreadable buffer is reported by the reader's requests.",
                   [](SharedDevice& self, const BufferHandle& buffer) {
-                      return Reader(self, self.run([&](Device& it) { return it.reader(buffer); }));
+                      return Guarded(self, self.run([&](Device& it) { return it.reader(buffer); }));
                   });
 
-    const py::class_<Reader<ReadbackRing>> ring(module, "ReadbackRing", "Readers of one buffer that deliver in order.");
+    const py::class_<Guarded<ReadbackRing>> ring(module, "ReadbackRing",
+                                                 "Readers of one buffer that deliver in order.");
     bind_requests<ReadbackRing>(ring);
-    define_method(ring, "outstanding", {}, "How many requests are unfinished.", [](const Reader<ReadbackRing>& self) {
+    define_method(ring, "outstanding", {}, "How many requests are unfinished.", [](const Guarded<ReadbackRing>& self) {
         return self.run([](const ReadbackRing& it) { return it.outstanding(); });
     });
     define_method(device, "reader_ring", {"buffer", "depth"}, "`depth` is 3 unless given.",
                   [](SharedDevice& self, const BufferHandle& buffer, std::optional<uint16_t> depth) {
-                      return Reader(self,
-                                    self.run([&](Device& it) { return it.reader_ring(buffer, depth.value_or(3)); }));
+                      return Guarded(self,
+                                     self.run([&](Device& it) { return it.reader_ring(buffer, depth.value_or(3)); }));
                   });
 }
 

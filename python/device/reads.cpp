@@ -31,50 +31,67 @@ public:
         return readback_->bytes().value();
     }
 
-    void copy_to(MutableBytes output, size_t row_stride) const {
+    void copy_to(const Output& output, size_t row_stride) const {
         wait();
-        device_->run([&](Device&) { return readback_->copy_to(output, row_stride); }).value();
+        if (const Result<ImageView> picture = readback_->pixels(); picture && row_stride == 0)
+            expect_picture(output.owner, "output", picture->size, picture->format);
+        device_->run([&](Device&) { return readback_->copy_to(output.bytes, row_stride); }).value();
     }
 
     /// The array needs neither the ticket nor the device, so any number can be kept.
     py::array keep(const std::optional<py::object>& type) const {
         const size_t length = bytes().size();
+        const ArrayLayout layout = layout_to_keep(type);
         if (const Shared<const std::byte> shared = readback_->share().value()) {
             using Owner = Shared<const std::byte>;
             const py::capsule owner(new Owner(shared), [](void* kept) { delete static_cast<Owner*>(kept); });
-            return array_over({shared.get(), length}, owner, type);
+            return array_over(shared.get(), layout, owner);
         }
         py::array_t<uint8_t> copy{py::ssize_t(length)};
         const MutableBytes memory(reinterpret_cast<std::byte*>(copy.mutable_data()), length);
-        if (length != 0) copy_to(memory, 0);
-        return array_over(memory, copy, type);
+        if (length != 0) copy_to({copy, memory}, 0);
+        return array_over(memory.data(), layout, copy);
     }
 
-    /// The array keeps this ticket alive, and so the device, whose memory it is.
-    py::array borrow(const std::optional<py::object>& type) const { return array_over(bytes(), py::cast(this), type); }
+    // These arrays keep this ticket alive, and so the device, whose memory they are.
 
-    void expect_texture() const { wait(), static_cast<void>(readback_->pixels().value()); }
+    py::array borrow_bytes(const py::object& type) const {
+        const Bytes all = bytes();
+        return array_over(all.data(), flat_layout(all, py::dtype::from_args(type)), py::cast(this));
+    }
+
+    py::array borrow_pixels() const {
+        wait();
+        const ImageView picture = readback_->pixels().value();
+        return array_over(picture.bytes.data(), layout_of(picture.size, picture.format), py::cast(this));
+    }
 
 private:
-    /// It is read-only, since on the software back end the bytes may still be the texture's own.
-    py::array array_over(Bytes bytes, py::handle owner, const std::optional<py::object>& type) const {
+    /// Whoever names another type for a texture most likely expects a conversion, so that is refused.
+    ArrayLayout layout_to_keep(const std::optional<py::object>& type) const {
         const Result<ImageView> picture = readback_->pixels();
-        ArrayLayout layout = picture ? layout_of(picture->size, picture->format) : flat_layout(bytes, py::dtype(type_));
-        if (type)
-            if (const py::dtype wanted = py::dtype::from_args(*type); !wanted.equal(layout.type))
-                layout = picture && wanted.itemsize() == layout.type.itemsize() && wanted.kind() != 'O'
-                             ? ArrayLayout{wanted, layout.shape}
-                             : flat_layout(bytes, wanted);
-        py::array array(layout.type, layout.shape, bytes.data(), owner);
-        array.attr("setflags")(false);
-        return array;
+        if (!picture)
+            return flat_layout(readback_->bytes().value(), py::dtype::from_args(type.value_or(py::str(type_))));
+        ArrayLayout layout = layout_of(picture->size, picture->format);
+        if (type && !py::dtype::from_args(*type).equal(layout.type))
+            throw py::type_error(py::str("the texels of {} are {}, not {}; call numpy(), and then astype or view")
+                                     .format(info_of(picture->format).name, layout.type, py::dtype::from_args(*type)));
+        return layout;
     }
 
     static ArrayLayout flat_layout(Bytes bytes, const py::dtype& type) {
+        expect_device_type(type, "dtype");
         const auto item_bytes = size_t(type.itemsize());
-        if (item_bytes == 0 || bytes.size() % item_bytes != 0 || type.attr("hasobject").cast<bool>())
+        if (item_bytes == 0 || bytes.size() % item_bytes != 0)
             throw py::value_error(py::str("{} bytes do not make an array of {}").format(bytes.size(), type));
         return {type, {py::ssize_t(bytes.size() / item_bytes)}};
+    }
+
+    /// It is read-only, since on the software back end the bytes may still be the texture's own.
+    static py::array array_over(const std::byte* bytes, const ArrayLayout& layout, py::handle owner) {
+        py::array array(layout.type, layout.shape, bytes, owner);
+        array.attr("setflags")(false);
+        return array;
     }
 
     // The ticket goes before what it writes to, and before its device.
@@ -135,16 +152,12 @@ void bind_tickets(py::module_& module) {
                   [](const Ticket& self, const Type& type) { return self.keep(type); });
     define_method(ticket, "bytes", {"dtype"},
                   "Waits, and borrows the bytes with no copy. They count against the staging budget while they last.",
-                  [](const Ticket& self, const Type& type) -> py::object {
-                      return self.borrow(type.value_or(py::str("u1"))).attr("reshape")(-1);
-                  });
-    define_method(ticket, "pixels", {}, "As `bytes`, in a texture's own shape and type.", [](const Ticket& self) {
-        self.expect_texture();
-        return self.borrow(std::nullopt);
-    });
+                  [](const Ticket& self, const Type& type) { return self.borrow_bytes(type.value_or(py::str("u1"))); });
+    define_method(ticket, "pixels", {}, "As `bytes`, in a texture's own shape and type.",
+                  [](const Ticket& self) { return self.borrow_pixels(); });
     define_method(ticket, "copy_to", {"output", "row_stride"}, "Waits, and copies the bytes to your array.",
                   [](const Ticket& self, const Output& output, std::optional<size_t> row_stride) {
-                      self.copy_to(output.bytes, row_stride.value_or(0));
+                      self.copy_to(output, row_stride.value_or(0));
                   });
     define_method(ticket, "__await__", {}, "", [](const Ticket& self) {
         return py::module_::import("verso._awaiting").attr("ticket_with_bytes")(&self).attr("__await__")();

@@ -22,6 +22,7 @@ void bind_texture_saving(py::module_& module) {
         std::vector<py::object> kept;
         const auto options = Given{keywords, "save_image", kept}.as<SaveTextureOptions>();
         const std::string path = path_from(file);
+        py::cast(&device).attr("work_done")().attr("wait")(); // Ctrl+C can end this wait, but not the one below.
         device.run([&](Device& it) { return save_image(path, it, texture.handle, options); }).value();
     };
     module.def("save_image", save, "path"_a, "device"_a, "texture"_a,

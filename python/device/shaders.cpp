@@ -19,18 +19,12 @@ void into_directories(const Given& given, CompileOptions& options) {
 
 std::string name_from(const std::optional<py::object>& path) { return path ? path_from(*path) : "shader"; }
 
-template <class Compile>
-auto without_gil(const Compile& compile) {
-    const WithoutGil unlocked;
-    return compile().value();
-}
-
 Shader compile_words(Bytes code, const std::string& path, const CompileOptions& options) {
     if (code.size() % 4 != 0)
         throw py::value_error(fmt::format("`words` has {} bytes, but SPIR-V is words of 4", code.size()));
     std::vector<uint32_t> words(code.size() / 4);
     std::ranges::copy(code, mutable_bytes_of(words).begin());
-    return without_gil([&] { return compile_spirv(words, path, options); });
+    return without_gil([&] { return compile_spirv(words, path, options); }).value();
 }
 
 } // namespace
@@ -50,7 +44,8 @@ void bind_compiler(py::module_& module) {
         module, "compile_glsl", {"source", "stage", "path"},
         "From Vulkan GLSL, whose version is 450 unless it says. `path` stands for it in messages and includes.",
         [](std::string_view source, Stage stage, const std::optional<py::object>& path, const Options& options) {
-            return without_gil([&, name = name_from(path)] { return compile_glsl(source, stage, name, options); });
+            return without_gil([&, name = name_from(path)] { return compile_glsl(source, stage, name, options); })
+                .value();
         });
     define_function(module, "compile_spirv", {"words", "path"}, "From SPIR-V, as bytes or an array of uint32.",
                     [](Bytes words, const std::optional<py::object>& path, const Options& options) {
@@ -58,12 +53,13 @@ void bind_compiler(py::module_& module) {
                     });
     define_function(module, "compile_file", {"path"}, "From a SPIR-V file, or GLSL in a .vert, .frag or .comp.",
                     [](const py::object& file, const Options& options) {
-                        return without_gil([&, path = path_from(file)] { return compile_file(path, options); });
+                        return without_gil([&, path = path_from(file)] { return compile_file(path, options); }).value();
                     });
-    define_function(module, "compile_entry_points", {"path"}, "As `compile_file`, with a shader for each entry point.",
-                    [](const py::object& file, const Options& options) {
-                        return without_gil([&, path = path_from(file)] { return compile_entry_points(path, options); });
-                    });
+    define_function(
+        module, "compile_entry_points", {"path"}, "As `compile_file`, with a shader for each entry point.",
+        [](const py::object& file, const Options& options) {
+            return without_gil([&, path = path_from(file)] { return compile_entry_points(path, options); }).value();
+        });
 }
 
 void bind_bundles(py::module_& module) {
@@ -74,7 +70,7 @@ void bind_bundles(py::module_& module) {
     const auto load = [](const py::object& data) {
         std::vector<py::object> kept;
         const auto bytes = Given{data, "bytes", kept}.as<Bytes>();
-        return without_gil([&] { return ShaderBundle::load(bytes); });
+        return without_gil([&] { return ShaderBundle::load(bytes); }).value();
     };
     py::class_<ShaderBundle> bundle(module, "ShaderBundle", "Named shaders, as `verso-bake` writes them.");
     bundle.def(py::init(make), "shaders"_a)

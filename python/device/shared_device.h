@@ -10,6 +10,12 @@
 
 namespace verso::python {
 
+template <class Work>
+auto without_gil(const Work& work) {
+    const WithoutGil unlocked;
+    return work();
+}
+
 /// Owns a device or something of a device's. A fork leaves a device without its threads, so a child may neither use nor
 /// destroy what it inherits.
 template <class T>
@@ -39,16 +45,21 @@ public:
     /// Raises in the child of a fork.
     Device& get() const;
 
-    /// Runs `work(device)` without the GIL.
+    /// Runs `work(device)` without the GIL, and then Python's callbacks.
     template <class Work>
     auto run(const Work& work) {
-        Device& device = get();
-        auto answer = [&] {
-            const WithoutGil unlocked;
-            return work(device);
-        }();
-        if (has_news_.load(std::memory_order_acquire)) tell_news();
-        return answer;
+        if constexpr (std::is_void_v<decltype(work(get()))>) {
+            run([&](Device& device) { return work(device), true; });
+        } else {
+            try {
+                auto answer = without_gil([&, &device = get()] { return work(device); });
+                tell_news();
+                return answer;
+            } catch (const Exception&) {
+                tell_news();
+                throw;
+            }
+        }
     }
 
     /// The same for a method that returns a Result, whose error it raises.
@@ -69,6 +80,27 @@ private:
     std::atomic<bool> has_news_ = false;
 
     Held<Device> device_;
+};
+
+/// Something of a device's that only one thread may use at a time. It keeps the device alive.
+template <class T>
+class Guarded {
+public:
+    Guarded(SharedDevice& device, T value) : device_(device.shared_from_this()), value_(std::move(value)) {}
+
+    /// Runs `work(value)` as `SharedDevice::run` would.
+    template <class Work>
+    auto run(const Work& work) const {
+        return device_->run([&](Device&) {
+            const std::scoped_lock lock(*mutex_);
+            return work(*value_);
+        });
+    }
+
+private:
+    std::shared_ptr<SharedDevice> device_;
+    Held<T> value_;
+    std::unique_ptr<std::mutex> mutex_ = std::make_unique<std::mutex>();
 };
 
 /// Adds the module `verso._native_device`.

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Coroutine, Generator
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from ._native_device import Readback, _Request
@@ -34,3 +35,24 @@ async def resolved(request: _Request, output: Output) -> Output:
     finally:
         request.cancel()  # Dropping it would not do, since a traceback may keep it.
     return output
+
+
+class Resolving(Coroutine[Any, None, Output]):
+    """`resolved`, which would not reach its `finally` if it were canceled before its first step."""
+
+    def __init__(self, request: _Request, output: Output) -> None:
+        self._request, self._steps = request, resolved(request, output)
+
+    def __await__(self) -> Generator[Any, None, Output]:
+        return self._steps.__await__()
+
+    def send(self, value: None) -> Any:
+        return self._steps.send(value)
+
+    def throw(self, *error: Any) -> Any:
+        self._request.cancel()
+        return self._steps.throw(*error)
+
+    def close(self) -> None:
+        self._request.cancel()
+        self._steps.close()

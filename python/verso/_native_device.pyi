@@ -5,6 +5,7 @@ from os import PathLike
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
+from _typeshed import ReadableBuffer, WriteableBuffer
 from numpy.typing import DTypeLike, NDArray
 
 from ._descriptors import (
@@ -24,8 +25,8 @@ from ._native import Error
 class _HasArray(Protocol):
     def __array__(self) -> NDArray[Any]: ...
 
-_Bytes: TypeAlias = _HasArray | bytes | bytearray | memoryview
-_Output: TypeAlias = NDArray[Any] | bytearray | memoryview
+_Bytes: TypeAlias = _HasArray | ReadableBuffer
+_Output: TypeAlias = NDArray[Any] | WriteableBuffer
 _Path: TypeAlias = str | PathLike[str]
 _Region: TypeAlias = tuple[int, int, int, int]
 _BufferSlice: TypeAlias = Buffer | tuple[Buffer, int]
@@ -490,7 +491,7 @@ class RenderPass:
         vertices: Sequence[_BufferSlice | None] = (),
         indices: _BufferSlice | None = None,
         index_format: IndexFormat | str = "uint32",
-        count: int = 0,
+        count: int | None = None,
         first: int = 0,
         base_vertex: int = 0,
         instances: int = 1,
@@ -498,7 +499,7 @@ class RenderPass:
         indirect: _BufferSlice | None = None,
         viewport: Viewport | _Region | None = None,
         scissor: _Region | None = None,
-        blend_constant: Sequence[float] = (0, 0, 0, 0),
+        blend_constant: Sequence[float] | float = 0,
         stencil_reference: int = 0,
         query: int | None = None,
     ) -> None: ...

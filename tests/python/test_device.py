@@ -105,7 +105,7 @@ def test_a_pass_that_raises_or_is_refused_draws_nothing(soft):
         render_pass.draw(pipeline, constants=RED, count=3)
         render_pass.draw(pipeline, count=3)
     assert not soft.readback(target).numpy().any()
-    assert refusal_of(render_pass.draw, pipeline) == refusal_of(soft.submit, render_pass) == "stale_handle"
+    assert refusal_of(render_pass.draw, pipeline, count=3) == refusal_of(soft.submit, render_pass) == "stale_handle"
 
 
 # Arrays.
@@ -171,14 +171,27 @@ def test_arrays_that_would_be_misread_are_refused(soft):
     for texels in (noise((8, 4, 4)), noise((4, 8), "f4")):
         with pytest.raises(ValueError, match=r"8x4 rgba8 is \(4, 8, 4\) of uint8"):
             soft.write_texture(target_of(soft), texels)
-    ticket = soft.readback(target_of(soft))
-    for dtype in (object, "S7"):
-        with pytest.raises(ValueError, match="do not make an array"):
-            ticket.numpy(dtype)
-    for output in (bytes(128), np.zeros((16, 16), "u1")[:, :8], np.zeros(16, object)):
-        with pytest.raises(ValueError, match="writable"):
-            ticket.copy_to(output)
-    assert refusal_of(ticket.copy_to, bytearray(127)) == "output_too_short"
+
+
+@pytest.mark.parametrize("part", ["f8", "3f8", ">f4", "?", "O", [("inner", "i8")], ([("inner", "f8")], 2)])
+def test_records_with_a_field_that_would_be_misread_are_refused(soft, part):
+    with pytest.raises(TypeError, match="no shader reads"):
+        soft.create_buffer(contents=np.zeros(4, [("place", "3f4"), ("other", np.dtype(part))]))
+
+
+def test_a_plain_buffer_is_read_as_it_lies_and_an_array_in_c_order(soft):
+    columns = np.arange(4, dtype="f4").reshape(2, 2).T  # PyGLM's matrices have such strides.
+    for contents, expected in [(memoryview(columns), [0, 1, 2, 3]), (columns, [0, 2, 1, 3])]:
+        buffer = soft.create_buffer(contents=contents, usage=Usage.readback)
+        assert soft.read_buffer(buffer).numpy("f4").tolist() == expected
+
+
+def test_a_draw_needs_a_count_even_if_it_is_zero(soft):
+    pipeline = pipeline_of(soft, TINT)
+    with soft.begin_pass([target_of(soft)]) as render_pass:
+        render_pass.draw(pipeline, constants=RED, count=0)
+        with pytest.raises(TypeError, match="needs `count` or `indirect`"):
+            render_pass.draw(pipeline, constants=RED)
 
 
 def test_records_go_in_and_come_back(soft):
@@ -324,3 +337,11 @@ def test_the_debugger_reports_through_the_callback():
     device.readback(target_of(device)).numpy()
     assert len(heard) == 1
     assert "pixel (0, 0): `color` is NaN" in heard[0]
+
+
+def test_messages_go_to_standard_error_once_their_callback_is_gone(capsys):
+    renderer = verso.Renderer(device=verso.open_device("soft", driver_validation=True, on_driver_message=id))
+    device = renderer.device
+    with device.begin_pass([target_of(device)]) as render_pass:
+        render_pass.draw(pipeline_of(device, TINT), constants=np.full(4, np.nan, "f4"), count=3)
+    assert "`color` is NaN" in capsys.readouterr().err

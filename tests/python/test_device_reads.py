@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import signal
 import sys
 import threading
 import time
@@ -65,6 +66,36 @@ def test_reads_are_delivered_into_an_array_that_they_keep_alive(device):
     assert kept() is None
 
 
+def test_types_and_shapes_that_would_garble_a_read_are_refused(soft):
+    picture, numbers = soft.readback(target_of(soft)), soft.read_buffer(soft.create_buffer(size=32, usage=READABLE))
+    for dtype in (float, int, ">f4", object, [("place", float, 2)]):
+        for take in (numbers.numpy, numbers.bytes):
+            with pytest.raises(TypeError, match="no shader writes"):
+                take(dtype)
+        for fill in (numbers.copy_to, picture.copy_to, soft.register_memory):
+            with pytest.raises(TypeError, match="no shader writes"):
+                fill(np.zeros(128, dtype))
+    with pytest.raises(ValueError, match="do not make an array"):
+        numbers.numpy("S7")
+    with pytest.raises(TypeError, match="rgba8 are uint8, not float32"):
+        picture.numpy("f4")
+    for output in (np.zeros((8, 4, 4), "u1"), np.zeros((4, 9, 4), "u1"), np.zeros((4, 8, 4), "f4")):
+        with pytest.raises(ValueError, match=r"8x4 rgba8 is \(4, 8, 4\) of uint8"):
+            picture.copy_to(output)
+    for output in (bytes(128), np.zeros((16, 16), "u1")[:, :8]):
+        with pytest.raises(ValueError, match="writable"):
+            picture.copy_to(output)
+    assert refusal_of(picture.copy_to, bytearray(127)) == "output_too_short"
+
+
+def test_a_read_fills_its_own_shape_or_rows_of_a_wider_one(soft):
+    pixels, same, wider = noise((4, 8, 4)), np.zeros((4, 8, 4), "u1"), np.zeros((4, 9, 4), "u1")
+    ticket = soft.readback(soft.create_texture_from_pixels(pixels))
+    ticket.copy_to(same), ticket.copy_to(wider, wider.strides[0])
+    assert (same == pixels).all() and (wider[:, :8] == pixels).all() and (ticket.numpy("u1") == pixels).all()
+    assert (ticket.bytes("4u1") == pixels.reshape(-1, 4)).all()
+
+
 def test_a_view_keeps_its_texture(soft):
     view = soft.create_texture_from_pixels(noise((2, 2, 4)), format="rgba8_srgb").linear_view()
     assert np.array_equal(soft.readback(view).numpy(), noise((2, 2, 4)))
@@ -124,17 +155,27 @@ def test_readers_poll_and_resolve(device):
     asyncio.run(main(device.reader(buffer)))
 
 
-def test_a_canceled_request_frees_its_reader():
+@pytest.mark.parametrize("seconds", [0, 0.001])
+def test_a_canceled_request_frees_its_reader(seconds):
     async def main(device):
         state = device.create_buffer(size=4, usage=READABLE)
         spin = device.create_compute_pipeline(verso.compile_glsl(SPIN, "compute"))
         device.dispatch(spin, groups=[device.create_group({0: state})], constants=np.uint32(100_000_000))
         reader = device.reader(state)
         with pytest.raises(asyncio.TimeoutError) as kept:
-            await asyncio.wait_for(reader.resolve(0, 4), 0.001)
+            await asyncio.wait_for(reader.resolve(0, 4), seconds)
         assert (await reader.resolve(0, 4)).any() and kept.traceback
 
     asyncio.run(main(verso.open_device("soft", draw_in_background=True)))
+
+
+def test_ctrl_c_ends_the_wait_for_a_texture_to_save(tmp_path):
+    device = verso.open_device("soft", draw_in_background=True, shader_timeout=1)
+    target, busy = target_of(device), slow_read(device, 4_000_000_000)
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
+        verso.save_image(tmp_path / "late.png", device, target)
+    assert not busy.ready()
 
 
 def test_other_threads_run_while_a_shader_does(soft):
@@ -189,6 +230,14 @@ def test_loss_is_told_once_and_fails_tickets():
 
     assert refusal_of(asyncio.run, main()) == refusal_of(ticket.numpy) == "device_lost"
     assert device.lost() and [loss.code for loss in losses] == ["device_lost"]
+
+
+def test_loss_is_told_by_a_renderers_call_too():
+    losses = []
+    device = verso.open_device("soft", shader_timeout=0.2, draw_in_background=True, on_lost=losses.append)
+    scene = verso.Renderer(device=device).sample()
+    slow_read(device, 4_000_000_000)
+    assert refusal_of(scene.render, verso.View(size=(8, 8))) == "device_lost" and len(losses) == 1
 
 
 def test_a_device_in_a_cycle_with_its_callback_is_collected():
