@@ -11,6 +11,7 @@ enum class Event : uint32_t {
     print,        ///< Its detail is an index in `DebugInfo::prints`, whose scalars follow the record.
     nan_output,   ///< Its detail is the output's offset in the Batch, and its instruction made the first NaN.
     out_of_range, ///< An invocation logs only its first.
+    stray_vertex, ///< Found by the rasterizer, and never in a log. Its detail is the input's location.
 };
 
 struct LogRecord {
@@ -25,5 +26,7 @@ struct LogRecord {
 };
 
 constexpr uint32_t log_words = 1 << 18;
+/// The slots of a thread's two logs. With only one, a flood of prints would hide a fault, and the other way round.
+constexpr uint32_t print_log = 0, fault_log = 1;
 
 } // namespace verso::jit

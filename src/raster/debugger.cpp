@@ -1,6 +1,7 @@
 #include "raster/debugger.h"
 
 #include "jit/batch.h"
+#include "raster/pass.h"
 #include "raster/print_format.h"
 
 #include <fmt/format.h>
@@ -35,14 +36,17 @@ std::string name_of_invocation(Stage stage, const std::array<uint32_t, 3>& invoc
                                     : fmt::format("invocation ({}, {}, {})", x, y, z);
 }
 
+std::string name_at(size_t location, std::span<const bundle::Variable> variables, std::string_view kind) {
+    const auto found = std::ranges::find(variables, location, &bundle::Variable::location);
+    const bool is_named = found != variables.end() && !found->name.empty();
+    return is_named ? '`' + found->name + '`' : fmt::format("the {} at location {}", kind, location);
+}
+
 std::string name_of_output(const bundle::Reflection& reflection, size_t offset) {
     if (offset == offsetof(Batch, position)) return "gl_Position";
     if (offset == offsetof(Batch, depth)) return "gl_FragDepth";
     if (offset == offsetof(Batch, clip_distances)) return "gl_ClipDistance";
-    const size_t location = (offset - offsetof(Batch, outputs)) / (4 * sizeof(jit::Lanes));
-    const auto output = std::ranges::find(reflection.outputs, location, &bundle::Variable::location);
-    const bool is_named = output != reflection.outputs.end() && !output->name.empty();
-    return is_named ? '`' + output->name + '`' : fmt::format("the output at location {}", location);
+    return name_at((offset - offsetof(Batch, outputs)) / (4 * sizeof(jit::Lanes)), reflection.outputs, "output");
 }
 
 } // namespace
@@ -55,9 +59,30 @@ uint32_t Debugger::id_of(const Shader& shader) {
     return entry->second;
 }
 
-void Debugger::collect(std::span<uint32_t> log) {
-    if (log[0] == 0) return;
+void Debugger::collect(std::span<uint32_t> print_log, std::span<uint32_t> fault_log) {
+    if (print_log[0] == 0 && fault_log[0] == 0) return;
     const std::lock_guard lock(mutex_);
+    dropped_prints_ |= !take_records(print_log);
+    take_records(fault_log);
+}
+
+void Debugger::check_vertices(const DrawState& state, std::span<const uint32_t> vertices, const uint32_t* instances) {
+    for (const AttributeFetch& attribute : state.pipeline->attributes) {
+        const uint32_t elements = attribute.elements_in(state.vertex_buffers[attribute.buffer].size);
+        for (size_t at = 0; at < vertices.size(); ++at) {
+            if ((attribute.per_instance ? instances[at] : vertices[at]) < elements) continue;
+            jit::LogRecord record{};
+            record.shader = state.pipeline->vertex_debug_id;
+            record.event = Event::stray_vertex;
+            record.invocation = {vertices[at], instances[at], 0};
+            record.detail = attribute.first_input / 4;
+            const std::lock_guard lock(mutex_);
+            add({record, Stage::vertex, {}});
+        }
+    }
+}
+
+bool Debugger::take_records(std::span<uint32_t> log) {
     const size_t asked = std::exchange(log[0], 0);
     const std::span written = log.subspan(1, std::min(asked, log.size() - 1));
     // A record that did not fit was not begun, and so has no length.
@@ -67,8 +92,8 @@ void Debugger::collect(std::span<uint32_t> log) {
         std::memcpy(&record, rest.data(), sizeof record);
         add({record, shaders_[record.shader].stage(), {rest.begin() + record_words, rest.begin() + record.words}});
     }
-    dropped_prints_ |= written.size() - rest.size() < asked;
     std::ranges::fill(written, 0);
+    return written.size() - rest.size() == asked;
 }
 
 /// The prints of one pixel or invocation keep their order. Those of a vertex are sorted, since it may be shaded twice.
@@ -111,6 +136,9 @@ std::string Debugger::describe(const Entry& entry) const {
                            name_of_output(code.reflection, entry.detail));
     else if (entry.event == Event::out_of_range)
         text = "an index or a texel is out of range. Here that reads zero or writes nothing; a GPU may do otherwise.";
+    else if (entry.event == Event::stray_vertex)
+        text = fmt::format("{} lies past the end of its vertex buffer. Here that reads zero; a GPU may do otherwise.",
+                           name_at(entry.detail, code.reflection.inputs, "input"));
     else if (entry.detail < code.debug.prints.size())
         text = format_print(code.debug.prints[entry.detail], entry.scalars);
     return fmt::format("{}: {}: {}", place_of(code, entry.instruction),

@@ -11,18 +11,22 @@
 
 namespace verso::raster {
 
+struct DrawState;
+
 /// Turns what shaders log into messages. They come in the order of pixels or invocations, so that they do not depend on
-/// the threads. Any thread may call it.
+/// the threads. Any thread may call it, but all of them for the same pass or dispatch.
 class Debugger {
 public:
     using Listener = Callback<std::string_view>;
 
     explicit Debugger(Listener listener) : listener_(std::move(listener)) {}
 
-    /// The number under which the shader logs. It is kept alive from then on.
+    /// The number under which the shader logs. The shader is kept alive from then on.
     uint32_t id_of(const Shader& shader);
-    /// Empties a thread's log.
-    void collect(std::span<uint32_t> log);
+    /// Empties a thread's logs.
+    void collect(std::span<uint32_t> print_log, std::span<uint32_t> fault_log);
+    /// Looks for an attribute past the end of its buffer, among vertices that are about to be shaded.
+    void check_vertices(const DrawState& state, std::span<const uint32_t> vertices, const uint32_t* instances);
     /// After a pass or dispatch. Tells of its prints, and of each kind of fault that is a shader's first.
     void report();
 
@@ -32,9 +36,11 @@ private:
         std::vector<uint32_t> scalars;
         uint64_t arrival = 0;
     };
-    using Fault = std::pair<uint32_t, jit::Event>; ///< By shader.
+    using Fault = std::pair<uint32_t, jit::Event>; ///< A shader's number, and a kind of fault.
 
     static bool comes_before(const Entry& a, const Entry& b);
+    /// Returns whether the log held all that was asked of it.
+    bool take_records(std::span<uint32_t> log);
     void add(Entry entry);
     void keep_first_prints();
     std::string describe(const Entry& entry) const;

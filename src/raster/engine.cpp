@@ -58,7 +58,10 @@ Pipeline::Pipeline(const PipelineSource& source, Engine& engine) {
         return routine->interface();
     });
     if (!shades_fragments) fragment = nullptr;
-    if (engine.debugs()) shares_vertices = false; // Or it might tell of a vertex that no index names.
+    debugger = engine.debugger();
+    if (debugger == nullptr) return;
+    vertex_debug_id = debugger->id_of(source.vertex);
+    shares_vertices = false; // Or it might tell of a vertex that no index names.
 }
 
 Engine::Engine(InstructionSet set, uint32_t threads, std::chrono::milliseconds shader_timeout,

@@ -46,7 +46,8 @@ public:
     /// Throws an Exception if the shader is refused.
     std::shared_ptr<const jit::Routine> compile(const Shader& shader, std::span<const Specialization> specialization,
                                                 jit::ComponentMask wanted_outputs = 0);
-    bool debugs() const { return debugger_ != nullptr; }
+    /// Null without a listener. With one, calls of `draw` and `compute` must not overlap.
+    Debugger* debugger() const { return debugger_.get(); }
     ThreadTeam& threads() { return workers_.threads(); }
 
     /// Both return when the work is done, with the calling thread as one of the workers. Calls from different seats may

@@ -19,6 +19,8 @@ namespace verso::raster {
 
 using bundle::Interpolation;
 
+class Debugger;
+
 /// The settings that the kernels read as they are.
 struct FixedState {
     Topology topology = Topology::triangles;
@@ -51,6 +53,12 @@ struct AttributeFetch {
     uint32_t first_input, components; ///< In Batch::inputs.
     VertexFormatInfo format;
     bool per_instance, integer_input;
+
+    /// How many of its values lie wholly in a buffer of that size.
+    uint32_t elements_in(uint64_t buffer_size) const {
+        const uint64_t end_of_first = offset + format.bytes();
+        return buffer_size < end_of_first ? 0 : uint32_t(buffer_size - end_of_first) / stride + 1;
+    }
 };
 
 /// Four varyings, stored side by side in each vertex.
@@ -94,6 +102,9 @@ struct PipelineState {
     /// does.
     uint32_t least_quads_for_a_strip = 4;
     bool hides = false; ///< Whatever was drawn beneath it need not be shaded.
+
+    Debugger* debugger = nullptr; ///< Only if its shaders are debugged.
+    uint32_t vertex_debug_id = 0;
 
 protected:
     /// Compiles a shader for the outputs in a ComponentMask, or throws an Exception.

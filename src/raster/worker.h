@@ -26,8 +26,8 @@ struct Worker : Batch {
     std::shared_ptr<GeometryScratch> geometry;
     std::shared_ptr<TileScratch> tile;
 
-    std::vector<uint32_t> log_words; ///< Only while shaders are debugged.
-    Descriptor log_descriptor;
+    std::array<std::vector<uint32_t>, 2> logs; ///< Empty unless shaders are debugged.
+    std::array<Descriptor, 2> log_descriptors;
 };
 
 } // namespace verso::raster

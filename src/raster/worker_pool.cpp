@@ -31,10 +31,12 @@ WorkerPool::WorkerPool(InstructionSet set, uint32_t threads, std::chrono::millis
         worker.geometry = allocate_scratch<GeometryScratch>();
         worker.tile = allocate_scratch<TileScratch>();
         if (debugger == nullptr) continue;
-        worker.log_words.resize(jit::log_words);
-        worker.log_descriptor = {reinterpret_cast<std::byte*>(worker.log_words.data()),
-                                 jit::log_words * sizeof(uint32_t)};
-        worker.log = &worker.log_descriptor;
+        for (const uint32_t slot : {jit::print_log, jit::fault_log}) {
+            worker.logs[slot].resize(jit::log_words);
+            const MutableBytes bytes = mutable_bytes_of(worker.logs[slot]);
+            worker.log_descriptors[slot] = {bytes.data(), uint32_t(bytes.size())};
+        }
+        worker.log = worker.log_descriptors.data();
     }
 }
 

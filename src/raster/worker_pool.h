@@ -33,7 +33,7 @@ public:
 
     /// `for_each` does this after each index. A body that runs very many shaders does it more often.
     void collect_log(Worker& worker) {
-        if (debugger_ != nullptr) debugger_->collect(worker.log_words);
+        if (debugger_ != nullptr) debugger_->collect(worker.logs[jit::print_log], worker.logs[jit::fault_log]);
     }
 
 private:

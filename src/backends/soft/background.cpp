@@ -169,6 +169,7 @@ private:
 
     void begin_shader_work() {
         begin_task(Sharing::none);
+        if (background_.debugs_) graph_.writes(background_.clock_);
         if (constants_ != nullptr) add(*constants_);
     }
 
@@ -216,6 +217,7 @@ private:
 
 Background::Background(raster::Engine& engine)
     : executors_(engine.threads().size(), Executor(engine)),
+      debugs_(engine.debugger() != nullptr),
       graph_(engine.threads(), [this] { return std::make_unique<Task>(*this); }) {}
 
 Result<void> Background::start(const core::Submission& submission) {

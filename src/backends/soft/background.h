@@ -29,9 +29,11 @@ private:
     void fail(Error error);
 
     std::vector<Executor> executors_; ///< One for each seat.
-    /// Every task reads the first, and a timestamp writes it, so that nothing overlaps one. The second stands for all
-    /// of the caller's memory, whose registered ranges may overlap.
-    raster::TaskGraph::Users clock_, callers_memory_;
+    bool debugs_;                     ///< Passes and dispatches then run alone, so that their messages do not mix.
+    /// Every task reads it. A task that must run alone, such as a timestamp, writes it.
+    raster::TaskGraph::Users clock_;
+    /// Stands for all of the caller's memory, whose registered ranges may overlap.
+    raster::TaskGraph::Users callers_memory_;
 
     std::once_flag failing_;
     std::atomic<bool> failed_ = false; ///< The next two are set before it. Tasks then do nothing.

@@ -34,8 +34,9 @@ void Probes::log_if(Value condition, Event event, Value instruction, Value detai
     const auto count = uint32_t(sizeof(LogRecord) / word_bytes + scalars.size());
     const Scalars record{count,          shader_,        uint32_t(event),       instruction, invocation_[0],
                          invocation_[1], invocation_[2], builder_.get(prints_), detail};
+    const uint32_t slot = event == Event::print ? print_log : fault_log;
     const MemoryId log = builder_.memory(
-        {.kind = Memory::Kind::buffer, .bytes = log_words * word_bytes, .writable = true, .binding = {max_sets, 0}});
+        {.kind = Memory::Kind::buffer, .bytes = log_words * word_bytes, .writable = true, .binding = {max_sets, slot}});
 
     const bool is_conditional = !condition.is(true);
     if (is_conditional) builder_.begin_if(condition);

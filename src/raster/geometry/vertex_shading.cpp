@@ -1,5 +1,6 @@
 // Fetches attributes, runs the vertex shader, and projects its results into the arena.
 #include "base/ranges.h"
+#include "raster/debugger.h"
 #include "raster/geometry/geometry.h"
 #include "raster/rules/vertices.h"
 
@@ -25,9 +26,7 @@ bool are_all_below(const uint32_t* indices, uint32_t count, uint32_t limit) {
 /// An element past the end of its buffer reads as zero.
 void fetch_attribute(Batch& batch, const AttributeFetch& attribute, BufferRange buffer, const uint32_t* indices) {
     static constexpr std::array<std::byte, sizeof(Row)> nothing{};
-    const uint64_t element_end = attribute.offset + attribute.format.bytes();
-    const uint32_t elements =
-        buffer.size < element_end ? 0 : uint32_t(buffer.size - element_end) / attribute.stride + 1;
+    const uint32_t elements = attribute.elements_in(buffer.size);
     const std::byte* first = buffer.data + attribute.offset;
     const size_t stride = attribute.stride;
     const uint32_t components = attribute.components, stored_components = attribute.format.components;
@@ -90,6 +89,8 @@ ShadedVertices shade_vertices(Worker& worker, const DrawState& state, uint32_t c
     const ViewportTransform viewport(state.viewport, pipeline.fixed.depth.clamp);
     const uint32_t padded_count = round_up(count, packet_lanes), rows_each = 1 + uint32_t(pipeline.varyings.size());
     const ShadedVertices shaded{arena.allocate(cursor, padded_count * rows_each), rows_each};
+    if (pipeline.debugger != nullptr) [[unlikely]]
+        pipeline.debugger->check_vertices(state, {scratch.vertices.data(), count}, scratch.instances.data());
 
     // Idle lanes repeat a real vertex, so that they meet no slow path and no endless loop of their own.
     for (uint32_t at = count; at < padded_count; at += lanes) {

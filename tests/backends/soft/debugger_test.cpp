@@ -18,6 +18,7 @@ class Debugger : public testing::TestWithParam<bool> {
 protected:
     Device open(bool validation) {
         return open_device({.backend = Backend::soft,
+                            .threads = 4,
                             .draw_in_background = GetParam(),
                             .driver_validation = validation,
                             .on_driver_message = [this](std::string_view text) { heard_.emplace_back(text); }})
@@ -32,13 +33,23 @@ protected:
             .value();
     }
 
-    /// Over a target of several tiles.
-    Messages draw(const PipelineHandle& pipeline, const GroupHandle& group = {}) {
-        const Texture target =
+    /// Submits a pass over a new target of several tiles, and returns that.
+    Texture start(const Draw& draw) {
+        Texture target =
             device.create_texture({.size = {300, 200}, .format = Format::rgba32f, .usage = Usage::target}).value();
         RenderPass pass = device.begin_pass({.color = {{.texture = target}}});
-        pass.draw({.pipeline = pipeline, .groups = {group}, .mesh = {.count = 3}});
+        pass.draw(draw);
         device.submit(std::move(pass)).value();
+        return target;
+    }
+
+    Messages finish() {
+        device.work_done().wait();
+        return heard();
+    }
+
+    Messages draw(const PipelineHandle& pipeline, const GroupHandle& group = {}) {
+        const Texture target = start({.pipeline = pipeline, .groups = {group}, .mesh = {.count = 3}});
         const Readback ticket = device.read_texels(target).value();
         ticket.wait();
         const Bytes bytes = ticket.bytes().value();
@@ -52,8 +63,7 @@ protected:
             device.create_compute_pipeline({compile_glsl(source, Stage::compute, "sum.comp").value()}).value();
         const Buffer numbers = device.create_buffer({.size = 32, .usage = Usage::storage}).value();
         device.dispatch({pipeline, {device.create_group({{{.buffer = numbers}}}).value()}, {}, workgroups}).value();
-        device.work_done().wait();
-        return heard();
+        return finish();
     }
 
     Messages heard() { return std::exchange(heard_, {}); }
@@ -117,6 +127,92 @@ void main() { color = vec4(1); debugPrintfEXT("here"); })"));
     ASSERT_EQ(messages.size(), 1001);
     EXPECT_EQ(messages[0], "lit.frag:4: pixel (0, 0): here");
     EXPECT_TRUE(messages.back().starts_with("Shaders logged more than is shown")) << messages.back();
+}
+
+TEST_P(Debugger, AFloodOfPrintsHidesNoFault) {
+    const Messages messages = draw(pipeline_of(R"(#version 450
+#extension GL_EXT_debug_printf : enable
+layout(location = 0) out vec4 color;
+void main() {
+    for (int i = 0; i < 100; ++i) debugPrintfEXT("%d", i);
+    color = vec4(sqrt(distance(gl_FragCoord.xy, vec2(60.5)) - 0.5));
+})"));
+    EXPECT_TRUE(messages.back().starts_with("lit.frag:6: pixel (60, 60): `color` is NaN")) << messages.back();
+}
+
+TEST_P(Debugger, AFloodOfFaultsHidesNoPrint) {
+    const Pipeline pipeline = pipeline_of(R"(#version 450
+#extension GL_EXT_debug_printf : enable
+layout(location = 0) out vec4 color;
+void main() {
+    color = vec4(sqrt(-gl_FragCoord.x));
+    if (gl_PrimitiveID == 39 && gl_FragCoord.xy == vec2(60.5)) debugPrintfEXT("on top");
+    if (gl_FragCoord.x > 100) discard; // So that no layer hides another.
+})",
+                                          R"(void main() {
+    int corner = gl_VertexIndex % 3;
+    gl_Position = vec4(ivec2(corner & 1, corner >> 1) * 4 - 1, 0, 1);
+})");
+    start({.pipeline = pipeline, .mesh = {.count = 120}});
+    const Messages messages = finish();
+    ASSERT_EQ(messages.size(), 2);
+    EXPECT_EQ(messages[0], "lit.frag:6: pixel (60, 60): on top");
+}
+
+TEST_P(Debugger, PassesTellInTheirOrder) {
+    const auto printing_after = [&](const std::string& rounds) {
+        return pipeline_of("#version 450\n#extension GL_EXT_debug_printf : enable\nconst int rounds = " + rounds + R"(;
+layout(location = 0) out vec4 color;
+void main() {
+    color = gl_FragCoord;
+    for (int i = 0; i < rounds; ++i) color = sin(color);
+    if (ivec2(gl_FragCoord.xy) % 100 == ivec2(0)) debugPrintfEXT("%d", rounds);
+})");
+    };
+    const Pipeline slow = printing_after("99"), quick = printing_after("1");
+    start({.pipeline = slow, .mesh = {.count = 3}});
+    start({.pipeline = quick, .mesh = {.count = 3}});
+    std::string last_digits;
+    for (const std::string& message : finish()) last_digits += message.back();
+    EXPECT_EQ(last_digits, "999999111111");
+}
+
+TEST_P(Debugger, ReportsTheFirstVertexPastItsBuffer) {
+    const auto buffer_of = [&](Usage usage, const std::vector<uint32_t>& words) {
+        return device.create_buffer({.usage = usage, .contents = bytes_of(words)}).value();
+    };
+    const Buffer three = buffer_of(Usage::vertex, {0, 0, 0});
+    const auto strip = [&](Draw draw, const std::vector<uint32_t>& indices = {}) {
+        const Shader vertex = compile_glsl("layout(location = 0) in float x; layout(location = 1) in float y;\n"
+                                           "void main() { gl_Position = vec4(x, y, 0, 1); }",
+                                           Stage::vertex, "mesh.vert")
+                                  .value();
+        const Pipeline pipeline =
+            device
+                .create_pipeline(
+                    {.vertex = vertex,
+                     .fragment = compile_glsl(plain_color, Stage::fragment, "lit.frag").value(),
+                     .vertex_buffers = {{.attributes = {{0, VertexFormat::float32}}},
+                                        {.attributes = {{1, VertexFormat::float32}}, .per_instance = true}},
+                     .topology = Topology::triangle_strip,
+                     .color = {{Format::rgba32f}}})
+                .value();
+        const Buffer index_buffer = indices.empty() ? Buffer() : buffer_of(Usage::index, indices);
+        draw.pipeline = pipeline;
+        draw.mesh.vertices = {three, three}, draw.mesh.indices = index_buffer;
+        draw.mesh.count = uint32_t(indices.size());
+        start(draw);
+        return finish();
+    };
+    const auto past = [](const std::string& what) {
+        return Messages{"mesh.vert: " + what +
+                        " lies past the end of its vertex buffer. Here that reads zero; a GPU may do otherwise."};
+    };
+    EXPECT_EQ(strip({.instances = 3}, {0, 1, 2, UINT32_MAX, 2, 1, 0}), Messages{});
+    EXPECT_EQ(strip({}, {0, 1, 7, 3}), past("vertex 3 of instance 0: `x`"));
+    EXPECT_EQ(strip({.mesh = {.base_vertex = 1}}, {0, 1, 2}), past("vertex 3 of instance 0: `x`"));
+    const Buffer four_times = buffer_of(Usage::indirect, {3, 4, 0, 0});
+    EXPECT_EQ(strip({.indirect = four_times}), past("vertex 0 of instance 3: `y`"));
 }
 
 TEST_P(Debugger, TracesTheFirstNanOutputToItsLineOnce) {
