@@ -6,6 +6,7 @@
 #include "base/short_vectors.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -99,19 +100,42 @@ Image paint(Rows& rows, Size size, Format format, const Shade& shade) {
     return picture;
 }
 
+/// `srgb_from_linear` takes most of a picture's time, and halves and bytes have few values, so this remembers them.
+class SrgbCache {
+public:
+    float encode(float linear) {
+        // The bits that a half has, so that no two of those share an entry.
+        Entry& entry = entries_[(std::bit_cast<uint32_t>(linear) >> 13) % entry_count];
+        if (entry.linear != linear) entry = {linear, srgb_from_linear(linear)};
+        return entry.encoded;
+    }
+
+private:
+    struct Entry {
+        float linear = 0, encoded = 0;
+    };
+    static constexpr size_t entry_count = 1 << 15;
+    std::vector<Entry> entries_{entry_count};
+};
+
 Image paint_color(const ImageView& texels, ShowAs show_as, Format format) {
     Rows rows(texels, show_as);
-    // Rounding, most of all to sRGB, can leave color a little past its alpha.
+    // Rounding, most of all to sRGB, can leave color a little past its alpha. Only normalized formats round by a
+    // fixed amount: in the others, faint color with no alpha is real.
     constexpr float slack = 2.0f / 255;
+    const FormatInfo& info = info_of(texels.format);
+    const bool is_normalized = info.encoding != Encoding::floating && !info.is_integer();
     bool is_premultiplied = true;
     rows.for_each_texel([&](const Float4& texel) {
-        if (saturate(std::max({texel[0], texel[1], texel[2]})) > texel[3] + slack) is_premultiplied = false;
+        const float most = is_normalized ? texel[3] + slack : texel[3] * (1 + slack);
+        if (saturate(std::max({texel[0], texel[1], texel[2]})) > most) is_premultiplied = false;
     });
+    SrgbCache srgb;
     return paint(rows, texels.size, format, [&](Float4 color) {
         color[3] = is_premultiplied ? saturate(color[3]) : 1;
         for (int channel = 0; channel < 3; ++channel) {
             const float straight = color[3] > 0 ? saturate(color[channel] / color[3]) : 0;
-            color[channel] = show_as == ShowAs::light ? srgb_from_linear(straight) : straight;
+            color[channel] = show_as == ShowAs::light ? srgb.encode(straight) : straight;
         }
         return color;
     });

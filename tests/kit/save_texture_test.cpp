@@ -73,6 +73,8 @@ TEST_P(SaveTexture, AlphaIsKeptOnlyIfItHidesNothing) {
               (Numbers{255, 85, 0, 51, 0, 0, 0, 0}));
     EXPECT_EQ(samples(saved_row<uint8_t>(Format::rgba8, {51, 17, 0, 51, 90, 0, 0, 0})),
               (Numbers{51, 17, 0, 255, 90, 0, 0, 255}));
+    EXPECT_EQ(samples(saved_row<float>(Format::rgba32f, {0.003f, 0, 0, 0})), (Numbers{2540, 0, 0, 65535}));
+    EXPECT_EQ(samples(saved_row<uint16_t>(Format::rgba16ui, {300, 0, 0, 0})), (Numbers{300, 0, 0, 65535}));
 }
 
 TEST_P(SaveTexture, LightIsEncodedInSixteenBitsAndMarksWhatIsNotFinite) {
@@ -80,6 +82,11 @@ TEST_P(SaveTexture, LightIsEncodedInSixteenBitsAndMarksWhatIsNotFinite) {
     EXPECT_EQ(samples(saved_row(Format::rgba32f, light)),
               (Numbers{48192, 65535, 0, 65535, 65535, 0, 65535, 65535, 65535, 0, 65535, 65535}));
     EXPECT_EQ(samples(saved_row(Format::rgba32f, light, {.show_as = ShowAs::color}))[0], 32768);
+}
+
+TEST_P(SaveTexture, CloseValuesOfLightStayApart) {
+    const std::vector<float> light{0.5f, 0.5002f, 0.5f, 1};
+    EXPECT_EQ(samples(saved_row(Format::rgba32f, light)), (Numbers{48192, 48200, 48192, 65535}));
 }
 
 TEST_P(SaveTexture, ARangeRunsFromBlackToWhite) {
