@@ -92,7 +92,7 @@ void run(GLFWwindow* window, Backend backend) {
     ImGui::DestroyContext();
 }
 
-int main(int count, char** words) {
+int main(int count, char** words) try {
     const auto named = std::ranges::find(selectable_backends, std::string_view(count > 1 ? words[1] : "auto"),
                                          [](Backend backend) { return name_of(backend); });
     if (named == selectable_backends.end()) return std::fputs("name a back end, such as soft or vulkan\n", stderr), 2;
@@ -105,4 +105,6 @@ int main(int count, char** words) {
     glfwSetInputMode(window, GLFW_STICKY_KEYS, GLFW_TRUE);
     run(window, *named);
     glfwTerminate();
+} catch (const Exception& error) {
+    return std::fprintf(stderr, "%s\n", error.what()), 1;
 }

@@ -62,3 +62,8 @@ def test_hover_click_and_a_slider_that_exposure_follows(backend):
             assert process.stdout.read() == ""  # The click on the slider picked nothing.
         finally:
             process.kill()
+
+
+def test_a_back_end_that_cannot_present_is_a_message():
+    ended = subprocess.run([PROGRAM, "cuda"], capture_output=True, text=True, check=False)
+    assert ended.returncode == 1 and "cuda" in ended.stderr
