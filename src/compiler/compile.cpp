@@ -7,6 +7,7 @@
 #include "compiler/essl/essl.h"
 #include "compiler/flatten.h"
 #include "compiler/glsl.h"
+#include "compiler/half_conversions.h"
 #include "compiler/intake.h"
 #include "compiler/interface.h"
 #include "compiler/optimize.h"
@@ -51,6 +52,7 @@ Result<Words> accept(std::span<const uint32_t> given, std::string_view path, std
 Result<bundle::Sizing> make_portable(Module& module, bool is_newer, std::string_view path) {
     VERSO_TRY_ASSIGN(bundle::Sizing sizing, take_out_sizes(module, path));
     if (!sizing.steps.empty()) VERSO_TRY(check_size(module, path));
+    replace_half_conversions(module);
     const Words dropped = downgrade(module);
     VERSO_TRY(check_portability(module, path));
     if (is_newer || !dropped.empty()) VERSO_TRY(check_without(dropped, module, path));
@@ -61,18 +63,15 @@ Result<bundle::Sizing> make_portable(Module& module, bool is_newer, std::string_
 Result<Words> standardize(const Module& module, bundle::Reflection& reflection, std::string_view path) {
     VERSO_TRY_ASSIGN(const Words words, optimize(module, path));
     Module optimized(words);
-    if (std::ranges::count(optimized.code, spv::OpFunction, &Instruction::op) != 1)
-        return fail(ErrorCode::bad_shader,
-                    "{}: a function that discards is called from a loop's increment or closing condition, which cannot "
-                    "run on every back end. Call it from the loop's body.",
-                    path);
+    VERSO_TRY(check_optimized(optimized, path));
     VERSO_TRY(reflect_uses(optimized, reflection, path));
     declare_optional_capabilities(optimized);
-    if (!has_long_constants(reflection) && validate(optimized.words(), Layouts::standard, path))
+    if (!has_long_constants(reflection) && blocks_with_views(optimized).empty() &&
+        validate(optimized.words(), Layouts::standard, path))
         return optimized.words_with_lines();
 
-    // A block has a layout that Vulkan 1.1 forbids, the draw's bases have added a second push-constant block, or the
-    // constants must suit a uniform buffer too.
+    // A block has a layout that Vulkan 1.1 forbids, a buffer has several views, the draw's bases have added a second
+    // push-constant block, or the constants must suit a uniform buffer too.
     VERSO_TRY(flatten_blocks(optimized, Language::spirv, path));
     VERSO_TRY_ASSIGN(Words flattened, optimize(optimized, path));
     VERSO_TRY(validate(flattened, Layouts::standard, path));
@@ -92,19 +91,22 @@ Result<void> settle_spirv(const Module& module, bundle::ShaderCode& code, std::s
     return {};
 }
 
-Result<Shader> compile_words(std::span<const uint32_t> given, std::string_view path, std::string_view entry_point) {
-    VERSO_TRY_ASSIGN(const Words words, accept(given, path, entry_point));
+Result<Shader> compile_words(std::span<const uint32_t> given, std::string_view file, std::string_view entry_point) {
+    VERSO_TRY_ASSIGN(const Words words, accept(given, file, entry_point));
+    const std::string suffix = entry_point_names(given).size() > 1 ? ':' + std::string(entry_point) : "";
+    const std::string path = std::string(file) + suffix;
     Module module(words);
     auto code = std::make_shared<bundle::ShaderCode>();
     const Id printed = lower_prints(module, code->debug);
     VERSO_TRY_ASSIGN(bundle::Sizing sizing, make_portable(module, environment_for(words) != SPV_ENV_VULKAN_1_1, path));
 
-    code->name = platform::text_of(platform::path_of(path).filename());
-    if (entry_point_names(given).size() > 1) code->name.append(":").append(entry_point);
+    code->name = platform::text_of(platform::path_of(file).filename()) + suffix;
     code->stage = stage_of(module);
     code->reflection = reflect_interface(module, std::move(sizing));
 
     normalize_interface(module);
+    drop_sampled_formats(module);
+    spell_out_nulls(module);
     if (printed) make_prints_last(module, printed);
     VERSO_TRY(settle_spirv(module, *code, path));
     translate(*code);

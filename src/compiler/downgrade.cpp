@@ -105,6 +105,26 @@ public:
         return module_.emit_before(place_, spv::OpSelect, type.id, {condition, yes, no});
     }
 
+    /// Of integer vectors, or of the four bytes in each of two words.
+    Id dot(const Instruction& product) {
+        const Instruction& type = module_[module_[product[0]].type];
+        const bool is_packed = type.op != spv::OpTypeVector;
+        const auto factor = [&](size_t side, uint32_t index) {
+            if (!is_packed) return part(product[side], index);
+            const bool is_signed = product.op == spv::OpSDot || (product.op == spv::OpSUDot && side == 0);
+            return module_.emit_before(place_, is_signed ? spv::OpBitFieldSExtract : spv::OpBitFieldUExtract,
+                                       module_[product[side]].type,
+                                       {product[side], module_.uint_constant(8 * index), module_.uint_constant(8)});
+        };
+        Id sum = 0;
+        for (uint32_t index = 0; index < (is_packed ? 4 : type[1]); ++index) {
+            const Id term =
+                module_.emit_before(place_, spv::OpIMul, product.type, {factor(0, index), factor(1, index)});
+            sum = sum ? module_.emit_before(place_, spv::OpIAdd, product.type, {sum, term}) : term;
+        }
+        return sum;
+    }
+
 private:
     Id part(Id whole, uint32_t index) {
         const Instruction& type = module_[module_[whole].type];
@@ -122,6 +142,16 @@ private:
     Place place_;
 };
 
+/// Older validators do not look at the operands of a dot product.
+bool has_matching_factors(const Module& module, const Instruction& product) {
+    const Id left = module[product[0]].type, right = module[product[1]].type;
+    if (!left || !right) return false;
+    const auto count = [&](const Instruction& type) {
+        return type.op == spv::OpTypeVector ? type[1] : uint32_t(type.op == spv::OpTypeInt);
+    };
+    return count(module[left]) != 0 && count(module[left]) == count(module[right]);
+}
+
 void downgrade_instruction(Module& module, Place place) {
     Instruction& instruction = *place;
     const auto become = [&](Id value) { instruction.op = spv::OpCopyObject, instruction.operands = {value}; };
@@ -135,6 +165,11 @@ void downgrade_instruction(Module& module, Place place) {
             become(Rebuilder(module, place).select(instruction[0], instruction[1], instruction[2]));
         break;
     }
+    case spv::OpSDot:
+    case spv::OpUDot:
+    case spv::OpSUDot:
+        if (has_matching_factors(module, instruction)) become(Rebuilder(module, place).dot(instruction));
+        break;
     case spv::OpImageQuerySamples:
         become(module.declare(spv::OpConstant, instruction.type, {4}));
         break; // ESSL cannot ask.
@@ -190,6 +225,11 @@ Words downgrade(Module& module) {
     replace_demotion(module);
     module.set_entry_point(module.entry_point()[1]); // From 1.4 on, it lists resources too.
     return drop_capabilities(module);
+}
+
+void drop_sampled_formats(Module& module) {
+    for (Instruction& type : module.globals)
+        if (type.op == spv::OpTypeImage && type[5] == 1) type.operands[6] = spv::ImageFormatUnknown;
 }
 
 void declare_optional_capabilities(Module& module) {

@@ -10,6 +10,10 @@ namespace verso::compiler {
 /// never uses, so only validating it afterward tells whether one was needed.
 Words downgrade(Module& module);
 
+/// Slang guesses a format for a sampled integer texture, which would bind the texture to it. Types may become twins,
+/// so the module is not valid until it has been optimized.
+void drop_sampled_formats(Module& module);
+
 /// Of the capabilities that need a Feature, declares those that the module uses, and no others.
 void declare_optional_capabilities(Module& module);
 

@@ -9,12 +9,25 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 namespace verso::compiler {
 namespace {
 
 constexpr uint32_t word_bytes = 4, row_words = 4, row_bytes = 16;
+
+/// A set and a binding.
+using Slot = std::pair<uint32_t, uint32_t>;
+
+Slot slot_of(const Module& module, Id variable) {
+    return {module.decoration(variable, spv::DecorationDescriptorSet).value_or(0),
+            module.decoration(variable, spv::DecorationBinding).value_or(0)};
+}
+
+/// For an atomic minimum or maximum, whether it compares signed numbers.
+std::optional<bool> compares_signed(spv::Op op) {
+    if (op < spv::OpAtomicSMin || op > spv::OpAtomicUMax) return {};
+    return op == spv::OpAtomicSMin || op == spv::OpAtomicSMax;
+}
 
 /// Tells whether a block's offsets and strides are those that GLSL would choose by itself.
 class StandardLayout {
@@ -23,6 +36,7 @@ public:
     StandardLayout(const Module& module, bool is_std140) : module_(module), least_(is_std140 ? row_bytes : 1) {}
 
     bool holds_for(Id block) {
+        block_ = block;
         extent_of(block, 0);
         return holds_;
     }
@@ -30,6 +44,7 @@ public:
 private:
     struct Extent {
         uint64_t bytes, alignment;
+        bool has_row_major = false, has_column_major = false; ///< Of the matrices in it.
     };
 
     static Extent vector_of(uint32_t components) {
@@ -39,7 +54,7 @@ private:
     Extent repeated(Extent part, uint64_t count, std::optional<uint32_t> stated_stride) {
         const uint64_t alignment = std::max(part.alignment, least_), stride = round_up(part.bytes, alignment);
         holds_ &= stated_stride == stride;
-        return {stride * count, alignment};
+        return {stride * count, alignment, part.has_row_major, part.has_column_major};
     }
 
     Extent extent_of(Id id, Subject member) {
@@ -48,8 +63,11 @@ private:
         case spv::OpTypeVector: return vector_of(type[1]);
         case spv::OpTypeMatrix: {
             uint32_t vectors = type[1], components = module_[type[0]][1];
-            if (module_.decoration(member, spv::DecorationRowMajor)) std::swap(vectors, components);
-            return repeated(vector_of(components), vectors, module_.decoration(member, spv::DecorationMatrixStride));
+            const bool row_major = module_.decoration(member, spv::DecorationRowMajor).has_value();
+            if (row_major) std::swap(vectors, components);
+            Extent vector = vector_of(components);
+            (row_major ? vector.has_row_major : vector.has_column_major) = true;
+            return repeated(vector, vectors, module_.decoration(member, spv::DecorationMatrixStride));
         }
         case spv::OpTypeArray:
         case spv::OpTypeRuntimeArray:
@@ -67,13 +85,18 @@ private:
             const Extent part = extent_of(type[index], {type.id, index});
             const uint64_t offset = round_up(whole.bytes, part.alignment);
             holds_ &= module_.decoration({type.id, index}, spv::DecorationOffset) == offset;
-            whole = {offset + part.bytes, std::max(whole.alignment, part.alignment)};
+            whole = {offset + part.bytes, std::max(whole.alignment, part.alignment),
+                     whole.has_row_major || part.has_row_major, whole.has_column_major || part.has_column_major};
         }
-        return structs_[type.id] = {round_up(whole.bytes, whole.alignment), whole.alignment};
+        // GLSL states one order for each member of the block, and HLSL one for each matrix.
+        holds_ &= type.id == block_ || !whole.has_row_major || !whole.has_column_major;
+        whole.bytes = round_up(whole.bytes, whole.alignment);
+        return structs_[type.id] = whole;
     }
 
     const Module& module_;
     uint64_t least_;
+    Id block_ = 0;
     bool holds_ = true;
     std::map<Id, Extent> structs_;
 };
@@ -102,7 +125,8 @@ public:
 
     Result<bool> run() {
         std::vector<const Instruction*> variables;
-        std::set<Id> blocks;
+        std::set<Id> blocks = blocks_with_views(module_);
+        if (language_ == Language::essl) VERSO_TRY(add_blocks_with_other_signs(blocks));
         for (const Instruction& global : module_.globals) {
             if (global.op != spv::OpVariable || !module_.is_in_buffer(global.id)) continue;
             variables.push_back(&global);
@@ -130,6 +154,19 @@ public:
 
 private:
     // Declarations.
+
+    /// In ESSL, a word's type says whether its atomic minimum and maximum are signed. HLSL may ask for the other.
+    Result<void> add_blocks_with_other_signs(std::set<Id>& blocks) const {
+        for (const Instruction& atomic : module_.code) {
+            const std::optional<bool> is_signed = compares_signed(atomic.op);
+            if (!is_signed || *is_signed == (module_[atomic.type][1] != 0)) continue;
+            if (!module_.is_in_buffer(atomic[0]))
+                return fail(ErrorCode::bad_shader, "it has an atomicMin or atomicMax whose sign is not that of its "
+                                                   "shared variable");
+            blocks.insert(module_.pointee(module_.origin(atomic[0])));
+        }
+        return {};
+    }
 
     Id add_block(spv::StorageClass storage, Id element, uint32_t stride, Id length) {
         const Id array = length ? module_.add_global(spv::OpTypeArray, 0, {element, length})
@@ -174,18 +211,17 @@ private:
         return {add_block(spv::StorageClassPushConstant, uint_, word_bytes, constant(bytes / word_bytes)), uint_};
     }
 
-    /// In ESSL, a word's type says whether its atomic minimum and maximum are signed.
-    Result<Id> word_type_for(Id variable) {
+    /// Of the sign that the buffer's atomic minima and maxima have.
+    Result<Id> word_type_for(Slot slot) {
         bool as_signed = false, as_unsigned = false;
-        for (const Instruction& instruction : module_.code) {
-            const spv::Op op = instruction.op;
-            if (op < spv::OpAtomicSMin || op > spv::OpAtomicUMax || module_.origin(instruction[0]) != variable)
-                continue;
-            (op == spv::OpAtomicSMin || op == spv::OpAtomicSMax ? as_signed : as_unsigned) = true;
+        for (const Instruction& atomic : module_.code) {
+            const std::optional<bool> is_signed = compares_signed(atomic.op);
+            if (is_signed && module_.is_in_buffer(atomic[0]) && slot_of(module_, module_.origin(atomic[0])) == slot)
+                (*is_signed ? as_signed : as_unsigned) = true;
         }
         if (as_signed && as_unsigned && language_ == Language::essl)
             return fail(ErrorCode::bad_shader,
-                        "it has both signed and unsigned atomicMin or atomicMax in a buffer that is not std430");
+                        "it has both signed and unsigned atomicMin or atomicMax in a buffer that is read word by word");
         return as_signed ? module_.declare(spv::OpTypeInt, 0, {32, 1}) : uint_;
     }
 
@@ -195,15 +231,17 @@ private:
             return constants_;
         }
         const Instruction& block = module_[module_.pointee(variable.id)];
-        Flat flat;
+        const Slot slot = slot_of(module_, variable.id);
+        Flat& flat = flats_[slot];
+        if (flat.variable) return flat;
         if (variable[0] == spv::StorageClassUniform) {
             flat = add_rows(spv::StorageClassUniform, rows_in(block.id));
         } else {
-            VERSO_TRY_ASSIGN(flat.word_type, word_type_for(variable.id));
+            VERSO_TRY_ASSIGN(flat.word_type, word_type_for(slot));
             flat.variable = add_block(spv::StorageClassStorageBuffer, flat.word_type, word_bytes, 0);
         }
-        for (const spv::Decoration kind : {spv::DecorationDescriptorSet, spv::DecorationBinding})
-            module_.decorate(flat.variable, kind, {module_.decoration(variable.id, kind).value_or(0)});
+        module_.decorate(flat.variable, spv::DecorationDescriptorSet, {slot.first});
+        module_.decorate(flat.variable, spv::DecorationBinding, {slot.second});
         for (const spv::Decoration kind : {spv::DecorationCoherent, spv::DecorationVolatile}) {
             bool has = module_.decoration(variable.id, kind).has_value();
             for (uint32_t member = 0; member < block.operands.size(); ++member)
@@ -362,6 +400,7 @@ private:
     std::string_view path_;
     Id uint_ = 0;
     Flat constants_;
+    std::map<Slot, Flat> flats_;
     std::map<Id, Place> places_; ///< By pointer.
     std::map<uint32_t, Id> numbers_;
     std::map<Id, Id> pointer_types_; ///< By variable.
@@ -369,6 +408,17 @@ private:
 };
 
 } // namespace
+
+std::set<Id> blocks_with_views(const Module& module) {
+    std::map<Slot, Id> first_blocks;
+    std::set<Id> blocks;
+    for (const Instruction& global : module.globals) {
+        if (global.op != spv::OpVariable || global[0] != spv::StorageClassStorageBuffer) continue;
+        const auto [first, is_new] = first_blocks.try_emplace(slot_of(module, global.id), module.pointee(global.id));
+        if (!is_new) blocks.insert({first->second, module.pointee(global.id)});
+    }
+    return blocks;
+}
 
 Result<bool> flatten_blocks(Module& module, Language language, std::string_view path) {
     return Flattener(module, language, path).run();

@@ -42,16 +42,39 @@ std::vector<Raw> instructions_of(std::span<const uint32_t> words) {
     return all;
 }
 
-/// What follows the last whole instruction stays, for the validator to find.
-Words without(std::span<const uint32_t> words, const std::function<bool(const Raw&)>& goes) {
+/// `write` appends what becomes of each instruction. What follows the last whole one stays, for the validator to find.
+Words rewritten(std::span<const uint32_t> words, const std::function<void(const Raw&, Words&)>& write) {
     Words kept(words.begin(), words.begin() + header_words);
     auto rest = words.begin() + header_words;
     for (const Raw& instruction : instructions_of(words)) {
-        if (!goes(instruction)) kept.insert(kept.end(), instruction.words.begin(), instruction.words.end());
+        write(instruction, kept);
         rest += ptrdiff_t(instruction.words.size());
     }
     kept.insert(kept.end(), rest, words.end());
     return kept;
+}
+
+Words without(std::span<const uint32_t> words, const std::function<bool(const Raw&)>& goes) {
+    return rewritten(words, [&](const Raw& raw, Words& kept) {
+        if (!goes(raw)) kept.insert(kept.end(), raw.words.begin(), raw.words.end());
+    });
+}
+
+/// Full debug information, as from `-g` or glslang's `-gV`, may state its lines only in instructions of its own.
+Words with_plain_lines(std::span<const uint32_t> words) {
+    constexpr uint32_t debug_source = 35, debug_line = 103;
+    Id debug_set = 0;
+    std::unordered_map<Id, uint32_t> numbers, files; // By a constant, and by a DebugSource.
+    return rewritten(words, [&](const Raw& raw, Words& kept) {
+        if (raw.op() == spv::OpExtInstImport && raw.text(2) == "NonSemantic.Shader.DebugInfo.100") debug_set = raw[1];
+        if (raw.op() == spv::OpConstant) numbers[raw[2]] = raw[3];
+        const bool is_debug = raw.op() == spv::OpExtInst && raw[3] == debug_set;
+        if (is_debug && raw[4] == debug_source) files[raw[2]] = raw[5];
+        if (is_debug && raw[4] == debug_line && files.contains(raw[5]))
+            kept.insert(kept.end(), {4u << spv::WordCountShift | spv::OpLine, files[raw[5]], numbers[raw[6]], 0});
+        else
+            kept.insert(kept.end(), raw.words.begin(), raw.words.end());
+    });
 }
 
 std::string listed(const auto& names) {
@@ -96,7 +119,7 @@ Result<Words> take_in(std::span<const uint32_t> words, std::string_view path) {
         if ((raw.op() == spv::OpExtInst || raw.op() == ext_inst_with_forward_refs) && unread.contains(raw[3]))
             unread.insert(raw[2]);
     }
-    return without(words, [&](const Raw& raw) {
+    return without(with_plain_lines(words), [&](const Raw& raw) {
         if (raw.op() == spv::OpExtInst || raw.op() == ext_inst_with_forward_refs) return unread.contains(raw[3]);
         switch (raw.op()) {
         case spv::OpSource:

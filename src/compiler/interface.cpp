@@ -114,13 +114,16 @@ std::vector<Copy> split_variables(Module& module, spv::StorageClass storage, std
     std::vector<Copy> copies;
     for (const Id variable : variables_in(module, storage)) {
         const Id type = module.pointee(variable);
-        const bool is_point_size = module.decoration(variable, spv::DecorationBuiltIn) == spv::BuiltInPointSize;
+        const auto built_in = module.decoration(variable, spv::DecorationBuiltIn);
         const bool is_idle = module.model() == spv::ExecutionModelFragment && !module.first_use(variable);
-        if (module.parts(type, 1).empty() && !is_point_size && !is_idle) continue;
+        const bool stays_whole = module.parts(type, 1).empty() || (built_in && storage == spv::StorageClassInput);
+        if (stays_whole && built_in != spv::BuiltInPointSize && !is_idle) continue;
         if (!is_idle) split_locations(module, variable, copies);
         split_built_ins(module, variable, copies);
         module.move_variable(variable, spv::StorageClassPrivate);
-        retired.insert(retired.end(), {variable, type});
+        Id block = type;
+        while (module[block].op == spv::OpTypeArray) block = module[block][0];
+        retired.insert(retired.end(), {variable, block});
     }
     return copies;
 }

@@ -33,10 +33,12 @@ Module::Module(std::span<const uint32_t> words) : Editor(words[3]) {
         const uint32_t* operands = parsed.words + 1 + (parsed.type_id != 0) + (parsed.result_id != 0);
         const Instruction& added = append(
             {op, parsed.type_id, parsed.result_id, Words(operands, parsed.words + parsed.num_words), file, line});
-        if (code.empty() || op == spv::OpVariable) return;
-        for (const spv_parsed_operand_t& operand : std::span(parsed.operands, parsed.num_operands))
-            if (operand.type == SPV_OPERAND_TYPE_ID || operand.type == SPV_OPERAND_TYPE_TYPE_ID)
-                first_uses_.try_emplace(parsed.words[operand.offset], &added);
+        if (decorations.empty() && globals.empty() && code.empty()) return;
+        for (const spv_parsed_operand_t& operand : std::span(parsed.operands, parsed.num_operands)) {
+            if (operand.type != SPV_OPERAND_TYPE_ID && operand.type != SPV_OPERAND_TYPE_TYPE_ID) continue;
+            ++use_counts_[parsed.words[operand.offset]];
+            if (!code.empty() && op != spv::OpVariable) first_uses_.try_emplace(parsed.words[operand.offset], &added);
+        }
     });
 }
 
@@ -67,6 +69,11 @@ Words Module::words_with_lines() const {
 const Instruction* Module::first_use(Id id) const {
     const auto found = first_uses_.find(id);
     return found == first_uses_.end() ? nullptr : found->second;
+}
+
+uint32_t Module::count_uses(Id id) const {
+    const auto found = use_counts_.find(id);
+    return found == use_counts_.end() ? 0 : found->second;
 }
 
 std::vector<Id> Module::parts(Id type, uint32_t limit) const {

@@ -20,6 +20,8 @@ public:
 
     /// The first instruction in a function that mentions an id, as parsed; null if none does.
     const Instruction* first_use(Id id) const;
+    /// How often an id is mentioned past the preamble, as parsed.
+    uint32_t count_uses(Id id) const;
     /// The types of a composite's members, columns or elements; at most `limit` of them.
     std::vector<Id> parts(Id type, uint32_t limit) const;
     /// What a type takes in a buffer, at most UINT32_MAX. A runtime array counts as one element.
@@ -40,6 +42,7 @@ private:
     Layout layout_of(Id type, Subject place) const;
 
     std::unordered_map<Id, const Instruction*> first_uses_;
+    std::unordered_map<Id, uint32_t> use_counts_;
     mutable std::unordered_map<Id, Layout> struct_layouts_;
 };
 

@@ -6,6 +6,7 @@
 #include <spirv-tools/optimizer.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace verso::compiler {
 namespace {
@@ -55,6 +56,33 @@ Words with_indices_hidden(const Words& words) {
     return module.words_with_lines();
 }
 
+/// Declares the null's parts before it. `zeros` holds those declared so far, by type.
+void spell_out(Module& module, Module::Place null, std::unordered_map<Id, Id>& zeros) {
+    constexpr uint32_t most_parts = 0xffff - 3; // What one instruction holds.
+    const Instruction& type = module[null->type];
+    if (is_open_array(module, type)) return;
+    Words parts = type.op == spv::OpTypeVector ? Words(type[1], type[0]) : module.parts(type.id, most_parts + 1);
+    if (parts.empty() || parts.size() > most_parts) return;
+    for (Id& part : parts) {
+        Id& zero = zeros[part];
+        if (!zero) {
+            zero = module.add_global(spv::OpConstantNull, part, {});
+            module.globals.splice(null, module.globals, std::prev(module.globals.end()));
+            spell_out(module, std::prev(null), zeros);
+        }
+        part = zero;
+    }
+    null->op = spv::OpConstantComposite;
+    null->operands = std::move(parts);
+}
+
+bool has_twin_images(const Module& module) {
+    std::set<Words> seen;
+    return std::ranges::any_of(module.globals, [&](const Instruction& type) {
+        return type.op == spv::OpTypeImage && !seen.insert(type.operands).second;
+    });
+}
+
 } // namespace
 
 spv_target_env environment_for(std::span<const uint32_t> words) {
@@ -89,6 +117,16 @@ Result<Words> remove_unreachable(const Words& words, std::string_view path) {
         words, {"--eliminate-dead-functions", "--eliminate-dead-variables", "--eliminate-dead-code-aggressive"}, path);
 }
 
+void spell_out_nulls(Module& module) {
+    std::set<Id> kept; // Shared memory may start from nothing but a null.
+    for (const Instruction& global : module.globals)
+        if (global.op == spv::OpVariable && global[0] == spv::StorageClassWorkgroup && global.operands.size() > 1)
+            kept.insert(global[1]);
+    std::unordered_map<Id, Id> zeros;
+    for (auto at = module.globals.begin(); at != module.globals.end(); ++at)
+        if (at->op == spv::OpConstantNull && !kept.contains(at->id)) spell_out(module, at, zeros);
+}
+
 Result<Words> optimize(const Module& module, std::string_view path) {
     std::vector<std::string> passes{
         // One function.
@@ -99,6 +137,7 @@ Result<Words> optimize(const Module& module, std::string_view path) {
         "--inline-entry-points-exhaustive",
         "--eliminate-dead-functions",
     };
+    if (has_twin_images(module)) passes.insert(passes.begin(), "--remove-duplicates");
     const std::vector<std::string> later_passes{
         // Values in place of variables.
         "--private-to-local",

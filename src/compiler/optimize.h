@@ -19,6 +19,10 @@ Result<void> validate(std::span<const uint32_t> words, Layouts layouts, std::str
 /// Takes out the functions, variables and types that the entry point does not reach. Names and lines stay.
 Result<Words> remove_unreachable(const Words& words, std::string_view path);
 
+/// Turns each null composite into a list of zeros, since SPIRV-Tools 2023.1 crashes when it folds a write to part of
+/// one.
+void spell_out_nulls(Module& module);
+
 /// Leaves one function with no calls and no names. Lines stay. Specialization constants stay open.
 Result<Words> optimize(const Module& module, std::string_view path);
 

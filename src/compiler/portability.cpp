@@ -19,6 +19,8 @@ namespace {
 /// What is wrong, as the subject of a sentence, or empty.
 using Fault = std::string;
 
+constexpr const char* reading_clip_distances = "reading gl_ClipDistance in a fragment shader (pass a varying)";
+
 bool is_one_of(uint32_t value, std::initializer_list<uint32_t> values) {
     return std::ranges::count(values, value) != 0;
 }
@@ -91,7 +93,18 @@ private:
     /// Declarations have no line, so this names that of the first use.
     Result<void> refuse_id(const Fault& fault, Id id) const {
         if (fault.empty()) return {};
+        if (module_[id].op == spv::OpTypeImage) id = variable_holding(id);
         return refuse(fault, module_.first_use(id), module_.name(id));
+    }
+
+    /// The first that is used, or else the type itself.
+    Id variable_holding(Id image) const {
+        for (const Instruction& global : module_.globals) {
+            if (global.op != spv::OpVariable || !module_.first_use(global.id)) continue;
+            const Instruction& type = module_[module_.pointee(global.id)];
+            if (type.id == image || (type.op == spv::OpTypeSampledImage && type[0] == image)) return global.id;
+        }
+        return image;
     }
 
     Result<void> check_entry_point() const {
@@ -114,8 +127,7 @@ private:
     }
 
     Fault clip_fault(Id array) const {
-        if (module_.model() != spv::ExecutionModelVertex)
-            return "reading gl_ClipDistance in a fragment shader (pass a varying)";
+        if (module_.model() != spv::ExecutionModelVertex) return reading_clip_distances;
         if (module_[array].op != spv::OpTypeArray || bits_of(module_[module_[array][1]]) > bundle::clip_distance_count)
             return fmt::format("having more than {} clip distances", bundle::clip_distance_count);
         return {};
@@ -181,8 +193,9 @@ private:
     Fault variable_fault(const Instruction& variable) {
         const bool used = module_.first_use(variable.id) != nullptr;
         if (const auto built_in = module_.decoration(variable.id, spv::DecorationBuiltIn))
-            return built_in == spv::BuiltInClipDistance && used ? clip_fault(module_.pointee(variable.id))
-                                                                : built_in_fault(*built_in);
+            return built_in == spv::BuiltInClipDistance && used && variable[0] == spv::StorageClassOutput
+                       ? clip_fault(module_.pointee(variable.id))
+                       : built_in_fault(*built_in);
         switch (variable[0]) {
         case spv::StorageClassInput: return location_fault(variable, input_locations_);
         case spv::StorageClassOutput: return location_fault(variable, output_locations_);
@@ -219,6 +232,17 @@ private:
                    : "";
     }
 
+    /// Slang declares a ByteAddressBuffer once for each type that is loaded or stored. These views have one name, which
+    /// tells them from two buffers that were given one slot by mistake.
+    bool are_views_of_one_buffer(Id first, Id second) const {
+        const auto is_storage = [&](Id variable) {
+            return module_[variable][0] == spv::StorageClassStorageBuffer ||
+                   module_.decoration(module_.pointee(variable), spv::DecorationBufferBlock);
+        };
+        const std::string name = module_.name(first);
+        return is_storage(first) && is_storage(second) && !name.empty() && name == module_.name(second);
+    }
+
     Fault binding_fault(Id variable) {
         const Instruction& type = module_[module_.pointee(variable)];
         if (type.op == spv::OpTypeArray || type.op == spv::OpTypeRuntimeArray)
@@ -230,22 +254,40 @@ private:
         // A texture and a sampler may share a slot, as a Binding holds both.
         const bool is_texture = type.op == spv::OpTypeImage && type[5] != 2;
         const uint8_t share = is_texture ? 0b01 : type.op == spv::OpTypeSampler ? 0b10 : 0b11;
-        uint8_t& taken = slots_taken_[set][slot];
-        if (std::exchange(taken, taken | share) & share)
+        Slot& taken = slots_[set][slot];
+        if ((taken.shares & share) && !are_views_of_one_buffer(taken.variable, variable))
             return "a second resource at set " + std::to_string(set) + ", binding " + std::to_string(slot) +
                    " (HLSL's b, t and u registers need -fvk-t-shift and the like)";
+        taken = {variable, uint8_t(taken.shares | share)};
         return {};
     }
+
+    struct Slot {
+        Id variable = 0;    ///< The latest.
+        uint8_t shares = 0; ///< A bit for the texture's share, and one for the sampler's.
+    };
 
     const Module& module_;
     std::string_view path_;
     uint32_t input_locations_ = 0, output_locations_ = 0;
-    std::array<std::array<uint8_t, bundle::slot_count>, bundle::set_count> slots_taken_{};
+    std::array<std::array<Slot, bundle::slot_count>, bundle::set_count> slots_{};
 };
 
 } // namespace
 
 Result<void> check_portability(const Module& module, std::string_view path) { return Checker(module, path).check(); }
+
+Result<void> check_optimized(const Module& module, std::string_view path) {
+    for (const Instruction& global : module.globals)
+        if (module.decoration(global.id, spv::DecorationBuiltIn) == spv::BuiltInClipDistance &&
+            module.model() != spv::ExecutionModelVertex)
+            return unportable(module, path, reading_clip_distances, module.first_use(global.id));
+    if (std::ranges::count(module.code, spv::OpFunction, &Instruction::op) == 1) return {};
+    return fail(ErrorCode::bad_shader,
+                "{}: a function that discards is called from a loop's increment or closing condition, which cannot "
+                "run on every back end. Call it from the loop's body.",
+                path);
+}
 
 Result<void> check_without(std::span<const uint32_t> capabilities, const Module& module, std::string_view path) {
     Result<void> valid = validate(module.words(), Layouts::any, path);

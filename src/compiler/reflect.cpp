@@ -161,6 +161,15 @@ public:
         reflection_.discards |= op == spv::OpKill;
     }
 
+    /// A sampler either compares or does not.
+    Result<void> check_samplers(std::string_view path) const {
+        for (const auto& [sampler, sampling] : plain_samplings_)
+            if (sampler->shadow)
+                return unportable(module_, path, "sampling through a comparison sampler without comparing", sampling,
+                                  sampler->name);
+        return {};
+    }
+
 private:
     static bool is_buffer(const NamedBinding& binding) {
         return binding.kind == BindingKind::uniform_buffer || binding.kind == BindingKind::storage_buffer;
@@ -202,13 +211,16 @@ private:
         NamedBinding& texture = binding_behind(instruction[0]);
         texture.read = texture.sampled = true;
         texture.shadow |= compares;
-        if (const Instruction& pair = module_[instruction[0]]; pair.op == OpSampledImage)
-            binding_behind(pair[1]).shadow |= compares;
+        const Instruction& pair = module_[instruction[0]];
+        NamedBinding& sampler = pair.op == OpSampledImage ? binding_behind(pair[1]) : texture;
+        sampler.shadow |= compares;
+        if (!compares) plain_samplings_.emplace_back(&sampler, &instruction);
     }
 
     const Module& module_;
     Reflection& reflection_;
     NamedBinding unbound_; ///< Takes the notes on variables that are not resources.
+    std::vector<std::pair<const NamedBinding*, const Instruction*>> plain_samplings_; ///< Each after its sampler.
 };
 
 /// HLSL numbers textures and samplers apart, so one of each often has the same slot. They are bound together.
@@ -219,15 +231,19 @@ Result<void> join_shared_slots(const Module& module, Reflection& reflection, std
         if (place_of(texture) != place_of(sampler)) continue;
         if (texture.kind == BindingKind::sampler) std::swap(texture, sampler);
         texture.kind = BindingKind::combined_sampler;
-        for (const bundle::SamplerPair& pair : reflection.sampler_pairs)
-            texture.lends_sampler |= std::pair(pair.sampler_set, pair.sampler_slot) == place_of(sampler) &&
-                                     std::pair(pair.texture_set, pair.texture_slot) != place_of(texture);
+        bool is_sampler_used = false;
+        for (const bundle::SamplerPair& pair : reflection.sampler_pairs) {
+            if (std::pair(pair.sampler_set, pair.sampler_slot) != place_of(sampler)) continue;
+            is_sampler_used = true;
+            texture.lends_sampler |= std::pair(pair.texture_set, pair.texture_slot) != place_of(texture);
+        }
         texture.sampled |= texture.lends_sampler;
-        if (texture.lends_sampler && texture.shadow != sampler.shadow)
-            return unportable(
-                module, path,
-                fmt::format("sharing a slot with '{}', when only one of them is for depth comparison,", sampler.name),
-                nullptr, texture.name);
+        if (is_sampler_used && texture.shadow != sampler.shadow)
+            return unportable(module, path,
+                              fmt::format("sharing a slot with '{}', when only one of them is for depth comparison "
+                                          "(-fvk-s-shift parts them),",
+                                          sampler.name),
+                              nullptr, texture.name);
         bindings.erase(bindings.begin() + ptrdiff_t(at) + 1);
     }
     return {};
@@ -244,6 +260,14 @@ void reflect_constant(const Module& module, const Instruction& constant, std::ve
         constants.push_back(described);
     else if (known->name.empty())
         *known = described;
+}
+
+/// Sorts by place. Of a buffer's several views, the one with the smallest element stands for all.
+void sort_bindings(std::vector<NamedBinding>& bindings) {
+    std::ranges::sort(bindings, {}, [](const NamedBinding& use) { return std::pair(place_of(use), use.min_bytes); });
+    const auto views =
+        std::ranges::unique(bindings, {}, [](const NamedBinding& use) { return std::pair(place_of(use), use.kind); });
+    bindings.erase(views.begin(), views.end());
 }
 
 /// GLSL gives the constant of `local_size_x_id` no name.
@@ -278,13 +302,14 @@ Reflection reflect_interface(const Module& module, bundle::Sizing sizing) {
     reflection.constants_bytes = reads_bases ? bundle::bases_end : reflection.own_constants_bytes;
     std::ranges::sort(reflection.inputs, {}, &bundle::Variable::location);
     std::ranges::sort(reflection.outputs, {}, &bundle::Variable::location);
-    std::ranges::sort(reflection.bindings, {}, place_of);
+    sort_bindings(reflection.bindings);
     return reflection;
 }
 
 Result<void> reflect_uses(const Module& module, Reflection& reflection, std::string_view path) {
     UseFinder finder(module, reflection);
     for (const Instruction& instruction : module.code) finder.visit(instruction);
+    VERSO_TRY(finder.check_samplers(path));
     for (const Instruction& global : module.globals) {
         const auto built_in = module.decoration(global.id, spv::DecorationBuiltIn);
         reflection.reads_primitive_id |= built_in == spv::BuiltInPrimitiveId;

@@ -67,6 +67,7 @@ private:
         case spv::OpTypeStruct:
             for (const Id member : global.operands) elements_[global.id] += std::max(elements_[member], 1.0);
             break;
+        case spv::OpConstantNull: global_elements_ += elements_[global.type]; break; // It will be spelled out.
         case spv::OpTypePointer: pointees_[global.id] = global[1]; break;
         case spv::OpVariable:
             if (global[0] == spv::StorageClassPrivate || global[0] == spv::StorageClassWorkgroup)

@@ -1,7 +1,7 @@
 // SPIR-V in the forms that DXC, Slang and newer targets of glslang write, run on each back end.
+#include "compiler/other_compilers.h"
+
 #include "bundle/shader_code.h"
-#include "compiler/spirv_of.h"
-#include "kit/on_each_backend.h"
 
 #include <fmt/core.h>
 
@@ -10,10 +10,6 @@
 
 namespace verso::test {
 namespace {
-
-#define EXPECT_MENTIONS(text, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, text)
-
-std::string error_of(const Result<Shader>& shader) { return shader ? "no error" : shader.error().message; }
 
 /// Two entry points in one file, in Slang's manner: its own source language, vertex ids that count from the draw's
 /// base, matrices as structs of arrays, logical copies, and capabilities that nothing uses.
@@ -148,42 +144,6 @@ Words sized_by(const std::string& length, const std::string& more = "") {
                                  more, length),
                      SPV_ENV_UNIVERSAL_1_3);
 }
-
-class OtherCompilers : public OnEachBackend {
-protected:
-    /// One row of 2x2 pixels, as RGBA8 words.
-    Words drawn(const Shader& vertex, const Shader& fragment, const std::vector<Binding>& bindings,
-                uint32_t first = 0) {
-        const Pipeline pipeline = device().create_pipeline({.vertex = vertex, .fragment = fragment}).value();
-        const Group group = device().create_group({bindings}).value();
-        const Texture target = device().create_texture({.size = {2, 2}, .usage = Usage::target}).value();
-        RenderPass pass = device().begin_pass({.color = {{.texture = target}}});
-        pass.draw({.pipeline = pipeline, .groups = {group}, .mesh = {.count = 3, .first = first}});
-        device().submit(std::move(pass)).value();
-        return download<uint32_t>(target, {.region = Region{0, 0, 2, 1}});
-    }
-
-    /// What one workgroup makes of the words, which are bound to slot 0.
-    Words computed(const ComputePipelineDesc& desc, Words words, std::vector<Binding> bindings = {}) {
-        const Buffer buffer =
-            device().create_buffer({.usage = Usage::storage | Usage::readback, .contents = bytes_of(words)}).value();
-        bindings.push_back({.buffer = buffer});
-        const ComputePipeline pipeline = device().create_compute_pipeline(desc).value();
-        const Group group = device().create_group({bindings}).value();
-        device().dispatch({.pipeline = pipeline, .groups = {group}}).value();
-        const Readback ticket = device().read_buffer(buffer, 0, bytes_of(words).size()).value();
-        ticket.wait();
-        ticket.copy_to(mutable_bytes_of(words)).value();
-        return words;
-    }
-
-    static Shader cover() {
-        return compile_glsl(
-                   "void main() { gl_Position = vec4(gl_VertexIndex % 2 * 4 - 1, gl_VertexIndex / 2 * 4 - 1, 0, 1); }",
-                   Stage::vertex)
-            .value();
-    }
-};
 
 TEST_P(OtherCompilers, SlangsFormsDraw) {
     const Words words = assembled(slang_like);
@@ -390,6 +350,32 @@ TEST_P(OtherCompilers, AConstantTableIsHeldOnce) {
     EXPECT_EQ(type, wgsl.rfind(" = array<i32, 32>"));
 }
 
+TEST_P(OtherCompilers, StagesMayPassAnArrayOfBlocks) {
+    const Shader vertex = compile_glsl(R"(
+        layout(location = 0) out Channel { float level; } channels[2];
+        void main() {
+            gl_Position = vec4(gl_VertexIndex % 2 * 4 - 1, gl_VertexIndex / 2 * 4 - 1, 0, 1);
+            channels[0].level = 0.2, channels[1].level = 0.4;
+        })",
+                                       Stage::vertex)
+                              .value();
+    const Shader fragment = compile_glsl(R"(
+        layout(location = 0) in Channel { float level; } channels[2];
+        layout(location = 0) out vec4 color;
+        void main() { color = vec4(channels[0].level, channels[1].level, 0, 0); })",
+                                         Stage::fragment)
+                                .value();
+    EXPECT_EQ(drawn(vertex, fragment, {}), Words(2, 0x6633));
+}
+
+TEST_P(OtherCompilers, AMemoryBarrierNeedsNoStorage) {
+    const Shader fragment =
+        compile_glsl("layout(location = 0) out vec4 color; void main() { memoryBarrier(); color = vec4(1); }",
+                     Stage::fragment)
+            .value();
+    EXPECT_EQ(drawn(cover(), fragment, {}), Words(2, 0xffffffff));
+}
+
 INSTANTIATE_TEST_SUITE_P(, OtherCompilers, OnEachBackend::backends(), OnEachBackend::name);
 
 TEST(EntryPoints, AreChosenByNameOrAllTaken) {
@@ -414,6 +400,13 @@ TEST(EntryPoints, ThatShareANameAreToldApartByTheirStages) {
     const Shader fragment = compile_spirv(words, "both.spv", {.entry_point = "corners.Fragment"}).value();
     EXPECT_EQ(fragment.name(), "both.spv:corners.Fragment");
     EXPECT_EQ(fragment.stage(), Stage::fragment);
+}
+
+TEST(EntryPoints, AreNamedWhenOneIsRefused) {
+    std::string text = slang_like;
+    text.replace(text.find("Binding 0"), 9, "Binding 40");
+    EXPECT_MENTIONS(error_of(compile_spirv(assembled(text), "both.spv", {.entry_point = "paint"})),
+                    "both.spv:paint: 'palette': binding 40");
 }
 
 TEST(EntryPoints, HaveALimit) {
@@ -455,7 +448,7 @@ TEST(Refusals, NameTheThingInSpirvThatHasNoNames) {
                     "the Geometry stage");
     EXPECT_MENTIONS(refusal("layout(binding = 0) writeonly uniform image2D t;"
                             "void main() { imageStore(t, ivec2(0), vec4(0)); }"),
-                    "no stated format");
+                    "'t': a storage image with no stated format");
     EXPECT_MENTIONS(refusal("#extension GL_ARB_sparse_texture_clamp : require\nlayout(binding = 0) uniform sampler2D t;"
                             "void main() { gl_FragDepth = textureClampARB(t, vec2(0), 1).x; }"),
                     "the capability MinLod");

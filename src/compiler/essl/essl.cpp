@@ -148,6 +148,15 @@ Words with_stand_in_formats(const Words& words) {
     return module.words();
 }
 
+/// SPIRV-Cross would call a function that ESSL lacks.
+bool compares_in_cube_array_at_level(const Module& module) {
+    return std::ranges::any_of(module.code, [&](const Instruction& sampling) {
+        if (sampling.op != spv::OpImageSampleDrefExplicitLod) return false;
+        const Instruction& image = module[module[module[sampling[0]].type][0]];
+        return image[1] == spv::DimCube && image[3] != 0;
+    });
+}
+
 Result<Words> lowered(const bundle::ShaderCode& code) {
     Module module(code.spirv);
     // ESSL's plain derivatives may be coarse or fine, and a coarse one may always be fine.
@@ -160,8 +169,13 @@ Result<Words> lowered(const bundle::ShaderCode& code) {
             relaxed.push_back(note[0]);
     module.undecorate(relaxed, [](spv::Decoration kind) { return kind == spv::DecorationRelaxedPrecision; });
 
+    if (compares_in_cube_array_at_level(module))
+        return fail(ErrorCode::bad_shader, "it compares depths in a cube array at a chosen level, as "
+                                           "SampleCmpLevelZero does and SampleCmp does not");
     spirv::clamp_indices(module);
     drop_control_hints(module);
+    drop_depth_marks(module);
+    spell_out_shadow_gradients(module);
     split_constant_logic(module);
     VERSO_TRY_ASSIGN(const bool flattened, flatten_blocks(module, Language::essl, code.name));
     if (!flattened) return module.words();
@@ -208,7 +222,8 @@ Result<Essl> write_essl(const bundle::ShaderCode& code) {
         binds([](const auto& use) { return use.texture_type == TextureType::cube_array; }))
         return write_as(320, words, code);
     // SPIRV-Cross refuses the rest of what 3.00 lacks, but would write these.
-    const bool needs_310 = code.stage == Stage::compute || reflection.early_fragment_tests ||
+    const bool has_barrier = std::ranges::count(Module(words).code, spv::OpMemoryBarrier, &Instruction::op) != 0;
+    const bool needs_310 = code.stage == Stage::compute || reflection.early_fragment_tests || has_barrier ||
                            binds(bundle::is_storage) || binds(&bundle::BindingUse::multisampled);
     if (!needs_310)
         if (Result<Essl> essl = write_as(300, words, code)) return essl;

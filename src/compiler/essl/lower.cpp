@@ -1,6 +1,7 @@
 #include "compiler/essl/lower.h"
 
 #include <algorithm>
+#include <set>
 
 namespace verso::compiler {
 namespace {
@@ -97,6 +98,32 @@ void drop_control_hints(Module& module) {
     for (Instruction& instruction : module.code) {
         if (instruction.op == spv::OpLoopMerge) instruction.operands[2] = spv::LoopControlMaskNone;
         if (instruction.op == spv::OpSelectionMerge) instruction.operands[1] = spv::SelectionControlMaskNone;
+    }
+}
+
+void drop_depth_marks(Module& module) {
+    std::set<Id> held;
+    for (const Instruction& global : module.globals)
+        if (global.op == spv::OpVariable) held.insert(module.pointee(global.id));
+    for (Instruction& type : module.globals)
+        if (type.op == spv::OpTypeImage && type[2] == 1 && held.contains(type.id)) type.operands[2] = 0;
+}
+
+void spell_out_shadow_gradients(Module& module) {
+    for (auto at = module.code.begin(); at != module.code.end(); ++at) {
+        if (at->op != spv::OpImageSampleDrefImplicitLod || at->operands.size() != 5 ||
+            (*at)[3] != spv::ImageOperandsConstOffsetMask)
+            continue;
+        const Id sampled = (*at)[0], coordinates = (*at)[1], reference = (*at)[2], offset = (*at)[4];
+        const Instruction& image = module[module[module[sampled].type][0]];
+        if (const bool is_array = image[3]; !is_array) continue;
+        const Id pair = module.declare(spv::OpTypeVector, 0, {at->type, 2});
+        const Id position = module.emit_before(at, spv::OpVectorShuffle, pair, {coordinates, coordinates, 0, 1});
+        const Id across = module.emit_before(at, spv::OpDPdx, pair, {position});
+        const Id down = module.emit_before(at, spv::OpDPdy, pair, {position});
+        const uint32_t mask = spv::ImageOperandsGradMask | spv::ImageOperandsConstOffsetMask;
+        at->op = spv::OpImageSampleDrefExplicitLod;
+        at->operands = {sampled, coordinates, reference, mask, across, down, offset};
     }
 }
 

@@ -39,6 +39,7 @@ std::string Program::type(Id id) {
             Texts members;
             for (const spirv::Member& member : described.members)
                 members.push_back(fmt::format("m{}: {}", members.size(), type(member.type)));
+            if (members.empty()) members.emplace_back("unused: u32"); // WGSL has no empty struct.
             declare(fmt::format("struct Struct{} {{ {} }}", id, joined(members)));
         }
         return fmt::format("Struct{}", id);
