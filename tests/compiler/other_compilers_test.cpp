@@ -378,6 +378,18 @@ TEST_P(OtherCompilers, AMemoryBarrierNeedsNoStorage) {
 
 INSTANTIATE_TEST_SUITE_P(, OtherCompilers, OnEachBackend::backends(), OnEachBackend::name);
 
+/// What other back ends leave undefined.
+class InSoftware : public OtherCompilers {};
+
+TEST_P(InSoftware, AVertexShaderWithNoPositionKeepsNoneFromEarlierDraws) {
+    const Shader white =
+        compile_glsl("layout(location = 0) out vec4 color; void main() { color = vec4(1); }", Stage::fragment).value();
+    EXPECT_EQ(drawn(cover(), white, {}), Words(2, 0xffffffff));
+    EXPECT_EQ(drawn(compile_glsl("void main() {}", Stage::vertex).value(), white, {}), Words(2, 0));
+}
+
+INSTANTIATE_TEST_SUITE_P(, InSoftware, testing::Values(std::pair(Backend::soft, true)), OnEachBackend::name);
+
 TEST(EntryPoints, AreChosenByNameOrAllTaken) {
     const Words words = assembled(slang_like);
     EXPECT_MENTIONS(error_of(compile_spirv(words, "both.spv")), "both.spv has these entry points: corners, paint");

@@ -55,6 +55,7 @@ public:
         builder_.end_scope();
         for (const spirv::Variable& variable : module_.variables)
             if (variable.storage == spv::StorageClassOutput) output(variable);
+        if (program_.stage == Stage::vertex) zero_missing_position();
         builder_.finish();
     }
 
@@ -151,6 +152,15 @@ private:
             at += sizeof(Lanes);
         }
         if (probes_) probes_->check_output(*offset, wanted);
+    }
+
+    /// The Batch would otherwise hold the positions of whatever ran last.
+    void zero_missing_position() {
+        for (const spirv::Variable& variable : module_.variables)
+            if (module_.decorations(variable.id).built_in == spv::BuiltInPosition) return;
+        for (size_t axis = 0; axis < 4; ++axis)
+            builder_.add({.op = Op::output, .immediate = uint32_t(offsetof(Batch, position) + axis * sizeof(Lanes))},
+                         {Value(0.0f)});
     }
 
     bool is_wanted(size_t offset) const {
