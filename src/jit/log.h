@@ -10,6 +10,7 @@ namespace verso::jit {
 enum class Event : uint32_t {
     print,        ///< Its detail is an index in `DebugInfo::prints`, whose scalars follow the record.
     nan_output,   ///< Its detail is the output's offset in the Batch, and its instruction made the first NaN.
+    nan_store,    ///< An invocation's first, to a buffer or an image. Its instruction made the first NaN.
     out_of_range, ///< An invocation logs only its first.
     stray_vertex, ///< Found by the rasterizer, and never in a log. Its detail is the input's location.
 };

@@ -134,6 +134,8 @@ std::string Debugger::describe(const Entry& entry) const {
     if (entry.event == Event::nan_output)
         text = fmt::format("{} is NaN. This is where its first NaN was made or read.",
                            name_of_output(code.reflection, entry.detail));
+    else if (entry.event == Event::nan_store)
+        text = "a NaN is stored in a buffer or an image. This is where its first NaN was made or read.";
     else if (entry.event == Event::out_of_range)
         text = "an index or a texel is out of range. Here that reads zero or writes nothing; a GPU may do otherwise.";
     else if (entry.event == Event::stray_vertex)

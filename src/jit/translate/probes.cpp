@@ -83,11 +83,19 @@ void Probes::check_access(const spirv::Instruction& instruction, Value is_in_ran
 void Probes::watch(const spirv::Instruction& instruction, const Scalars& results) {
     // These only move numbers, which were watched where they were made.
     const spv::Op op = instruction.op;
-    if (stage_ == Stage::compute || op == spv::OpPhi || (op >= spv::OpVectorShuffle && op <= spv::OpTranspose)) return;
+    if (op == spv::OpPhi || (op >= spv::OpVectorShuffle && op <= spv::OpTranspose)) return;
     const Value found = has_nan(results);
     if (found.is(false)) return;
     const Value first = builder_.get(first_nan_);
     builder_.set(first_nan_, select(found & equal(first, 0), instruction.ordinal, first));
+}
+
+void Probes::check_store(const spirv::Instruction& instruction, const Scalars& scalars) {
+    const Value found = has_nan(scalars);
+    if (found.is(false)) return;
+    const Value stored = builder_.get(stored_nan_), first = builder_.get(first_nan_);
+    log_if(equal(stored, 0) & found, Event::nan_store, select(equal(first, 0), instruction.ordinal, first), 0);
+    builder_.set(stored_nan_, select(found, 1, stored));
 }
 
 void Probes::check_output(size_t offset, const Scalars& scalars) {

@@ -19,6 +19,8 @@ public:
     void check_access(const spirv::Instruction& instruction, Value is_in_range);
     /// Notes where an invocation's first NaN comes from.
     void watch(const spirv::Instruction& instruction, const Scalars& results);
+    /// Of what goes to a buffer or an image.
+    void check_store(const spirv::Instruction& instruction, const Scalars& scalars);
     /// After the shader's last instruction. `offset` is in the Batch.
     void check_output(size_t offset, const Scalars& scalars);
 
@@ -31,7 +33,7 @@ private:
     Stage stage_;
     uint32_t shader_;
     Scalars invocation_;
-    VariableId prints_ = counter(), strayed_ = counter(), first_nan_ = counter();
+    VariableId prints_ = counter(), strayed_ = counter(), stored_nan_ = counter(), first_nan_ = counter();
     std::map<spirv::Id, uint32_t> print_members_; ///< By pointer.
     Scalars printed_;                             ///< So far, of the print in hand.
 };

@@ -315,6 +315,9 @@ private:
         Scalars result = is_on_image(op) ? images_.translate(instruction, &is_in_range) : execute(instruction);
         probes_->check_access(instruction, is_in_range);
         probes_->watch(instruction, result);
+        if (op == spv::OpImageWrite) probes_->check_store(instruction, values_[instruction.operand(2)]);
+        if (op == spv::OpStore && module_.type_of(instruction.operand(0)).storage == spv::StorageClassStorageBuffer)
+            probes_->check_store(instruction, values_[instruction.operand(1)]);
         return result;
     }
 

@@ -246,6 +246,34 @@ void main() {
     EXPECT_TRUE(messages[0].starts_with("mesh.vert:3: vertex 1 of instance 0: gl_Position is NaN")) << messages[0];
 }
 
+TEST_P(Debugger, TracesAStoredNanToItsLine) {
+    const std::string start = R"(#version 450
+layout(local_size_x = 8) in;
+layout(binding = 0) buffer Numbers { float numbers[]; };
+void main() {
+    float root = sqrt(4.5 - gl_GlobalInvocationID.x);
+    numbers[gl_GlobalInvocationID.x] = )";
+    EXPECT_EQ(dispatch(start + "isnan(root) ? 0 : root; }", 1), Messages{});
+    EXPECT_EQ(dispatch(start + "root + 1; }", 1),
+              Messages{"sum.comp:5: invocation (5, 0, 0): a NaN is stored in a buffer or an image. This is where its "
+                       "first NaN was made or read."});
+}
+
+TEST_P(Debugger, ReportsANanThatIsStoredInAnImage) {
+    const Texture image =
+        device.create_texture({.size = {300, 200}, .format = Format::r32f, .usage = Usage::storage}).value();
+    const Messages messages = draw(pipeline_of(R"(#version 450
+layout(binding = 0, r32f) uniform writeonly image2D roots;
+layout(location = 0) out vec4 color;
+void main() {
+    imageStore(roots, ivec2(gl_FragCoord.xy), vec4(sqrt(100 - gl_FragCoord.x)));
+    color = vec4(1);
+})"),
+                                   device.create_group({{{.texture = image}}}).value());
+    ASSERT_EQ(messages.size(), 1);
+    EXPECT_TRUE(messages[0].starts_with("lit.frag:5: pixel (100, 0): a NaN is stored")) << messages[0];
+}
+
 void expect_out_of_range(const Messages& messages, const std::string& place) {
     ASSERT_EQ(messages.size(), 1);
     EXPECT_TRUE(messages[0].starts_with(place + ": an index or a texel is out of range")) << messages[0];
