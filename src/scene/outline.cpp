@@ -2,6 +2,7 @@
 
 #include "base/large_vectors.h"
 #include "scene/deform.h"
+#include "scene/finite.h"
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
@@ -11,8 +12,6 @@
 
 namespace verso::scene {
 namespace {
-
-bool is_finite(const glm::dvec3& point) { return std::isfinite(point.x + point.y + point.z); }
 
 bool is_too_large_to_trace(const Model& model) {
     constexpr size_t most_indices = 20'000'000;

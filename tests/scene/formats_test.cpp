@@ -109,6 +109,11 @@ TEST(Formats, TextIsReadAsPeopleSaveIt) {
     EXPECT_EQ(corners_of(parse(replaced(obj, "f 1 2 3", "f -3/ 2// -1 # 4")).value()), triangle);
 }
 
+TEST(Formats, APaddedStlIsKnownWhateverItsHeaderSays) {
+    for (const char* header : {"{part", "/home", "<stl>", "solid"})
+        EXPECT_EQ(corners_of(parse(replaced(binary_stl, "solid", header) + "\r\n").value()), triangle) << header;
+}
+
 TEST(Formats, RefusalsNameThePlaceAndTheCause) {
     const std::vector<std::pair<std::string, std::string>> files{
         {replaced(obj, "1.5", "wide"), "line 3 has \"wide\" where a number should be"},
@@ -202,12 +207,24 @@ TEST(Formats, PolygonsOfAnyShapeAreCoveredOnce) {
             const glm::ivec2 point = outline[index], next = outline[(index + 1) % outline.size()];
             file += "v " + std::to_string(point.x) + " 7 " + std::to_string(point.y) + "\n";
             face += " " + std::to_string(index + 1);
-            area += point.x * next.y - next.x * point.y;
+            area += double(point.x) * next.y - double(next.x) * point.y;
         }
-        EXPECT_NEAR(doubled_area_of(parse(file + face).value()), std::abs(area), 0.5) << file;
+        const Model model = parse(file + face).value();
+        EXPECT_NEAR(doubled_area_of(model), std::abs(area), 0.5) << file.substr(0, 999);
+        EXPECT_EQ(corners_of(model).size(), 3 * (outline.size() - 2));
     };
     check({{0, 0}, {9, 0}, {9, 9}, {0, 9}, {0, 0}, {3, 3}, {3, 6}, {6, 6}, {6, 3}, {3, 3}}); // A frame.
     check({{0, 0}, {4, 0}, {4, 4}, {2, 1}, {2, 1}, {0, 4}, {0, 2}});
+    const auto with_split_sides = [](const std::vector<glm::ivec2>& outline, int pieces) {
+        std::vector<glm::ivec2> split;
+        for (size_t index = 0; index < outline.size(); ++index)
+            for (int piece = 0; piece < pieces; ++piece)
+                split.push_back(outline[index] * (pieces - piece) + outline[(index + 1) % outline.size()] * piece);
+        return split;
+    };
+    // Testing ears against the corners within its sides would pass the limit.
+    check(with_split_sides({{0, 0}, {2, 0}, {2, 1}, {1, 1}, {1, 2}, {0, 2}}, 40'000));
+    check(with_split_sides({{0, 0}, {2, 0}, {0, 0}, {1, 0}}, 3));
     std::mt19937 random(1);
     for (int round = 0; round < 200; ++round) { // Stars, each way around.
         std::vector<glm::ivec2> outline(4 + random() % 20);
@@ -216,6 +233,7 @@ TEST(Formats, PolygonsOfAnyShapeAreCoveredOnce) {
             outline[index] = glm::dvec2(std::cos(angle), std::sin(angle)) * double(30 + random() % 200);
         }
         check(outline);
+        check(with_split_sides(outline, 3));
     }
 }
 
@@ -237,6 +255,8 @@ TEST(Formats, SurveysKeepTheirShapeAndUpTurnsThem) {
     const Model survey = parse("v 500000.001 4000000 100\nv 500000.002 4000000.001 100.001\nl 1 2").value();
     const Bounds box = bounds_of(survey, rest_pose(survey));
     EXPECT_LT(glm::distance(box.max, {500000.002, 4000000.001, 100.001}), 1e-8);
+    const Model solid = parse(replaced(stl, " 0\n", " 4000000.01\n")).value();
+    EXPECT_EQ(bounds_of(solid, rest_pose(solid)).max, glm::dvec3(1.5, 2, 4000000.01));
 
     for (int axis = 0; axis < 6; ++axis) {
         const std::string tip = std::array{"1 0 0", "0 1 0", "0 0 1", "-1 0 0", "0 -1 0", "0 0 -1"}[axis];
@@ -277,6 +297,8 @@ TEST(Formats, ColorsAreSrgbInAnyUnit) {
     for (const std::string& file : {"v 1 2 3 1 0.4 0"s, "v 1 2 3 255 102 0"s, cloud(bytes, "255 102 0"),
                                     cloud(replaced(bytes, "uchar", "float"), "1 0.4 0"),
                                     cloud(replaced(bytes, "uchar", "ushort"), "65535 26214 0"),
+                                    cloud(replaced(bytes, "uchar", "ushort"), "255 102 0"),
+                                    cloud(replaced(bytes + "property uchar a\n", "uchar", "ushort"), "255 102 0 255"),
                                     cloud(bytes + "property uchar alpha\n", "255 102 0 0"),
                                     ply_header("ascii", "", bytes) + "0 0 0\n1 0 0\n0 1 0\n3 0 1 2 255 102 0"}) {
         const Model model = parse(file).value();
@@ -310,7 +332,7 @@ protected:
         save_image(folder / name, {{1, 1}, Format::rgba8, bytes_of(texel)}, {.alpha = Alpha::straight}).value();
     }
     Result<Model> with_library(const std::string& text) {
-        save("in/a.obj", "usemtl my paint\n" + obj + "mtllib none.mtl parts/My Library.MTL\n");
+        save("in/a.obj", "usemtl my paint\nvt 0 0\n" + obj + "mtllib none.mtl parts/My Library.MTL\n");
         save("in/parts/my library.mtl", text);
         return load_model(folder / "in/a.obj");
     }
@@ -355,6 +377,34 @@ TEST_F(ModelFiles, MapsLieBesideTheirLibraryAndWithinTheRoot) {
     EXPECT_TRUE(
         refused(with_library("newmtl my paint\nmap_Kd ../../outside.png"), "map_kd of material \"my paint\" is"));
     EXPECT_TRUE(load_model(folder / "in/a.obj", {.asset_root = folder.path()}));
+}
+
+TEST_F(ModelFiles, ACommentMayFollowANameThatMayHoldAHash) {
+    save_texel("red #2.png", {});
+    save("a.mtl", "newmtl wood # Oak\nKd 1 0 0\nnewmtl tin\nKd 0 1 0\nmap_Kd red #2.png\t# 512 px\n");
+    save("b.mtl", "newmtl Material #1\nKd 0 0 1\nnewmtl Material #2\nKd 1 0 1\n");
+    const auto with = [&](const std::string& name) {
+        return parse("mtllib a.mtl\tb.mtl # Both\nvt 0 0\nusemtl " + name + "\n" + obj, {.asset_root = folder.path()})
+            .value();
+    };
+    EXPECT_EQ(with("wood").materials.at(0).base_color, glm::vec4(1, 0, 0, 1));
+    EXPECT_EQ(with("Material #2").materials.at(0).base_color, glm::vec4(1, 0, 1, 1));
+    EXPECT_TRUE(warns(with("Material #3"), "no library has"));
+    const Model tin = with("tin #The lid");
+    EXPECT_EQ(tin.pictures.size(), 1u);
+    EXPECT_TRUE(tin.warnings.empty());
+}
+
+TEST_F(ModelFiles, AMapThatCannotShowLeavesTheColors) {
+    for (const std::string name : {".", "textures/", "C:\\maps\\"})
+        EXPECT_EQ(material("Kd 1 0 0\nmap_Kd " + name).base_color, glm::vec4(1, 0, 0, 1)) << name;
+
+    save_texel("a.png", {});
+    save("a.mtl", "newmtl m\nKd 1 0 0\nmap_Kd a.png\nmap_Ke a.png\n");
+    const Model bare = parse("mtllib a.mtl\nusemtl m\n" + obj, {.asset_root = folder.path()}).value();
+    EXPECT_EQ(bare.materials.at(0).base_color, glm::vec4(1, 0, 0, 1));
+    EXPECT_EQ(bare.materials.at(0).emissive, glm::vec3(0));
+    EXPECT_TRUE(warns(bare, "no texture coordinates"));
 }
 
 TEST_F(ModelFiles, BlendersBumpMapHoldsNormalsUnlessItIsGray) {

@@ -6,6 +6,7 @@
 
 #include "base/thread_pool.h"
 #include "scene/files/text.h"
+#include "scene/finite.h"
 #include "scene/names.h"
 #include "scene/shapes.h"
 
@@ -18,20 +19,6 @@
 #include <numeric>
 
 namespace verso::scene {
-namespace {
-
-template <glm::length_t Length>
-bool is_finite(const glm::vec<Length, float>& vector) {
-    return std::isfinite(glm::dot(vector, glm::vec<Length, float>(0)));
-}
-
-template <class Vector>
-void zero_what_is_not_finite(std::vector<Vector>& list) {
-    for (Vector& vector : list)
-        if (!is_finite(vector)) vector = Vector(0);
-}
-
-} // namespace
 
 void Import::spend(uint64_t count, uint64_t each, std::string_view purpose) {
     budget.spend(count, each, purpose);
@@ -53,14 +40,14 @@ void Import::in_parallel(size_t count, const std::function<void(size_t)>& read) 
     for (const Flaw& flaw : flaws) refuse_if(flaw);
 }
 
-std::vector<glm::vec3> Import::narrow(std::span<const glm::dvec3> positions) {
-    glm::dvec3 least(INFINITY), greatest(-INFINITY);
-    for (const glm::dvec3& position : positions)
-        if (std::isfinite(position.x + position.y + position.z))
-            least = glm::min(least, position), greatest = glm::max(greatest, position);
-    const glm::dvec3 center = (least + greatest) / 2.0;
-    if (is_finite(glm::vec3(center)) && glm::length(center) > 16 * glm::distance(least, greatest)) origin_ = center;
+glm::dvec3 Import::choose_origin(const Bounds& all) {
+    const glm::dvec3 center = all.center();
+    if (is_finite(glm::vec3(center)) && glm::length(center) > 16 * glm::distance(all.min, all.max)) origin_ = center;
+    return origin_;
+}
 
+std::vector<glm::vec3> Import::narrow(std::span<const glm::dvec3> positions) {
+    choose_origin(box_around(positions));
     std::vector<glm::vec3> narrowed;
     resize_large(narrowed, positions.size());
     for (size_t index = 0; index < positions.size(); ++index) narrowed[index] = positions[index] - origin_;
@@ -118,7 +105,7 @@ Model Import::finish() {
     std::vector<bool> is_sound;
     is_sound.reserve(model.vertices.size());
     for (const Vertices& vertices : model.vertices)
-        is_sound.push_back(std::ranges::all_of(vertices.positions, is_finite<3>));
+        is_sound.push_back(std::ranges::all_of(vertices.positions, is_finite<3, float>));
     size_t removed = 0, kept = 0;
     for (Mesh& mesh : model.meshes)
         for (Primitive& primitive : mesh.primitives) {
@@ -148,6 +135,13 @@ Model Import::finish() {
         for (Node& node : model.nodes) node.instances = {{.translation = origin_}};
     model.warnings = warnings.take();
     return std::move(model);
+}
+
+Bounds box_around(std::span<const glm::dvec3> positions) {
+    Bounds box;
+    for (const glm::dvec3& position : positions)
+        if (is_finite(position)) box = {glm::min(box.min, position), glm::max(box.max, position)};
+    return box;
 }
 
 Material plain_material(bool has_colors) {

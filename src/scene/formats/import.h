@@ -2,7 +2,7 @@
 // units and few rules, so each reader is lenient about spelling and refuses only what it would have to guess.
 #pragma once
 
-#include <verso/scene/model.h>
+#include <verso/scene/pose.h>
 
 #include "scene/files/budget.h"
 #include "scene/files/file_finder.h"
@@ -32,7 +32,9 @@ public:
     void in_parallel(size_t count, const std::function<void(size_t)>& read) const;
 
     /// Far from the origin, as surveys are, a model would lose its shape in floats. There the floats are measured
-    /// from its center, and `finish` moves every node back to that.
+    /// from its center, and `finish` moves every node back to that. Gives the point that they are measured from.
+    glm::dvec3 choose_origin(const Bounds& all);
+    /// All of its positions, as such floats.
     std::vector<glm::vec3> narrow(std::span<const glm::dvec3> positions);
     /// Gives the index of a node with a mesh of its own, which has the same index.
     uint32_t add_node(std::string_view name);
@@ -56,6 +58,9 @@ private:
     glm::dvec3 origin_{0};
     std::map<std::string, uint32_t> pictures_; ///< By path.
 };
+
+/// Of those that are finite.
+Bounds box_around(std::span<const glm::dvec3> positions);
 
 Material plain_material(bool has_colors);
 

@@ -19,6 +19,22 @@ namespace {
 using File = MaterialLibrary::File;
 using PictureNotes = MaterialLibrary::PictureNotes;
 
+/// What comes before a word that begins with "#", unless that is a number, as in 3ds Max's "Material #25".
+std::string_view before_comment(std::string_view text) {
+    for (size_t at = text.find('#', 1); at != std::string_view::npos; at = text.find('#', at + 1))
+        if (is_blank(text[at - 1]) && text.substr(at + 1, 1).find_first_of("0123456789") != 0)
+            return text.substr(0, text.find_last_not_of(" \t", at - 1) + 1);
+    return text;
+}
+
+/// After an extension, a "#" begins a comment.
+std::string_view file_name_in(std::string_view text) {
+    const std::string_view before = before_comment(text);
+    const size_t dot = before.find_last_of("./\\");
+    const std::string_view name = dot != std::string_view::npos && before[dot] == '.' ? before : text;
+    return name.size() > 2 && name.starts_with('"') && name.ends_with('"') ? name.substr(1, name.size() - 2) : name;
+}
+
 /// A line that names a picture.
 struct MapLine {
     std::string name;
@@ -59,9 +75,10 @@ MapLine read_map_line(Lines& line, const File& file) {
             break;
         }
     }
-    std::string_view name = line.rest();
-    if (name.size() > 2 && name.starts_with('"') && name.ends_with('"')) name = name.substr(1, name.size() - 2);
-    const bool is_relative = !name.empty() && !name.starts_with('/') && name.find(':') == std::string_view::npos;
+    const std::string_view name = file_name_in(line.rest());
+    // Exporters write a folder alone for a picture that has no file.
+    if (name.empty() || name == "." || name.ends_with('/') || name.ends_with('\\')) return {};
+    const bool is_relative = !name.starts_with('/') && name.find(':') == std::string_view::npos;
     map.name = (is_relative ? file.folder : "") + std::string(name);
     return map;
 }
@@ -90,7 +107,7 @@ public:
     MaterialReader(Import& import, const File& file, PictureNotes& notes)
         : import_(import), file_(file), notes_(notes) {}
 
-    Material read(std::string_view name, std::string_view lines, bool has_colors) {
+    Material read(std::string_view name, std::string_view lines, MaterialLibrary::Attributes attributes) {
         name_ = quote(name);
         for (Lines line(file_.text, lines); line.next();) {
             const std::string keyword = ascii_lower(line.word());
@@ -108,7 +125,12 @@ public:
             values_[keyword] = {numbers[0], numbers[1], numbers[2]};
         }
 
-        Material material = plain_material(has_colors);
+        if (!attributes.uvs && !maps_.empty()) {
+            import_.warnings.add("uvs", "it has no texture coordinates, so its materials' maps are left out");
+            maps_.clear();
+        }
+
+        Material material = plain_material(attributes.colors);
         material.name = to_utf8(name);
         read_color(material);
         read_finish(material);
@@ -262,17 +284,17 @@ constexpr size_t most_libraries = 1024, most_materials = 250'000;
 } // namespace
 
 void MaterialLibrary::add_libraries(std::string_view names) {
-    // Spaces may part several names, or lie within one.
-    const std::string lower = ascii_lower(names);
-    for (size_t start = 0; start < names.size();) {
+    // Blanks may part several names, or lie within one.
+    std::string lower = ascii_lower(names);
+    std::ranges::replace(lower, '\t', ' ');
+    for (size_t start = 0; start < names.size() && (start == 0 || names[start] != '#');) {
         const size_t ending = lower.find(".mtl ", start), end = ending == std::string::npos ? names.size() : ending + 4;
-        add_library(names.substr(start, end - start));
-        start = std::min(names.find_first_not_of(' ', end), names.size());
+        add_library(file_name_in(names.substr(start, end - start)));
+        start = std::min(lower.find_first_not_of(' ', end), names.size());
     }
 }
 
 void MaterialLibrary::add_library(std::string_view name) {
-    if (name.size() > 2 && name.starts_with('"') && name.ends_with('"')) name = name.substr(1, name.size() - 2);
     if (!named_.insert(name).second) return;
     if (named_.size() > most_libraries)
         refuse(ErrorCode::limit_exceeded, "it names more than the limit of {} material libraries", most_libraries);
@@ -292,23 +314,35 @@ void MaterialLibrary::add_library(std::string_view name) {
             if (open != nullptr) *open = open->substr(0, size_t(keyword.data() - open->data()));
             if (definitions_.size() == most_materials)
                 refuse(ErrorCode::limit_exceeded, "it has more than the limit of {} materials", most_materials);
-            open = &(definitions_[to_utf8(line.rest())] = {&file, line.following()}).lines;
+            const std::string material = to_utf8(line.rest());
+            Definition& definition = definitions_[material] = {&file, line.following()};
+            Definition*& bare =
+                by_bare_name_.try_emplace(std::string(before_comment(material)), &definition).first->second;
+            if (bare != &definition) bare = nullptr;
+            open = &definition.lines;
         }
     });
 }
 
-uint32_t MaterialLibrary::index_of(std::string_view name, bool has_colors) {
-    const auto definition = definitions_.find(to_utf8(name));
-    if (definition == definitions_.end()) {
+MaterialLibrary::Definition* MaterialLibrary::find(std::string_view name) {
+    const std::string whole = to_utf8(name);
+    if (const auto found = definitions_.find(whole); found != definitions_.end()) return &found->second;
+    const auto found = by_bare_name_.find(std::string(before_comment(whole)));
+    return found == by_bare_name_.end() ? nullptr : found->second;
+}
+
+uint32_t MaterialLibrary::index_of(std::string_view name, Attributes attributes) {
+    Definition* definition = find(name);
+    if (definition == nullptr) {
         if (!name.empty() && !files_.empty())
             import_.warnings.add("material",
                                  fmt::format("no library has the material {}, so it is plain", quote(name)));
-        if (!plain_) plain_ = import_.add_plain_material(has_colors);
+        if (!plain_) plain_ = import_.add_plain_material(attributes.colors);
         return *plain_;
     }
-    auto& [file, lines, index] = definition->second;
+    auto& [file, lines, index] = *definition;
     if (index) return *index;
-    import_.model.materials.push_back(MaterialReader(import_, *file, notes_).read(name, lines, has_colors));
+    import_.model.materials.push_back(MaterialReader(import_, *file, notes_).read(name, lines, attributes));
     return index.emplace(uint32_t(import_.model.materials.size() - 1));
 }
 

@@ -130,7 +130,8 @@ private:
             if (is_new) entry->second = import_.add_node(node_.name);
             node_.index = entry->second;
         }
-        if (!material_.index) material_.index = materials_.index_of(material_.name, !lists_.colors.empty());
+        if (!material_.index)
+            material_.index = materials_.index_of(material_.name, {!lists_.colors.empty(), !lists_.uvs.empty()});
         const uint32_t node = *node_.index, material = *material_.index;
         std::vector<Primitive>& primitives = import_.model.meshes[node].primitives;
         const auto [entry, is_new] = primitives_.try_emplace({node, material, shape}, primitives.size());

@@ -283,6 +283,16 @@ void read_text(Import& import, const Text& text, const Header& header, Body& bod
     });
 }
 
+/// Scanners' software often keeps colors of 8 bits in fields of 16, which would be all but black.
+void widen_byte_colors(const Element& vertex, std::span<glm::vec4> colors) {
+    const Layout layout(vertex);
+    const auto is_of_bytes = [](const glm::vec4& color) { return std::max({color.r, color.g, color.b}) < 1.0f / 256; };
+    if (layout.color_unit != UINT16_MAX || !std::ranges::all_of(colors, is_of_bytes)) return;
+    // An alpha that is too large for a byte stays as it is.
+    for (glm::vec4& color : colors)
+        color *= glm::vec4(257, 257, 257, layout.alpha_unit == UINT16_MAX && color.a < 1.0f / 256 ? 257 : 1);
+}
+
 } // namespace
 
 Body read_body(Import& import, const Text& text, const Header& header) {
@@ -291,6 +301,7 @@ Body read_body(Import& import, const Text& text, const Header& header) {
         read_text(import, text, header, body);
     else
         read_binary(import, header, body);
+    widen_byte_colors(*header.find(Element::Kind::vertex), body.vertices.colors);
     return body;
 }
 

@@ -1,10 +1,12 @@
-// A concave polygon is cut by clipping ears (Meisters 1975): triangles at a corner that hold no other corner.
+// A concave polygon is cut by clipping ears (Meisters 1975): triangles at a corner that hold no other corner. Corners
+// within a straight side take no part in that, and only split the triangle that gets their side.
 #include "scene/formats/polygons.h"
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace verso::scene {
 namespace {
@@ -12,6 +14,10 @@ namespace {
 /// Positive for a turn to the left.
 double turn(const glm::dvec2& a, const glm::dvec2& b, const glm::dvec2& c) {
     return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+}
+
+bool runs_straight(const glm::dvec2& a, const glm::dvec2& b, const glm::dvec2& c) {
+    return turn(a, b, c) == 0 && glm::dot(b - a, c - b) > 0;
 }
 
 } // namespace
@@ -49,17 +55,23 @@ bool Triangulator::flatten(std::span<const uint32_t> corners, std::span<const gl
     for (const uint32_t corner : corners) points_.emplace_back(positions[corner][right], positions[corner][up]);
 
     const auto count = uint32_t(points_.size());
-    before_.resize(count);
-    after_.resize(count);
+    bends_.clear();
+    for (uint32_t corner = 0; corner < count; ++corner)
+        if (!runs_straight(points_[(corner + count - 1) % count], points_[corner], points_[(corner + 1) % count]))
+            bends_.push_back(corner);
     dents_.clear();
-    for (uint32_t corner = 0; corner < count; ++corner) {
-        before_[corner] = (corner + count - 1) % count;
-        after_[corner] = (corner + 1) % count;
-        // A corner that is given twice makes no turn itself, and may hide a dent.
+    if (bends_.size() < 3) return true; // It has no area, so any triangles will do.
+
+    before_.resize(count);
+    after_.assign(count, count);
+    uint32_t last = bends_.back();
+    for (const uint32_t corner : bends_) after_[last] = corner, before_[corner] = std::exchange(last, corner);
+    side_ends_ = after_;
+    // A corner that is given twice makes no turn itself, and may hide a dent.
+    for (const uint32_t corner : bends_)
         if (turn(points_[before_[corner]], points_[corner], points_[after_[corner]]) <= 0) dents_.push_back(corner);
-    }
     std::ranges::sort(dents_, {}, [&](uint32_t dent) { return points_[dent].x; });
-    return dents_.empty();
+    return dents_.empty() && bends_.size() == count;
 }
 
 bool Triangulator::is_ear(uint32_t tip) {
@@ -78,15 +90,27 @@ bool Triangulator::is_ear(uint32_t tip) {
     });
 }
 
+void Triangulator::add_triangle(uint32_t a, uint32_t b, uint32_t c, std::vector<uint32_t>& places) const {
+    const auto next = [&](uint32_t corner) { return uint32_t((corner + 1) % points_.size()); };
+    for (const auto& [start, end, opposite] : {std::array{a, b, c}, {b, c, a}, {c, a, b}}) {
+        if (side_ends_[start] != end || next(start) == end) continue;
+        // The first and the last of the fan hold the other two edges, which may be long sides too.
+        for (uint32_t corner = start; corner != end; corner = next(corner))
+            add_triangle(corner, next(corner), opposite, places);
+        return;
+    }
+    places.insert(places.end(), {a, b, c});
+}
+
 void Triangulator::clip_ears(std::vector<uint32_t>& places) {
-    uint32_t tip = 0;
+    uint32_t tip = bends_.front();
     bool has_ears = true; // A polygon that crosses itself may run out of them, and the rest of it becomes a fan.
-    for (size_t left = points_.size(), passed = 0; left > 2; tip = after_[tip]) {
+    for (size_t left = bends_.size(), passed = 0; left > 2; tip = after_[tip]) {
         if (left > 3 && has_ears && !is_ear(tip)) {
             has_ears = ++passed <= left;
             continue;
         }
-        places.insert(places.end(), {before_[tip], tip, after_[tip]});
+        add_triangle(before_[tip], tip, after_[tip], places);
         after_[before_[tip]] = after_[tip];
         before_[after_[tip]] = before_[tip];
         // Skipping a corner keeps the triangles small, where a fan's would each have to be tested against most dents.

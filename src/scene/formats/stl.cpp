@@ -66,7 +66,8 @@ struct Piece {
         uint32_t corners_before;
         const char* after; ///< Just past its keyword.
     };
-    std::vector<glm::vec3> corners;
+    std::vector<glm::dvec3> corners;
+    Bounds bounds;
     std::vector<Mark> marks;
 };
 
@@ -94,6 +95,7 @@ Piece read_piece(Lines lines) {
             }
         }
     }
+    piece.bounds = box_around(piece.corners);
     return piece;
 }
 
@@ -110,7 +112,8 @@ bool has_binary_stl_length(Bytes file) {
 }
 
 bool is_whole_binary_stl(Bytes file) {
-    return has_binary_stl_length(file) && stated_count(file) == (file.size() - header_bytes) / triangle_bytes;
+    if (file.size() < header_bytes || stated_count(file) != (file.size() - header_bytes) / triangle_bytes) return false;
+    return stated_count(file) != 0 || file.size() == header_bytes; // Some writers add a few bytes.
 }
 
 void read_binary_stl(Import& import) {
@@ -149,7 +152,13 @@ void read_text_stl(Import& import) {
     import.in_parallel(parts.size(), [&](size_t index) { pieces[index] = read_piece({text, parts[index]}); });
 
     size_t count = 0;
-    for (const Piece& piece : pieces) count += piece.corners.size();
+    Bounds all;
+    for (const Piece& piece : pieces) {
+        count += piece.corners.size();
+        all.add(piece.bounds.min);
+        all.add(piece.bounds.max);
+    }
+    const glm::dvec3 origin = import.choose_origin(all);
     import.spend(count, corner_bytes, "its list of corners");
     import.add_plain_material(false);
     CornerMerger merger(count);
@@ -160,7 +169,7 @@ void read_text_stl(Import& import) {
     for (const Piece& piece : pieces) {
         size_t next = 0;
         const auto take_corners = [&](size_t end) {
-            for (; next < end; ++next) loop.push_back(merger.index_of(piece.corners[next]));
+            for (; next < end; ++next) loop.push_back(merger.index_of(piece.corners[next] - origin));
         };
         for (const Piece::Mark& mark : piece.marks) {
             take_corners(mark.corners_before);

@@ -7,7 +7,7 @@ namespace verso::scene {
 
 /// Whether some number of triangles would make a binary STL this long.
 bool has_binary_stl_length(Bytes file);
-/// Whether the number of triangles in its header would.
+/// Whether the number of triangles in its header is all that it has room for.
 bool is_whole_binary_stl(Bytes file);
 
 void read_binary_stl(Import& import);
