@@ -34,6 +34,12 @@ Result<void> validate(const Lens& lens) {
                 cy);
 }
 
+Lens lens_of(const ModelCamera& camera) {
+    const double height = camera.ortho_height, width = camera.ortho_width;
+    if (height > 0) return Orthographic{height, width > 0 ? width / height : camera.aspect};
+    return Perspective{camera.fov_degrees, camera.aspect};
+}
+
 } // namespace
 
 glm::dmat4 frame_at(const glm::dvec3& eye, const glm::dvec3& back, const glm::dvec3& up) {
@@ -100,10 +106,7 @@ Result<Camera> find_camera(const Model& model, const Pose& pose, std::string_vie
     const ModelCamera& found = pose.cameras.contains(held) ? pose.cameras.at(held) : model.cameras[held];
     if (!found.flaw.empty()) return fail(ErrorCode::bad_file, "that camera could not be read: {}", found.flaw);
     const glm::dmat4& world = pose.world[*holder];
-    return Camera{frame_at(world[3], world[2], world[1]),
-                  found.ortho_height > 0 ? Lens(Orthographic{found.ortho_height, found.aspect})
-                                         : Perspective{found.fov_degrees, found.aspect},
-                  found.near, found.far};
+    return Camera{frame_at(world[3], world[2], world[1]), lens_of(found), found.near, found.far};
 }
 
 Camera orbit(const Camera& camera, const glm::dvec3& center, double turns) {

@@ -107,5 +107,18 @@ TEST(GltfExtensions, PointersAnimateNodesMaterialsLightsAndCameras) {
     EXPECT_TRUE(refused(find_animation(document.parse().value(), "0"), "2 numbers for 2 keys"));
 }
 
+TEST(GltfExtensions, PointersAnimateEachSideOfAnOrthographicView) {
+    for (const auto& [side, height, aspect] : {std::tuple("xmag", 4.0, 3.0), {"ymag", 12.0, 0.5}}) {
+        Document document = rich_document();
+        document.root["cameras"][0] =
+            json::parse(R"({"type": "orthographic", "orthographic": {"xmag": 3, "ymag": 2}})");
+        point_at(document, std::string("/cameras/0/orthographic/") + side, {1, 6}, "SCALAR");
+        const Model model = document.parse().value();
+        const auto lens =
+            std::get<Orthographic>(find_camera(model, pose_at(model, model.animations[0], 2), "0").value().lens);
+        EXPECT_EQ(std::pair(lens.height, lens.least_aspect), std::pair(height, aspect)) << side;
+    }
+}
+
 } // namespace
 } // namespace verso::scene

@@ -195,6 +195,7 @@ struct ModelCamera {
     double near = 0, far = 0;
     double aspect = 0;  ///< The view's width over its height. 0 leaves that to the picture.
     std::string flaw{}; ///< Why the file's camera could not be read, if it could not. `find_camera` then refuses it.
+    double ortho_width = 0; ///< Above 0, it stands in for an orthographic camera's `aspect`.
 };
 
 struct Skin {

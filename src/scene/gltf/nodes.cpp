@@ -33,6 +33,7 @@ void import_lens(const Json& json, ModelCamera& camera) {
         camera.aspect = lens["aspectRatio"].number_within(0, Json::endless, 0);
     }
     if (camera.aspect >= Json::endless) camera.aspect = 0; // A width over a height of 0.
+    camera.ortho_width = camera.ortho_height * camera.aspect;
     camera.near = lens["znear"].number_within(0, Json::endless, 0);
     camera.far = lens["zfar"].number(0);
     if (lens["zfar"] && camera.far <= camera.near) {

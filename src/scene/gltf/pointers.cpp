@@ -81,6 +81,7 @@ constexpr auto camera_rows = std::to_array<Row>({
     {"perspective/aspectRatio", &ModelCamera::aspect},
     {"perspective/znear", &ModelCamera::near},
     {"perspective/zfar", &ModelCamera::far},
+    {"orthographic/xmag", &ModelCamera::ortho_width, 2},
     {"orthographic/ymag", &ModelCamera::ortho_height, 2},
     {"orthographic/znear", &ModelCamera::near},
     {"orthographic/zfar", &ModelCamera::far},
@@ -122,7 +123,6 @@ std::vector<PointerTarget> PointerResolver::resolve(const Json& pointer) {
     } else if (const auto material = take_item(rest, "/materials/", model_.materials.size())) {
         if (const std::optional<Setting> setting = material_setting(*material, rest)) return {{{.setting = setting}}};
     } else if (const auto camera = take_item(rest, "/cameras/", model_.cameras.size())) {
-        if (rest == "orthographic/xmag") return {}; // The view keeps its shape, and follows ymag.
         if (const Row* row = find_row(camera_rows, rest))
             return {{{.setting = Setting{*camera, row->member}}, row->scale}};
     } else if (const auto light = take_item(rest, "/extensions/KHR_lights_punctual/lights/", UINT32_MAX)) {
