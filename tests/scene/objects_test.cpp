@@ -110,6 +110,22 @@ TEST_P(Objects, TakeNewVerticesAsIfUploadedWithThem) {
                         "3 new positions, but the mesh has 4", ErrorCode::invalid_argument));
 }
 
+TEST_P(Objects, TakeAttributesThatAreNotFiniteAsZero) {
+    view.outputs = {.normals = true, .uvs = true};
+    Model model = square({});
+    Vertices& vertices = model.vertices[0];
+    vertices.normals.assign(4, {1, 0, 0});
+    Scene updated = upload(model);
+    vertices.normals.assign(4, {NAN, 0, 0});
+    vertices.uvs[0].assign(4, {0, INFINITY});
+    updated.update_vertices(1, 0, {.normals = vertices.normals, .uvs = vertices.uvs[0]}).value();
+    for (const Scene& scene : {upload(model), updated}) {
+        const Frame frame = renderer->render(scene, view).value();
+        EXPECT_TRUE(near(at<glm::vec4>(frame.normals, 4, 4), {0, 0, 1, 0}, 1e-3f));
+        EXPECT_EQ(at<glm::vec2>(frame.uvs, 4, 4), glm::vec2(0));
+    }
+}
+
 TEST_P(Objects, StandOtherwiseInEachViewOfABatch) {
     view.outputs = {true, true, true, true, false, true, true, true, true, true};
     Scene scene = upload(square({.metallic = 0}));

@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "scene/deform.h"
+#include "scene/finite.h"
 #include "scene/render/animated_materials.h"
 #include "scene/render/layer_count.h"
 #include "scene/shapes.h"
@@ -169,6 +170,14 @@ Result<void> for_each_attribute(const VertexUpdate& update, List& vertices, cons
     return visit(Stream::colors, "colors", update.colors, vertices.colors);
 }
 
+/// Normalizing a flat triangle's normal gives NaN, which a device would spread to labels and to neighboring pixels.
+void mend_attributes(Vertices& vertices) {
+    zero_what_is_not_finite(vertices.normals);
+    zero_what_is_not_finite(vertices.tangents);
+    for (std::vector<glm::vec2>& set : vertices.uvs) zero_what_is_not_finite(set);
+    zero_what_is_not_finite(vertices.colors);
+}
+
 /// Empty if no triangle uses the list.
 std::vector<glm::vec3> derived_normals(const Model& model, uint32_t list, std::span<const glm::vec3> positions) {
     std::vector<uint32_t> triangles;
@@ -204,6 +213,7 @@ void Demands::add(const Demands& other) {
 }
 
 Result<std::shared_ptr<UploadedModel>> UploadedModel::create(Device& device, Model model) {
+    std::ranges::for_each(model.vertices, mend_attributes);
     auto uploaded = std::make_shared<UploadedModel>(device, std::move(model));
     const std::vector<Node>& nodes = uploaded->model.nodes;
     PartBuilder builder(*uploaded);
@@ -234,9 +244,8 @@ Result<void> UploadedModel::check_update(uint32_t list, const VertexUpdate& upda
     constexpr ErrorCode invalid = ErrorCode::invalid_argument;
     if (list >= model.vertices.size())
         return fail(invalid, "there is no list of vertices {}: the model has {}", list, model.vertices.size());
-    for (const glm::vec3& position : update.positions)
-        if (!std::isfinite(double(position.x) + position.y + position.z))
-            return fail(invalid, "a new position is infinite or not a number: give finite ones");
+    if (!std::ranges::all_of(update.positions, is_finite<3, float>))
+        return fail(invalid, "a new position is infinite or not a number: give finite ones");
     const auto check = [&](Stream, const char* name, auto values, const auto& own) -> Result<void> {
         if (values.empty() || values.size() == own.size()) return {};
         return fail(invalid, "there are {} new {}, but the mesh has {}: for other vertices, make a new mesh",
@@ -253,6 +262,7 @@ Result<void> UploadedModel::update_vertices(uint32_t list, const VertexUpdate& u
     const auto write = [&](Stream stream, const char*, auto values, auto& own) -> Result<void> {
         if (values.empty()) return {};
         if (values.data() != own.data()) std::ranges::copy(values, own.begin());
+        zero_what_is_not_finite(own);
         return geometry.rewrite(list, stream);
     };
     VERSO_TRY(for_each_attribute(full, model.vertices[list], write));
