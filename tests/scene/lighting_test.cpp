@@ -111,6 +111,33 @@ TEST_P(Lights, LeaveAnEmptyRoomAndABallUnshadowed) {
     EXPECT_LE(std::ranges::count_if(shares_of(scene), is_dimmed), 20);
 }
 
+TEST_P(Lights, CastShadowsNearAnEyeThatIsInsideAVastMesh) {
+    Model model;
+    model.add_mesh({.positions = {{-9e3, 0, 9e3},
+                                  {9e3, 0, 9e3},
+                                  {0, 0, -9e3}, // The ground,
+                                  {-1, 0, 0},
+                                  {1, 0, 0},
+                                  {0, 2, 0}, // a sail,
+                                  {0, 0, -9e3},
+                                  {9, 0, -9e3},
+                                  {0, 99, -9e3}}}, // and a tower.
+                   {}, matte);
+    EXPECT_LE(share_at(model, {0, 0, 0.7}), 0.1f);
+    EXPECT_GE(share_at(model, {1.3, 0, 0.7}), 0.9f);
+}
+
+TEST_P(Lights, OfANarrowSpotAreFullOnItsAxis) {
+    view = {.camera = look_at({0, 0, 5}, {0, 0, 0}), .size = {9, 9}, .linear = true};
+    const auto light_within = [&](float cone) {
+        view.lighting = {.lights = {{{Type::spot, glm::vec3(1), 900, 0, 0.8f * cone, cone}, {0, 0, 30}, {0, 0, -1}}},
+                         .environment_intensity = 0};
+        return light_of(square(matte));
+    };
+    for (const float cone : {0.03f, 0.01f, 0.003f})
+        EXPECT_TRUE(near(light_within(cone), light_within(0.5f), 1e-3f)) << cone;
+}
+
 TEST_P(Lights, PassThroughHolesAndClearGlass) {
     Material material = matte;
     material.transmission = 1;
@@ -123,6 +150,19 @@ TEST_P(Lights, PassThroughHolesAndClearGlass) {
     model.pictures.push_back(row_of({255, 255, 255, 255, 255, 255, 255, 0}));
     EXPECT_EQ(share_at(model, {-0.5, 0, 0.5}), 0);
     EXPECT_EQ(share_at(model, {0.5, 0, 0.5}), 1);
+}
+
+TEST_P(Lights, PassThroughGlassOnlyWhileAnAnimationMakesItClear) {
+    Model model = wall_on_ground();
+    model.animations = {
+        {.channels = {{.times = {0, 1}, .values = {0, 1}, .setting = Setting{1, &Material::transmission}}}}};
+    Scene scene = renderer->upload(model).value();
+    const size_t pixel = pixel_of(view, {0, 0, 0.5});
+    EXPECT_EQ(shares_of(scene).at(pixel), 0);
+    for (const float seconds : {0.0f, 1.0f}) {
+        scene.set_pose(pose_at(model, model.animations[0], seconds)).value();
+        EXPECT_EQ(shares_of(scene).at(pixel), seconds);
+    }
 }
 
 TEST_P(Lights, AreStoppedByWhatIsOutOfSight) {
@@ -191,6 +231,24 @@ TEST_P(Lights, PutAContactShadowUnderAModelOnAnyBackground) {
     const Image plain = renderer->render(scene, view).value().color;
     view.lighting.contact_shadow = contact_shadow_under(framed.bounds);
     EXPECT_TRUE(renderer->render(scene, view).value().color.bytes == plain.bytes) << "from below";
+}
+
+TEST_P(Lights, PutAContactShadowUnderWhatIsThinFromAbove) {
+    Model board;
+    add_box(board, {.scale = {1, 1, 1e-3}});
+    for (const auto& [model, turns] :
+         {std::pair(square(matte), 0.0), {square(matte), 0.1}, {board, 0.0}, {board, 0.25}}) {
+        const glm::dmat4 turn = orbit(Camera{}, {}, turns).to_world;
+        Scene scene;
+        scene.add(renderer->upload(model).value(), turn).value();
+        view = {orbit(look_at({0, 3, 5}, {0, -1, 0}), {}, turns), {64, 64}};
+        view.lighting.contact_shadow = contact_shadow_under(bounds_of(scene));
+        const Image picture = renderer->render(scene, view).value().color;
+        for (const uint32_t x : {20, 32, 44}) {
+            EXPECT_GT(bytes_at(picture, x, 33).a, 10) << turns;
+            EXPECT_EQ(bytes_at(picture, x, 50).a, 0) << turns;
+        }
+    }
 }
 
 TEST_P(Lights, DifferFromViewToViewOfABatch) {

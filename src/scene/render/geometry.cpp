@@ -79,6 +79,23 @@ Result<Feed> Geometry::feed(const Part& part, Traits traits) {
     return feed;
 }
 
+Result<Feed> Geometry::edge_feed(const Part& part) {
+    const std::vector<uint32_t>& corners = part.primitive->indices;
+    Buffer& buffer = edges_[part.primitive];
+    if (!buffer) {
+        std::vector<uint32_t> ends;
+        ends.reserve(2 * corners.size());
+        for (size_t first = 0; first + 3 <= corners.size(); first += 3)
+            for (const size_t corner : {0, 1, 1, 2, 2, 0}) ends.push_back(corners[first + corner]);
+        VERSO_TRY_ASSIGN(
+            buffer, device_.create_buffer({.usage = Usage::index, .contents = bytes_of(ends), .label = "mesh edges"}));
+    }
+    Feed feed = part.feed;
+    feed.mesh.indices = buffer.handle();
+    feed.mesh.count = uint32_t(6 * shape_count(*part.primitive));
+    return feed;
+}
+
 Result<BufferHandle> Geometry::indices_of(const Part& part) {
     const Primitive& primitive = *part.primitive;
     Buffer& buffer = indices_[&primitive];

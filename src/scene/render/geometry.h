@@ -19,6 +19,8 @@ public:
 
     /// For the part with these traits, which need not be its own.
     Result<Feed> feed(const Part& part, Traits traits);
+    /// For the part's triangles as three lines each.
+    Result<Feed> edge_feed(const Part& part);
     /// For when that much of the model has changed.
     Result<void> rewrite(uint32_t list, Stream stream);
 
@@ -39,7 +41,7 @@ private:
 
     Device& device_;
     const Model& model_;
-    std::map<const Primitive*, Buffer> indices_;
+    std::map<const Primitive*, Buffer> indices_, edges_;
     /// By the model's list of vertices, and whether each of those comes four times, for squares.
     std::map<std::pair<uint32_t, bool>, Streams> streams_;
     std::map<const Primitive*, Corners> corners_;

@@ -55,7 +55,8 @@ Variant variant_of(const Placed& placed, const Brush& brush, Antialiasing antial
     }
     if (role == Role::caster) {
         const bool has_alpha = traits.has(Trait::masked) || traits.has(Trait::blended);
-        return {role, has_alpha ? Share::half_or_more : Share::any_alpha, coverage_traits(traits), shape, Cull::none};
+        return {role, has_alpha ? Share::half_or_more : Share::any_alpha, coverage_traits(traits),
+                brush.edges ? Shape::lines : shape, Cull::none};
     }
     for (const Trait trait : {Trait::lights, Trait::shadows, Trait::adjusts_environment})
         traits.set(trait, lighting.has(trait) && !traits.has(Trait::unlit));
@@ -164,7 +165,8 @@ Result<void> Painter::draw(RenderPass& pass, const Canvas& canvas, std::span<con
     DrawBlock block = block_of(canvas);
     block.canvas_tally = block.part_tally = stack_tally;
     LightTextures textures{.environment = skies.environment_of(shot.view), .nearest = nearest_};
-    const bool needs_own_feed = has(brush.labels, Output::uvs) || has(brush.labels, Output::triangle_ids);
+    const bool needs_own_feed =
+        brush.edges || has(brush.labels, Output::uvs) || has(brush.labels, Output::triangle_ids);
     Feed own_feed;
     Variant before;
     PipelineHandle pipeline;
@@ -183,7 +185,8 @@ Result<void> Painter::draw(RenderPass& pass, const Canvas& canvas, std::span<con
         VERSO_TRY_ASSIGN(const GroupHandle tables, tables_.bind(shot, *seen, textures, block));
         VERSO_TRY_ASSIGN(const GroupHandle material, tables_.bind_material(shot, *seen->placed));
         if (needs_own_feed) {
-            VERSO_TRY_ASSIGN(own_feed, part.owner->geometry.feed(part, variant.traits));
+            Geometry& geometry = part.owner->geometry;
+            VERSO_TRY_ASSIGN(own_feed, brush.edges ? geometry.edge_feed(part) : geometry.feed(part, variant.traits));
         }
         const Feed& feed = needs_own_feed ? own_feed : part.feed;
         if (part.moved) point_at_motion(shot, *seen->placed, block);

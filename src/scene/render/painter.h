@@ -20,6 +20,7 @@ struct Brush {
     LayerTallies gate{};  ///< Parts with no fragment in that layer are skipped.
     bool tallies = false; ///< It counts its fragments, in the buffer that `inputs` holds.
     Labels labels{};      ///< For that role.
+    bool edges = false;   ///< A caster's triangles are drawn as lines.
 };
 
 class Painter {

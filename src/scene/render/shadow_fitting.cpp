@@ -2,6 +2,7 @@
 
 #include "base/exact_math.h"
 #include "base/ranges.h"
+#include "scene/shapes.h"
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
@@ -17,9 +18,8 @@ constexpr double margin = 12;
 /// From the far end of a cascade to its near one, in distance from the eye.
 constexpr double cascade_ratio = 3;
 constexpr size_t most_cascades = 6;
-/// Where the eye is inside a box, its surfaces may be at any distance. They are taken to begin at this share of the
-/// farthest.
-constexpr double nearest_share_from_inside = 1.0 / 27;
+/// Where the eye is inside a box, its surfaces are taken to begin between these shares of the farthest's distance.
+constexpr double least_share_from_inside = 1e-5, greatest_share_from_inside = 1.0 / 27;
 
 Bounds merged(const Bounds& a, const Bounds& b) { return {glm::min(a.min, b.min), glm::max(a.max, b.max)}; }
 
@@ -48,6 +48,48 @@ const Placed* ground_of(const Posture& posture) {
             ground = &placed, largest = size;
     }
     return ground;
+}
+
+double distance_to(const Bounds& box, const glm::dvec3& point) {
+    return glm::distance(point, glm::clamp(point, box.min, box.max));
+}
+
+/// No more than the true distance, and endless if it lies behind the eye.
+double distance_to_triangle(const Placed& placed, size_t triangle, const Camera& camera) {
+    std::array<glm::dvec3, 3> corners; // From the eye.
+    Bounds box;
+    for (size_t corner = 0; corner < corners.size(); ++corner) {
+        const glm::vec3 own = placed.part->vertices().positions[placed.part->primitive->indices[3 * triangle + corner]];
+        corners[corner] = placed.world * glm::dvec4(own, 1) - camera.eye();
+        box.add(corners[corner]);
+    }
+    if (std::ranges::none_of(corners, [&](const glm::dvec3& corner) { return glm::dot(corner, camera.forward()) > 0; }))
+        return INFINITY;
+    const glm::dvec3 normal = glm::cross(corners[1] - corners[0], corners[2] - corners[0]);
+    const double area = glm::length(normal);
+    return std::max(distance_to(box, glm::dvec3(0)), area > 0 ? std::abs(glm::dot(normal, corners[0])) / area : 0);
+}
+
+/// About how near the parts come. A box that holds the eye, as a street's does, says nothing of that, so a sample of
+/// its triangles is measured.
+double nearest_surface_of(std::span<const Placed* const> parts, const Camera& camera) {
+    constexpr size_t most_samples = 4096;
+    double nearest = INFINITY;
+    std::vector<const Placed*> around;
+    size_t triangles = 0;
+    for (const Placed* placed : parts) {
+        if (const double distance = distance_to(placed->bounds, camera.eye()); distance > 0) {
+            nearest = std::min(nearest, distance);
+        } else if (placed->part->primitive->shape == Shape::triangles) {
+            around.push_back(placed);
+            triangles += shape_count(*placed->part->primitive);
+        }
+    }
+    const size_t stride = divide_up(triangles, most_samples);
+    for (const Placed* placed : around)
+        for (size_t triangle = 0; triangle < shape_count(*placed->part->primitive); triangle += stride)
+            nearest = std::min(nearest, distance_to_triangle(*placed, triangle, camera));
+    return nearest;
 }
 
 /// Looks along `forward`, with any side up.
@@ -144,6 +186,7 @@ ShadowFitter::ShadowFitter(const Shot& shot, double coarseness) : shot_(shot) {
     receivers_ = boxes_of(lit);
     if (is_ground_lit) receivers_.push_back(ground_.front());
     const Camera& camera = shot.view.camera;
+    nearest_surface_ = nearest_surface_of(lit, camera);
     receivers_ = seen_through(camera.to_world, shot.window, std::move(receivers_));
     cut_all(receivers_, camera.eye() + camera.forward() * camera.near, camera.forward());
     if (camera.far > 0) cut_all(receivers_, camera.eye() + camera.forward() * camera.far, -camera.forward());
@@ -201,7 +244,10 @@ std::vector<ShadowFitter::Cascade> ShadowFitter::cascades_of(const Face& face, s
     receivers = seen_through(face.frame, face.window, std::move(receivers));
     const Bounds all = extent_from(camera.to_world, true, receivers);
     if (all.empty() || !(all.max.z > 0)) return {};
-    const double nearest = all.min.z > all.max.z * 1e-9 ? all.min.z : all.max.z * nearest_share_from_inside;
+    const double nearest =
+        all.min.z > all.max.z * 1e-9
+            ? all.min.z
+            : std::clamp(nearest_surface_, all.max.z * least_share_from_inside, all.max.z * greatest_share_from_inside);
     const double octaves = view.orthographic ? 0 : exact::log2(all.max.z / nearest);
     const auto count = size_t(std::clamp<double>(std::ceil(octaves / exact::log2(cascade_ratio)), 1, double(most)));
     const auto depth_at = [&](double step) { return nearest * exact::exp2(octaves * step / double(count)); };
@@ -266,7 +312,8 @@ std::optional<std::array<MapCamera, 2>> floor_cameras_of(const Shot& shot) {
     constexpr uint32_t blur = 6;
     const Size size{uint32_t(std::ceil(sides.x / texel)) + blur, uint32_t(std::ceil(sides.z / texel)) + blur};
     const auto camera_toward = [&](double back) {
-        const glm::dvec3 eye = all.center() + glm::dvec3(0, back * sides.y, 0);
+        // A sheet in the middle must not lie between two texels, which the two maps might each take one of.
+        const glm::dvec3 eye = all.center() + glm::dvec3(texel / 4, back * sides.y, texel / 4);
         return MapCamera{{frame_at(eye, {0, back, 0}, {0, 0, -1}), Orthographic{size.height * texel}}, size};
     };
     return std::array{camera_toward(1), camera_toward(-1)};

@@ -41,6 +41,7 @@ private:
     std::vector<Convex> standing_, ground_;
     std::vector<Convex> receivers_; ///< What the camera sees of the boxes of lit parts.
     glm::dvec3 focus_{0};           ///< The middle of what it sees.
+    double nearest_surface_;        ///< About how far the nearest lit part is from it, other than the ground.
 };
 
 /// The views from above and from below that a contact shadow is made from. Absent if nothing is drawn.

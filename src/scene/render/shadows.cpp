@@ -2,6 +2,8 @@
 
 #include "base/fail.h"
 
+#include <glm/geometric.hpp>
+
 #include <bit>
 
 namespace verso::scene {
@@ -10,13 +12,48 @@ namespace {
 /// Every device has textures of this width.
 constexpr uint32_t page_width = 2048, most_page_rows = 8192;
 
+/// A part's own material has the greatest factors that any animation gives it, and not those of the moment.
+bool is_clear_glass(const Placed& placed, const Posture& posture) {
+    const Part& part = *placed.part;
+    if (!part.traits.has(Trait::transmission) || part.traits.has(Map::transmission)) return false;
+    const auto is_clear = [&](const auto& factors) {
+        return factors.transmission >= 0.5f && (factors.metallic < 0.5f || part.traits.has(Map::metallic_roughness));
+    };
+    if (placed.material) return is_clear(posture.materials[*placed.material]);
+    const DrawnMaterial& drawn = part.owner->materials[part.material];
+    return drawn.animated ? is_clear(part.owner->model.materials[*drawn.animated]) : is_clear(drawn);
+}
+
+/// Whether a part is large, and yet so thin from above that a map may miss it, as a poster, a pole or an open tube is.
+bool slips_between_texels(const Placed& placed, double texel) {
+    const Primitive& primitive = *placed.part->primitive;
+    const glm::dvec3 sides = placed.bounds.max - placed.bounds.min;
+    if (primitive.shape != Shape::triangles || glm::length(sides) < 8 * texel) return false;
+    const std::vector<glm::vec3>& positions = placed.part->vertices().positions;
+    const glm::dmat3 axes(placed.world);
+    // That of the top and the bottom of a wall one texel thick, along its diagonal.
+    double area_left = 2 * texel * (glm::length(glm::dvec2(sides.x, sides.z)) + texel);
+    for (size_t first = 0; first + 3 <= primitive.indices.size() && area_left > 0; first += 3) {
+        const auto corner = [&](size_t which) { return glm::dvec3(positions[primitive.indices[first + which]]); };
+        area_left -= std::abs(glm::cross(axes * (corner(1) - corner(0)), axes * (corner(2) - corner(0))).y) / 2;
+    }
+    return area_left > 0;
+}
+
 /// Light passes through clear glass, and points and lines have no area to stop it.
-bool casts_shadows(const Part& part) {
-    const Material& material = part.owner->materials[part.material];
-    const bool is_clear = part.traits.has(Trait::transmission) && !part.traits.has(Map::transmission) &&
-                          material.transmission >= 0.5f &&
-                          (material.metallic < 0.5f || part.traits.has(Map::metallic_roughness));
-    return part.primitive->shape == Shape::triangles && !is_clear;
+Result<void> draw_from_light(Painter& painter, RenderPass& pass, const Canvas& canvas) {
+    Sightings casters = canvas.select([](const Part& part) { return part.primitive->shape == Shape::triangles; });
+    std::erase_if(casters, [&](const Sighting* seen) { return is_clear_glass(*seen->placed, canvas.shot.posture); });
+    return painter.draw(pass, canvas, casters, {Role::caster});
+}
+
+/// What is thin is drawn again as lines, which cover a texel however they lie.
+Result<void> draw_for_floor(Painter& painter, RenderPass& pass, const Canvas& canvas) {
+    Sightings casters = canvas.select([](const Part&) { return true; });
+    VERSO_TRY(painter.draw(pass, canvas, casters, {Role::caster}));
+    const double texel = canvas.shot.pixel_side();
+    std::erase_if(casters, [&](const Sighting* seen) { return !slips_between_texels(*seen->placed, texel); });
+    return painter.draw(pass, canvas, casters, {.role = Role::caster, .edges = true});
 }
 
 /// Fills in which of them each light has.
@@ -142,9 +179,8 @@ Result<void> Shadows::draw_depths(std::span<const Shot> shots) {
             const ShadowMap& map = *shot.shadows.maps[index];
             const Canvas canvas{
                 .shot = map.shot, .part = whole(map.view.size), .top = map.place.y, .left = map.place.x};
-            const bool is_floors = index >= shot.shadows.light_map_count;
-            const Sightings casters = canvas.select([&](const Part& part) { return is_floors || casts_shadows(part); });
-            VERSO_TRY(painter_.draw(pass, canvas, casters, {Role::caster}));
+            VERSO_TRY(index < shot.shadows.light_map_count ? draw_from_light(painter_, pass, canvas)
+                                                           : draw_for_floor(painter_, pass, canvas));
         }
     }
     return painter_.device.submit(std::move(pass));

@@ -242,7 +242,9 @@ LightBlock Shot::light_block(const PlacedLight& placed) const {
     }
     if (light.type == Light::Type::spot) {
         const double inner = exact::cos(light.inner_cone), outer = exact::cos(light.outer_cone);
-        block.cone_scale = float(1 / std::max(inner - outer, 1e-3));
+        // glTF's least width for the fade would dim the whole of a narrow beam.
+        const double least_fade = std::clamp((1 - outer) / 4, 1e-7, 1e-3);
+        block.cone_scale = float(1 / std::max(inner - outer, least_fade));
         block.cone_offset = float(-outer * block.cone_scale);
     }
     return block;
