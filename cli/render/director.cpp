@@ -36,7 +36,7 @@ Result<Director> Director::create(const RenderFlags& flags, Renderer& renderer, 
     view.linear = type == FileType::exr;
     if (view.background == Background::transparent && (type == FileType::jpeg || is_video(flags.color_path()))) {
         view.background = Background::color;
-        view.background_color = glm::vec3(0);
+        view.background_color = glm::vec3(flags.light.contact_shadow ? 1 : 0); // A shadow would not show on black.
     }
     if (flags.auto_exposure) {
         VERSO_TRY_ASSIGN(const View first, director.view_of(0));

@@ -52,9 +52,10 @@ void declare_picture(RenderFlags& flags, Arguments& arguments) {
     });
     arguments.choice<uint32_t>("--samples", flags.samples, {{"1", 1}, {"4", 4}}, "For antialiasing [4]");
     flags.light.declare(arguments);
-    arguments.option("--background", "transparent|sky|#rrggbb",
-                     "Quote a color for the shell, as in '#203040' [transparent, which is black in JPEG and video]",
-                     [&](std::string_view text) { return parse_background(text, view); });
+    arguments.option(
+        "--background", "transparent|sky|#rrggbb",
+        "Quote a color for the shell, as in '#203040' [transparent; in JPEG and video black, or white with --shadow]",
+        [&](std::string_view text) { return parse_background(text, view); });
     arguments.option("--exposure", "STOPS|auto", "From -64 to 64 [0]", [&](std::string_view text) {
         flags.auto_exposure = text == "auto";
         return flags.auto_exposure || parse_within(text, view.exposure, -64, 64);

@@ -13,6 +13,7 @@
 #include "render/video.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace verso::cli {
 namespace {
@@ -77,13 +78,13 @@ private:
         if (flags_.models.size() == 1) progress_.recount(range.count(), "frames");
         std::string cameras;
         if (paths.cameras) {
-            VERSO_TRY(inputs_.check_spared(paths.cameras.at(0)));
+            VERSO_TRY(claim(paths.cameras.at(0)));
             VERSO_TRY_ASSIGN(cameras, describe_cameras(director, paths));
         }
         std::unique_ptr<Video> video;
         if (is_video(flags_.color_path())) {
             const std::string path = paths[scene::Output::color].at(0);
-            VERSO_TRY(inputs_.check_spared(path));
+            VERSO_TRY(claim(path));
             VERSO_TRY_ASSIGN(video, Video::create(device_, path, flags_.view.size, flags_.fps));
         }
         const uint32_t at_once = scene::good_batch_size(flags_.view.size);
@@ -99,6 +100,17 @@ private:
         return paths.cameras ? write_file(paths.cameras.at(0), bytes_of(cameras)) : Result<void>();
     }
 
+    /// Refuses a file that is an input, or that another output, model or frame has taken.
+    Result<void> claim(const std::string& path) {
+        VERSO_TRY(inputs_.check_spared(path));
+        std::error_code unknown;
+        const std::filesystem::path file =
+            std::filesystem::absolute(platform::path_of(path), unknown).lexically_normal();
+        if (unknown || claimed_.insert(platform::text_of(file)).second) return {};
+        return fail(ErrorCode::invalid_argument,
+                    "two outputs go to {}; give each its own name, as in {{name}}_%04d.png", path);
+    }
+
     Result<void> film(const scene::Scene& scene, const scene::Batch& batch, Video& video) {
         VERSO_TRY_ASSIGN(const std::vector<scene::DrawnAtlas> atlases, renderer_.draw_batch(scene, batch));
         for (const scene::DrawnAtlas& atlas : atlases) VERSO_TRY(video.add(atlas.color, atlas.view_count));
@@ -110,7 +122,7 @@ private:
         const auto count = uint32_t(batch.views.size());
         for (uint32_t frame = first; frame < first + count; ++frame)
             for (const NumberedPath& path : paths.pictures)
-                if (path) VERSO_TRY(inputs_.check_spared(path.at(frame)));
+                if (path) VERSO_TRY(claim(path.at(frame)));
         bool has_drained = false;
         const auto drain_once = [&]() -> Result<bool> {
             VERSO_TRY(writer_.drain());
@@ -130,6 +142,7 @@ private:
     uint64_t steps_before_ = 0;
     Progress progress_;
     Inputs inputs_{flags_};
+    std::unordered_set<std::string> claimed_;
 };
 
 class Render : public Command {

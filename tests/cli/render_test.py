@@ -205,6 +205,12 @@ class Render(unittest.TestCase):
         self.assertGreater(darkness("--eye", "0,5,9", "--shadow"), darkness("--eye", "0,5,9") + 100)
         self.assertEqual(darkness("--eye", "0,-5,9", "--shadow"), darkness("--eye", "0,-5,9"))
 
+    def test_a_contact_shadow_lies_on_white_where_there_is_no_alpha(self):
+        for ending in (".jpg", ".y4m"):
+            self.render("-o", "a" + ending, "--shadow", model="sample")
+            self.render("-o", "b" + ending, "--shadow", "--background", "ffffff", model="sample")
+            self.assertEqual(self.bytes_of("a" + ending), self.bytes_of("b" + ending))
+
     def test_a_variant_is_chosen_and_a_pointer_animates_its_color(self):
         model = red_square()
         model["materials"].append(model["materials"][0])
@@ -337,6 +343,15 @@ class Render(unittest.TestCase):
         models = ["a/scene.gltf", "gone.glb", "b/scene.gltf", "in/[100%d,x].gltf"]
         self.assertIn(b"1 of 4 models failed", self.verso("render", *models, "-o", "out", status=1).stderr)
         self.assertEqual(self.written("out"), ["[100%d,x].png", "a-scene.png", "b-scene.png"])
+
+    def test_no_output_replaces_another(self):
+        self.save("in/square1.gltf", red_square() | {"materials": [{}]})
+        self.render("-o", "alone%d.png", "--frames", "11")
+        models = ["in/square.gltf", "in/square1.gltf"]
+        both = self.verso("render", *models, "-o", "{name}%d.png", "--frames", "11", "--size", "8x6", status=1)
+        self.assertIn(b"two outputs go to square10.png", both.stderr)
+        self.assertEqual(self.bytes_of("square10.png"), self.bytes_of("alone10.png"))
+        self.assertIn(b"two outputs", self.render("-o", "./", "--albedo", "square.png", status=1).stderr)
 
     def test_no_output_replaces_a_face_of_the_environment_or_a_buffer(self):
         (self.folder / "faces").mkdir()
