@@ -194,6 +194,14 @@ Camera camera_at(const Cameras& cameras, py::ssize_t index) {
     return cameras.all[index < 0 ? index + count : index];
 }
 
+Cameras cameras_in(const Cameras& cameras, const py::slice& slice) {
+    py::ssize_t start = 0, stop = 0, step = 0, count = 0;
+    if (!slice.compute(std::ssize(cameras.all), &start, &stop, &step, &count)) throw py::error_already_set();
+    Cameras chosen;
+    for (py::ssize_t index = 0; index < count; ++index) chosen.all.push_back(cameras.all[start + index * step]);
+    return chosen;
+}
+
 void save(const Cameras& cameras, const py::object& file, std::pair<uint32_t, uint32_t> size,
           const std::vector<py::object>& files, const std::optional<std::vector<py::object>>& depth_files) {
     ViewCount count;
@@ -244,6 +252,7 @@ void bind_cameras(py::module_& module) {
         .def(py::init([](std::vector<Camera> all) { return Cameras{std::move(all)}; }), "cameras"_a)
         .def("__len__", [](const Cameras& self) { return self.all.size(); })
         .def("__getitem__", camera_at)
+        .def("__getitem__", cameras_in)
         .def("save", save, "path"_a, "size"_a, "files"_a, py::kw_only(), "depth_files"_a = py::none(),
              "Writes nerfstudio's transforms.json. `files` are the pictures' paths, from that file's folder.");
 }

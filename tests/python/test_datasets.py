@@ -63,6 +63,12 @@ def test_points_have_a_size(renderer):
     assert areas == [9, 1, 100]
 
 
+def test_cameras_are_sliced_as_lists_are(renderer):
+    cameras = renderer.from_bytes(DIAMOND).surround(9)
+    for part in slice(None, None, 4), slice(7, 2, -2), slice(3, 3):
+        assert np.array_equal(cameras[part].camera_to_world("opengl"), cameras.camera_to_world("opengl")[part])
+
+
 def test_a_camera_is_made_again_from_what_it_tells(renderer):
     scene = renderer.from_bytes(DIAMOND)
     camera = scene.fit_camera(SIZE, azimuth=50, elevation=-20, fov=45)
