@@ -84,11 +84,10 @@ Tour tour_of(const Scene& scene) {
     };
 }
 
-/// What is worth framing.
+/// What is worth framing, which specks are not.
 class Subject {
 public:
     explicit Subject(Tour tour) : tour_(std::move(tour)) {
-        // Parts are often hidden by a tiny scale. One that would be a speck even in a frame that held it is left out.
         double smallest = std::numeric_limits<double>::infinity(), largest = 0;
         visit([&](const Outline::Piece& piece) {
             if (piece.shape == Shape::triangles) smallest = std::min(smallest, size_of(piece.bounds));
@@ -96,7 +95,7 @@ public:
             include(piece);
         });
         if (bounds_.empty()) return;
-        least_size_ = std::min(size_of(bounds_) * 1e-4, largest * 1e-2);
+        least_size_ = speck_size(size_of(bounds_), largest);
         if (smallest >= least_size_) return;
         bounds_ = {};
         visit([&](const Outline::Piece& piece) { include(piece); });

@@ -8,6 +8,10 @@
 
 namespace verso::scene {
 
+/// Parts are often hidden by a tiny scale. Triangles under this size would be a speck even in a frame that held them.
+/// The sizes are the diagonals of boxes: around all the parts, and around the largest.
+inline double speck_size(double whole, double largest) { return std::min(whole * 1e-4, largest * 1e-2); }
+
 /// Leaves out what no picture would show: unused vertices, shapes with no area or length, and those with no alpha.
 class Outline {
 public:

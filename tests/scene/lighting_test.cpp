@@ -251,6 +251,20 @@ TEST_P(Lights, PutAContactShadowUnderWhatIsThinFromAbove) {
     }
 }
 
+TEST_P(Lights, PutTheSameContactShadowWhateverIsUnseenOrHoweverLargeThePoints) {
+    Model model;
+    add_box(model, {});
+    model.add_mesh({.positions = {{0, 0, 0.5}}}, {}, matte, Shape::points);
+    view = {look_at({0, 4, 7}, {0, -1, 0}), {48, 48}};
+    view.lighting.contact_shadow = ContactShadow{-1, 0.4};
+    const Image alone = render(model).color;
+
+    add_box(model, {.translation = {300, 0, 0}, .scale = glm::dvec3(1e-4)});
+    add_square(model, unlit(glm::vec4(0), AlphaMode::mask), {.rotation = level, .scale = glm::dvec3(60)});
+    model.meshes[1].primitives[0].point_size = 16; // The box hides it.
+    EXPECT_GE(compare_images(alone, render(model).color).value().psnr, 50);
+}
+
 TEST_P(Lights, DifferFromViewToViewOfABatch) {
     Model model;
     add_square(model, matte, {.rotation = level, .scale = glm::dvec3(1.5)});

@@ -1,15 +1,63 @@
 #include "scene/render/contact_shadow.h"
 
+#include "scene/outline.h"
 #include "scene/render/shadow_map.h"
 
 #include <glm/common.hpp>
+#include <glm/geometric.hpp>
 
 namespace verso::scene {
+namespace {
+
+/// As far as factors tell. Maps and vertices can only lower alpha further.
+bool is_too_faint_to_cast(const Part& part) {
+    const DrawnMaterial& material = part.owner->materials[part.material];
+    if (material.fades || material.alpha_mode == AlphaMode::opaque) return false;
+    return material.base_color.a < (material.alpha_mode == AlphaMode::mask ? material.alpha_cutoff : 0.5f);
+}
+
+/// An unseen plane or a far speck would spread a floor's few texels over much more than what darkens it.
+Bounds bounds_of_floor_casters(const Posture& posture) {
+    const auto size_of = [](const Bounds& box) { return glm::distance(box.min, box.max); };
+    Bounds all, kept;
+    double largest = 0;
+    for (const Placed& placed : posture.placed) {
+        if (is_too_faint_to_cast(*placed.part)) continue;
+        all = merged(all, placed.bounds);
+        largest = std::max(largest, size_of(placed.bounds));
+    }
+    const double speck = speck_size(size_of(all), largest);
+    for (const Placed& placed : posture.placed) {
+        const bool is_speck = placed.part->primitive->shape == Shape::triangles && size_of(placed.bounds) < speck;
+        if (!is_speck && !is_too_faint_to_cast(*placed.part)) kept = merged(kept, placed.bounds);
+    }
+    return kept;
+}
+
+} // namespace
 
 std::optional<ContactShadow> contact_shadow_under(const Bounds& bounds) {
     const glm::dvec3 sides = bounds.max - bounds.min;
     const double reach = 0.2 * std::max({sides.x, sides.y, sides.z});
     return reach > 0 ? std::optional(ContactShadow{bounds.min.y, reach}) : std::nullopt;
+}
+
+std::optional<std::array<MapCamera, 2>> floor_cameras_of(const Shot& shot) {
+    const Bounds all = bounds_of_floor_casters(shot.posture);
+    if (all.empty()) return std::nullopt;
+
+    const double reach = shot.view.lighting.contact_shadow->reach;
+    const glm::dvec3 sides = all.max - all.min + 2 * reach;
+    const double texels = std::clamp(std::max(shot.view.size.width, shot.view.size.height) / 3.0, 48.0, 192.0);
+    const double texel = std::max(sides.x, sides.z) / texels;
+    constexpr uint32_t blur = 6;
+    const Size size{uint32_t(std::ceil(sides.x / texel)) + blur, uint32_t(std::ceil(sides.z / texel)) + blur};
+    const auto camera_toward = [&](double back) {
+        // A sheet in the middle must not lie between two texels, which the two maps might each take one of.
+        const glm::dvec3 eye = all.center() + glm::dvec3(texel / 4, back * sides.y, texel / 4);
+        return MapCamera{{frame_at(eye, {0, back, 0}, {0, 0, -1}), Orthographic{size.height * texel}}, size};
+    };
+    return std::array{camera_toward(1), camera_toward(-1)};
 }
 
 std::optional<Region> floor_pixels_of(const Canvas& canvas) {

@@ -167,6 +167,8 @@ Result<void> Painter::draw(RenderPass& pass, const Canvas& canvas, std::span<con
     LightTextures textures{.environment = skies.environment_of(shot.view), .nearest = nearest_};
     const bool needs_own_feed =
         brush.edges || has(brush.labels, Output::uvs) || has(brush.labels, Output::triangle_ids);
+    // A floor's map has far fewer texels than the view has pixels, and large points would reach its edges.
+    const float largest_point = role == Role::caster ? 3 : max_point_size;
     Feed own_feed;
     Variant before;
     PipelineHandle pipeline;
@@ -193,7 +195,8 @@ Result<void> Painter::draw(RenderPass& pass, const Canvas& canvas, std::span<con
         block.second_uv_sets = feed.second_uv_sets;
         block.instance_id = seen->placed->instance_id;
         block.object_id = seen->placed->object_id;
-        block.point_radius = part.primitive->point_size / glm::vec2(shot.view.size.width, shot.view.size.height);
+        const float point_size = std::min(part.primitive->point_size, largest_point);
+        block.point_radius = point_size / glm::vec2(shot.view.size.width, shot.view.size.height);
         ++block.part_tally;
         const bool reads_inputs =
             brush.inputs && (!shades(role) || is_limited(role) || variant.traits.has(Trait::transmission));

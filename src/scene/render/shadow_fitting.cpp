@@ -21,8 +21,6 @@ constexpr size_t most_cascades = 6;
 /// Where the eye is inside a box, its surfaces are taken to begin between these shares of the farthest's distance.
 constexpr double least_share_from_inside = 1e-5, greatest_share_from_inside = 1.0 / 27;
 
-Bounds merged(const Bounds& a, const Bounds& b) { return {glm::min(a.min, b.min), glm::max(a.max, b.max)}; }
-
 /// Each part's own, or if they are many, boxes around runs of them.
 std::vector<Convex> boxes_of(std::span<const Placed* const> parts) {
     constexpr size_t most_boxes = 64;
@@ -298,25 +296,6 @@ MapCamera ShadowFitter::camera_of(const Face& face, const Cascade& cascade) cons
     glm::dmat4 to_world = face.frame;
     to_world[3] = face.frame * glm::dvec4((low + high) * (texel / 2), slack - nearest, 1);
     return {{to_world, Orthographic{count.y * texel}, 0, farthest - nearest + 2 * slack}, size};
-}
-
-std::optional<std::array<MapCamera, 2>> floor_cameras_of(const Shot& shot) {
-    Bounds all;
-    for (const Placed& placed : shot.posture.placed) all = merged(all, placed.bounds);
-    if (all.empty()) return std::nullopt;
-
-    const double reach = shot.view.lighting.contact_shadow->reach;
-    const glm::dvec3 sides = all.max - all.min + 2 * reach;
-    const double texels = std::clamp(std::max(shot.view.size.width, shot.view.size.height) / 3.0, 48.0, 192.0);
-    const double texel = std::max(sides.x, sides.z) / texels;
-    constexpr uint32_t blur = 6;
-    const Size size{uint32_t(std::ceil(sides.x / texel)) + blur, uint32_t(std::ceil(sides.z / texel)) + blur};
-    const auto camera_toward = [&](double back) {
-        // A sheet in the middle must not lie between two texels, which the two maps might each take one of.
-        const glm::dvec3 eye = all.center() + glm::dvec3(texel / 4, back * sides.y, texel / 4);
-        return MapCamera{{frame_at(eye, {0, back, 0}, {0, 0, -1}), Orthographic{size.height * texel}}, size};
-    };
-    return std::array{camera_toward(1), camera_toward(-1)};
 }
 
 } // namespace verso::scene

@@ -44,7 +44,4 @@ private:
     double nearest_surface_;        ///< About how far the nearest lit part is from it, other than the ground.
 };
 
-/// The views from above and from below that a contact shadow is made from. Absent if nothing is drawn.
-std::optional<std::array<MapCamera, 2>> floor_cameras_of(const Shot& shot);
-
 } // namespace verso::scene

@@ -1,6 +1,7 @@
 #include "scene/render/shadows.h"
 
 #include "base/fail.h"
+#include "scene/render/contact_shadow.h"
 
 #include <glm/geometric.hpp>
 
