@@ -117,9 +117,9 @@ void bind_images(py::module_& module) {
         .def("__repr__", &Comparison::summary);
     module.def("compare", compare, "a"_a, "b"_a, "tolerance"_a = "gpu",
                "Compares two RGB or RGBA pictures, exactly or as far as GPUs agree.");
-    module.def(
-        "load_image", load, "path"_a,
-        "Reads PNG, JPEG or WebP as RGBA bytes, a 16-bit PNG as uint16, HDR or OpenEXR as RGBA floats, or KTX2.");
+    module.def("load_image", load, "path"_a,
+               "Reads PNG, JPEG, WebP, TGA or BMP as RGBA bytes, a 16-bit PNG as uint16, HDR or OpenEXR as RGBA "
+               "floats, or KTX2.");
     module.def("save_image", save, "path"_a, "image"_a,
                "Writes RGB or RGBA uint8 or uint16 as PNG, JPEG or WebP, or premultiplied RGBA floats as OpenEXR.\n\n"
                "The file appears whole or not at all.");

@@ -3,7 +3,8 @@ pkg_check_modules(codecs REQUIRED IMPORTED_TARGET GLOBAL spng libdeflate libturb
 
 verso_add_library(image
     decode.cpp encode.cpp file.cpp
-    exr.cpp jpeg.cpp ktx2.cpp npy.cpp png_plain_reader.cpp png_reader.cpp png_writer.cpp radiance.cpp webp.cpp
+    bmp.cpp exr.cpp jpeg.cpp ktx2.cpp npy.cpp packed_pixels.cpp png_plain_reader.cpp png_reader.cpp png_writer.cpp
+    radiance.cpp tga.cpp webp.cpp
     basis/etc1s.cpp basis/huffman.cpp basis/uastc.cpp
     PUBLIC verso::pixels PRIVATE verso::blocks PkgConfig::codecs)
 verso_vectorize(basis/etc1s.cpp basis/uastc.cpp png_plain_reader.cpp radiance.cpp)

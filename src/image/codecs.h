@@ -25,6 +25,10 @@ Result<Image> decode_jpeg(Bytes file, const ImageLimits& limits, Reading reading
 Result<Image> decode_webp(Bytes file, const ImageLimits& limits, Reading reading);
 Result<Image> decode_radiance(Bytes file, const ImageLimits& limits, Reading reading);
 Result<Image> decode_exr(Bytes file, const ImageLimits& limits, Reading reading);
+Result<Image> decode_bmp(Bytes file, const ImageLimits& limits, Reading reading);
+/// A TGA has no signature, so this asks whether its header could be one. Only such a file may be decoded.
+bool is_tga(Bytes file);
+Result<Image> decode_tga(Bytes file, const ImageLimits& limits, Reading reading);
 Result<TextureImage> decode_ktx2(Bytes file, const ImageLimits& limits, Reading reading);
 
 Result<std::vector<std::byte>> encode_png(const ImageView& image, const EncodeOptions& options);

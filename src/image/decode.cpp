@@ -48,13 +48,15 @@ Result<Image> decode_flat(Bytes file, const ImageLimits& limits, Reading reading
     if (text.starts_with("RIFF") && text.find("WEBP") == 8) return image::decode_webp(file, limits, reading);
     if (text.starts_with("#?")) return image::decode_radiance(file, limits, reading);
     if (text.starts_with("v/1\x01")) return image::decode_exr(file, limits, reading);
+    if (text.starts_with("BM")) return image::decode_bmp(file, limits, reading);
+    if (image::is_tga(file)) return image::decode_tga(file, limits, reading);
     if (text.empty()) return fail(ErrorCode::bad_file, "the file is empty: fetch or save it again");
     if (text.starts_with("version ") && text.substr(0, 64).find("git-lfs") != std::string_view::npos)
         return fail(ErrorCode::bad_file, "this is a Git LFS pointer, not the picture: run `git lfs pull`");
     if (text.starts_with("sB\x13\0"sv))
         return fail(ErrorCode::bad_file, "Basis Universal's own .basis files are not supported: save it as KTX2");
     return fail(ErrorCode::bad_file,
-                "this is not a PNG, JPEG, WebP, Radiance HDR, OpenEXR or KTX2 file: convert it to one");
+                "this is not a PNG, JPEG, WebP, TGA, BMP, Radiance HDR, OpenEXR or KTX2 file: convert it to one");
 }
 
 /// From `rgba16ui`. It may be a header alone, with no bytes.

@@ -1,6 +1,6 @@
 #include <verso/pixels/blocks.h>
 
-#include "image/fuzzing.h"
+#include "image/damaged_files.h"
 #include "image/made_basis.h"
 
 #include <gtest/gtest.h>
@@ -56,23 +56,7 @@ TEST(Fuzz, DamagedFilesGiveAWholeTextureOrAnError) {
             .file(),
         uastc_file({7, 9}, noise(96, 6)).file(),
         etc1s_video().file()};
-    std::mt19937 random(fuzz_seed());
-    int decoded = 0;
-    for (int round = 0; round < fuzz_rounds(3000); ++round) {
-        for (std::string file : seeds) {
-            for (uint32_t i = 0; i <= round % 3u; ++i)
-                file[random() % file.size()] = char(random() % 2 ? random() : random() % 9);
-            const Octets exact(file.begin(), file.end() - (round % 7 == 0 ? ptrdiff_t(random() % file.size()) : 0));
-            const Result<TextureImage> texture =
-                decode_texture(bytes_of(exact), {.limits = {.decoded_bytes = 1 << 20}});
-            decoded += texture.has_value();
-            if (texture)
-                ASSERT_EQ(texture->bytes.size(), texture->offset_of(texture->levels));
-            else
-                ASSERT_EQ(kind_of(texture.error().code), ErrorKind::refusal) << texture.error().message;
-        }
-    }
-    EXPECT_GT(decoded, fuzz_rounds(3000) / 2);
+    EXPECT_GT(count_that_decode_when_damaged(seeds, fuzz_rounds(3000)), fuzz_rounds(3000) / 2);
 }
 
 /// Damage to a whole file seldom gets past its codebooks.

@@ -1,4 +1,4 @@
-// Reading PNG, JPEG, WebP, Radiance HDR, OpenEXR and KTX2. A file is known by its content, never by its name.
+// Reading PNG, JPEG, WebP, TGA, BMP, Radiance HDR, OpenEXR and KTX2. A file is known by its content, not by its name.
 #pragma once
 
 #include <verso/base/api.h>
@@ -22,7 +22,7 @@ enum class DeepSamples : uint8_t {
 };
 
 struct DecodeOptions {
-    bool srgb = false; ///< Labels the bytes of a PNG, JPEG or WebP `rgba8_srgb`, as color wants, and not `rgba8`.
+    bool srgb = false; ///< Labels the bytes of any file but a KTX2 `rgba8_srgb`, as color wants, and not `rgba8`.
     ImageLimits limits{};
     std::string_view name = "image"; ///< For messages. The `load` calls use the path.
     DeepSamples deep = DeepSamples::floats;
