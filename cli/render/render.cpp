@@ -10,10 +10,10 @@
 #include "render/frame_writer.h"
 #include "render/inputs.h"
 #include "render/progress.h"
+#include "render/taken_paths.h"
 #include "render/video.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 namespace verso::cli {
 namespace {
@@ -103,10 +103,7 @@ private:
     /// Refuses a file that is an input, or that another output, model or frame has taken.
     Result<void> claim(const std::string& path) {
         VERSO_TRY(inputs_.check_spared(path));
-        std::error_code unknown;
-        const std::filesystem::path file =
-            std::filesystem::absolute(platform::path_of(path), unknown).lexically_normal();
-        if (unknown || claimed_.insert(platform::text_of(file)).second) return {};
+        if (taken_.take(path)) return {};
         return fail(ErrorCode::invalid_argument,
                     "two outputs go to {}; give each its own name, as in {{name}}_%04d.png", path);
     }
@@ -142,7 +139,7 @@ private:
     uint64_t steps_before_ = 0;
     Progress progress_;
     Inputs inputs_{flags_};
-    std::unordered_set<std::string> claimed_;
+    TakenPaths taken_;
 };
 
 class Render : public Command {
