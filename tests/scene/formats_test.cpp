@@ -294,13 +294,15 @@ TEST(Formats, ColorsAreSrgbInAnyUnit) {
         return "ply\nformat ascii 1.0\nelement vertex 1\nproperty double x\nproperty double y\nproperty double z\n" +
                properties + "element face 0\nend_header\n1 2 3 " + color;
     };
-    for (const std::string& file : {"v 1 2 3 1 0.4 0"s, "v 1 2 3 255 102 0"s, cloud(bytes, "255 102 0"),
-                                    cloud(replaced(bytes, "uchar", "float"), "1 0.4 0"),
-                                    cloud(replaced(bytes, "uchar", "ushort"), "65535 26214 0"),
-                                    cloud(replaced(bytes, "uchar", "ushort"), "255 102 0"),
-                                    cloud(replaced(bytes + "property uchar a\n", "uchar", "ushort"), "255 102 0 255"),
-                                    cloud(bytes + "property uchar alpha\n", "255 102 0 0"),
-                                    ply_header("ascii", "", bytes) + "0 0 0\n1 0 0\n0 1 0\n3 0 1 2 255 102 0"}) {
+    for (const std::string& file :
+         {"v 1 2 3 1 0.4 0"s, "// Some exporters' comment.\nv 1 2 3 255 102 0"s, cloud(bytes, "255 102 0"),
+          cloud(replaced(bytes, "uchar", "float"), "1 0.4 0"),
+          cloud(replaced(bytes, "uchar", "ushort"), "65535 26214 0"),
+          cloud(replaced(bytes, "uchar", "ushort"), "255 102 0"),
+          cloud(replaced(bytes + "property uchar a\n", "uchar", "ushort"), "255 102 0 255"),
+          cloud(bytes + "property uchar alpha\n", "255 102 0 0"),
+          cloud("property float f_dc_0\nproperty float f_dc_1\nproperty float f_dc_2\n", "2 -0.3545 -9"),
+          ply_header("ascii", "", bytes) + "0 0 0\n1 0 0\n0 1 0\n3 0 1 2 255 102 0"}) {
         const Model model = parse(file).value();
         EXPECT_LT(glm::distance(corners_of(model, &Vertices::colors).at(0), {1, 0.1329, 0, 1}), 1e-3) << file;
         EXPECT_EQ(model.materials.at(0).base_color, glm::vec4(1));

@@ -56,6 +56,8 @@ ModelFormat format_of(Bytes file, std::string_view path) {
     // A binary STL begins with any 80 bytes at all, often with "solid".
     if (is_whole_binary_stl(file)) return ModelFormat::binary_stl;
     const Text text(as_text(file));
+    if (text.all().starts_with("//") && has_obj_vertex(text))
+        return ModelFormat::obj; // JSON may have such a comment too.
     if (text.all().starts_with("glTF") || looks_like_json(text.all())) return ModelFormat::gltf;
     refuse_other_kinds(file);
 

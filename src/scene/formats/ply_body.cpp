@@ -85,7 +85,8 @@ struct Layout {
     explicit Layout(const Element& element)
         : normals(element.has({Use::nx, Use::ny, Use::nz})),
           uvs(element.has({Use::u, Use::v})),
-          colors(element.has({Use::red, Use::green, Use::blue})),
+          splats(element.has({Use::splat_red, Use::splat_green, Use::splat_blue}) && !element.has({Use::red})),
+          colors(splats || element.has({Use::red, Use::green, Use::blue})),
           corner_uvs(element.has({Use::uvs})),
           pictures(element.has({Use::picture})),
           ends(element.has({Use::from, Use::to})),
@@ -97,7 +98,7 @@ struct Layout {
         return channel->type == Type::uint16 ? 65535 : 255;
     }
 
-    bool normals, uvs, colors, corner_uvs, pictures, ends;
+    bool normals, uvs, splats, colors, corner_uvs, pictures, ends;
     float color_unit, alpha_unit; ///< The second is 0 where there is no alpha.
 };
 
@@ -163,6 +164,11 @@ private:
     }
 
     glm::vec4 color() const {
+        if (layout_.splats) {
+            constexpr float first_harmonic = 0.2820948f;
+            const glm::vec3 terms(scalar(Use::splat_red), scalar(Use::splat_green), scalar(Use::splat_blue));
+            return {glm::clamp(0.5f + first_harmonic * terms, 0.0f, 1.0f), 1};
+        }
         return {glm::vec3(scalar(Use::red), scalar(Use::green), scalar(Use::blue)) / layout_.color_unit,
                 layout_.alpha_unit != 0 ? float(scalar(Use::alpha)) / layout_.alpha_unit : 1};
     }

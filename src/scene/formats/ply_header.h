@@ -23,6 +23,9 @@ enum class Use : uint8_t {
     green,
     blue,
     alpha,
+    splat_red, ///< A Gaussian splat's color is spherical harmonics, of which these three are the constant terms.
+    splat_green,
+    splat_blue,
     picture,
     from,
     to,
