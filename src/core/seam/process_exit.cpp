@@ -19,12 +19,15 @@ using Clock = std::chrono::steady_clock;
 constexpr auto longest_wait_for_work = 10s;
 /// An exit that lasts longer than this is taken to be joining the threads that it has held up.
 constexpr auto longest_hold = 5s;
+/// From the end of a thread's objects to the first exit handler, if that thread loses its processor on the way.
+constexpr auto longest_way_to_handler = 200ms;
 
 std::atomic<uint32_t> calls_under_way = 0, openings_under_way = 0;
 thread_local uint32_t calls_on_this_thread = 0;
 thread_local bool is_exiting_thread = false;
 std::atomic<bool> exit_handled = false, exiting = false, all_drained = false;
 std::atomic<Clock::time_point> work_ended_at = Clock::time_point::max();
+std::atomic<Clock::time_point> openings_paused_until = Clock::time_point::min();
 std::atomic<uint64_t> process_with_drivers = 0;
 
 struct Lists {
@@ -42,6 +45,11 @@ Lists& lists() {
 
 bool has_work_ended() { return work_ended_at.load() != Clock::time_point::max(); }
 bool is_hold_over() { return has_work_ended() && Clock::now() > work_ended_at.load() + longest_hold; }
+bool are_openings_over() { return openings_under_way == 0; }
+bool may_begin_opening() { return exit_handled || Clock::now() > openings_paused_until.load(); }
+/// A fork's child has none of the driver's threads, and a call that this thread is inside would never end.
+bool may_wait_for_calls() { return process_with_drivers == platform::process_id() && calls_on_this_thread == 0; }
+
 bool sleep_until(bool (*condition)(), std::chrono::nanoseconds timeout = std::chrono::nanoseconds::max()) {
     return platform::poll_until(condition, timeout, 0s);
 }
@@ -56,7 +64,7 @@ void let_flushed_work_through() {
 
 void finish_all_work() {
     // Opening draws, and may wait for a call on the queue's thread, which must therefore still be let through.
-    sleep_until([] { return openings_under_way == 0; });
+    sleep_until(are_openings_over);
     try {
         let_flushed_work_through();
     } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): what has been sent is still waited for.
@@ -75,8 +83,7 @@ void finish_all_work() {
 void handle_exit() {
     if (exit_handled.exchange(true)) return;
     is_exiting_thread = true;
-    // A fork's child has none of the driver's threads, and a call that this thread is inside would never end.
-    if (process_with_drivers == platform::process_id() && calls_on_this_thread == 0) {
+    if (may_wait_for_calls()) {
         try {
             // On another thread, since this one has lost its thread-local objects, and must be able to give up.
             std::thread finisher(finish_all_work);
@@ -112,7 +119,16 @@ bool when_this_thread_ends() {
     return true;
 }
 
-[[maybe_unused]] const bool watches_main_thread = when_this_thread_ends<move_handler_first>();
+/// A driver that is opening makes static objects all the while, and one could get ahead of our handler at the last
+/// moment. The pause ends by itself, since the thread that loaded Verso may be ending without the process.
+void move_handler_first_between_openings() {
+    openings_paused_until = Clock::time_point::max();
+    if (may_wait_for_calls()) sleep_until(are_openings_over, longest_wait_for_work);
+    move_handler_first();
+    openings_paused_until = Clock::now() + longest_way_to_handler;
+}
+
+[[maybe_unused]] const bool watches_main_thread = when_this_thread_ends<move_handler_first_between_openings>();
 
 struct StandInStaging : Native {
     explicit StandInStaging(size_t size) : bytes(std::make_unique_for_overwrite<std::byte[]>(size)) {}
@@ -125,7 +141,12 @@ Error exit_error() {
 }
 
 struct Opening {
-    Opening() { ++openings_under_way; }
+    Opening() {
+        for (++openings_under_way; !may_begin_opening(); ++openings_under_way) {
+            --openings_under_way;
+            sleep_until(may_begin_opening);
+        }
+    }
     Opening(const Opening&) = delete;
     Opening& operator=(const Opening&) = delete;
     ~Opening() { --openings_under_way; }

@@ -67,6 +67,13 @@ struct Last {
     void (*action)() = nullptr;
 } last;
 
+/// Made before Verso's own thread-local objects, so it takes its time between them and the first exit handler.
+thread_local struct Straggler {
+    ~Straggler() { std::this_thread::sleep_for(delay); }
+    std::chrono::milliseconds delay{};
+} straggler;
+Straggler* const main_threads_straggler = &straggler;
+
 void require(bool condition) {
     if (!condition) std::_Exit(1);
 }
@@ -165,6 +172,7 @@ TEST_P(Exit, WhileAnotherThreadOpensTheFirstDevice) {
         expect_normal_end([](Backend backend) {
             std::thread([backend] { Painter(backend).paint_for_good(); }).detach();
             std::this_thread::sleep_for(delay);
+            main_threads_straggler->delay = 10ms;
         });
 }
 
