@@ -47,7 +47,9 @@ glm::dvec3 Import::choose_origin(const Bounds& all) {
 }
 
 std::vector<glm::vec3> Import::narrow(std::span<const glm::dvec3> positions) {
-    choose_origin(box_around(positions));
+    Bounds all;
+    for (const glm::dvec3& position : positions) all.add(position);
+    choose_origin(all);
     std::vector<glm::vec3> narrowed;
     resize_large(narrowed, positions.size());
     for (size_t index = 0; index < positions.size(); ++index) narrowed[index] = positions[index] - origin_;
@@ -135,13 +137,6 @@ Model Import::finish() {
         for (Node& node : model.nodes) node.instances = {{.translation = origin_}};
     model.warnings = warnings.take();
     return std::move(model);
-}
-
-Bounds box_around(std::span<const glm::dvec3> positions) {
-    Bounds box;
-    for (const glm::dvec3& position : positions)
-        if (is_finite(position)) box = {glm::min(box.min, position), glm::max(box.max, position)};
-    return box;
 }
 
 Material plain_material(bool has_colors) {

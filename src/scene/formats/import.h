@@ -59,9 +59,6 @@ private:
     std::map<std::string, uint32_t> pictures_; ///< By path.
 };
 
-/// Of those that are finite.
-Bounds box_around(std::span<const glm::dvec3> positions);
-
 Material plain_material(bool has_colors);
 
 /// These formats hold colors as a screen shows them: in sRGB, from 0 to 1, or to 255 if any is plainly past 1.

@@ -66,7 +66,7 @@ struct Piece {
         uint32_t corners_before;
         const char* after; ///< Just past its keyword.
     };
-    std::vector<glm::dvec3> corners;
+    std::vector<glm::vec3> corners; ///< Measured from the origin that it was read with.
     Bounds bounds;
     std::vector<Mark> marks;
 };
@@ -79,14 +79,16 @@ void skip_name(Lines& line) {
     if (line.peek(longest_name + facet_start).find("outer loop") == std::string_view::npos) line.rest();
 }
 
-Piece read_piece(Lines lines) {
+Piece read_piece(Lines lines, const glm::dvec3& origin) {
     using enum Piece::Mark::Kind;
     Piece piece;
     while (lines.next()) {
         for (std::string_view word = lines.word(); !word.empty(); word = lines.word()) {
             const auto corners = uint32_t(piece.corners.size());
             if (spells(word, "vertex")) {
-                piece.corners.push_back({lines.number(), lines.number(), lines.number()});
+                const glm::dvec3 corner{lines.number(), lines.number(), lines.number()};
+                piece.bounds.add(corner);
+                piece.corners.emplace_back(corner - origin);
             } else if (spells(word, "endloop")) {
                 piece.marks.push_back({end_of_loop, corners, lines.position()});
             } else if (spells(word, "solid") || spells(word, "endsolid")) {
@@ -95,7 +97,6 @@ Piece read_piece(Lines lines) {
             }
         }
     }
-    piece.bounds = box_around(piece.corners);
     return piece;
 }
 
@@ -149,7 +150,11 @@ void read_text_stl(Import& import) {
     import.budget.require(text.all().size(), 1, "reading its text"); // The pieces take about as much memory.
     const std::vector<std::string_view> parts = text.cut(text.all());
     std::vector<Piece> pieces(parts.size());
-    import.in_parallel(parts.size(), [&](size_t index) { pieces[index] = read_piece({text, parts[index]}); });
+    const auto read_from = [&](const glm::dvec3& origin) {
+        import.in_parallel(parts.size(),
+                           [&](size_t index) { pieces[index] = read_piece({text, parts[index]}, origin); });
+    };
+    read_from({});
 
     size_t count = 0;
     Bounds all;
@@ -158,7 +163,8 @@ void read_text_stl(Import& import) {
         all.add(piece.bounds.min);
         all.add(piece.bounds.max);
     }
-    const glm::dvec3 origin = import.choose_origin(all);
+    // Few files lie so far out. Keeping doubles for their sake would make all the others take twice as long.
+    if (const glm::dvec3 origin = import.choose_origin(all); origin != glm::dvec3(0)) read_from(origin);
     import.spend(count, corner_bytes, "its list of corners");
     import.add_plain_material(false);
     CornerMerger merger(count);
@@ -169,7 +175,7 @@ void read_text_stl(Import& import) {
     for (const Piece& piece : pieces) {
         size_t next = 0;
         const auto take_corners = [&](size_t end) {
-            for (; next < end; ++next) loop.push_back(merger.index_of(piece.corners[next] - origin));
+            for (; next < end; ++next) loop.push_back(merger.index_of(piece.corners[next]));
         };
         for (const Piece::Mark& mark : piece.marks) {
             take_corners(mark.corners_before);
