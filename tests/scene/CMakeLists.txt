@@ -2,7 +2,7 @@ find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 verso_add_test(gltf formats_test.cpp gltf_test.cpp gltf_extensions_test.cpp gltf_flaws_test.cpp limits_test.cpp
-    pose_test.cpp
+    model_files_test.cpp pose_test.cpp
     LINK verso::scene verso::image verso::verso meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
 verso_add_test(scene batches_test.cpp cameras_test.cpp lighting_test.cpp masks_test.cpp materials_test.cpp
     objects_test.cpp renderer_test.cpp translucency_test.cpp
