@@ -18,9 +18,10 @@ bool TakenPaths::take(const std::string& path) {
          place *= 10)
         number += place * uint64_t(std::exchange(pattern[--end], '\0') - '0');
 
-    if (auto run = runs_.upper_bound({pattern, number}); run != runs_.begin() && (--run)->first.first == pattern) {
-        if (number < run->second) return false;
-        if (number == run->second) return ++run->second, true;
+    if (const auto later = runs_.upper_bound({pattern, number}); later != runs_.begin()) {
+        auto& [start, after] = *std::prev(later);
+        if (start.first == pattern && number < after) return false;
+        if (start.first == pattern && number == after) return ++after, true;
     }
     runs_[{std::move(pattern), number}] = number + 1;
     return true;
