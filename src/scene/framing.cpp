@@ -4,6 +4,7 @@
 #include <verso/scene/scene.h>
 
 #include "base/exact_math.h"
+#include "scene/boxes.h"
 #include "scene/outline.h"
 #include "scene/projection.h"
 
@@ -90,12 +91,12 @@ public:
     explicit Subject(Tour tour) : tour_(std::move(tour)) {
         double smallest = std::numeric_limits<double>::infinity(), largest = 0;
         visit([&](const Outline::Piece& piece) {
-            if (piece.shape == Shape::triangles) smallest = std::min(smallest, size_of(piece.bounds));
-            largest = std::max(largest, size_of(piece.bounds));
+            if (piece.shape == Shape::triangles) smallest = std::min(smallest, diagonal_of(piece.bounds));
+            largest = std::max(largest, diagonal_of(piece.bounds));
             include(piece);
         });
         if (bounds_.empty()) return;
-        least_size_ = speck_size(size_of(bounds_), largest);
+        least_size_ = speck_size(diagonal_of(bounds_), largest);
         if (smallest >= least_size_) return;
         bounds_ = {};
         visit([&](const Outline::Piece& piece) { include(piece); });
@@ -105,12 +106,11 @@ public:
 
     void visit(const Outline::Visitor& visitor) {
         tour_([&](const Outline::Piece& piece) {
-            if (piece.shape != Shape::triangles || size_of(piece.bounds) >= least_size_) visitor(piece);
+            if (piece.shape != Shape::triangles || diagonal_of(piece.bounds) >= least_size_) visitor(piece);
         });
     }
 
 private:
-    static double size_of(const Bounds& box) { return glm::distance(box.min, box.max); }
     void include(const Outline::Piece& piece) {
         bounds_.add(piece.bounds.min);
         bounds_.add(piece.bounds.max);
@@ -126,7 +126,7 @@ Framed frame(Subject subject, const Framing& framing) {
         framing.target.value_or(subject.bounds().empty() ? glm::dvec3(0) : subject.bounds().center());
     Bounds bounds = subject.bounds();
     bounds.add(center);
-    const double diagonal = glm::distance(bounds.min, bounds.max);
+    const double diagonal = diagonal_of(bounds);
 
     Camera camera = look_at(framing.direction, glm::dvec3(0), framing.lens);
     if (framing.up) camera.to_world = frame_at(framing.direction, framing.direction, *framing.up);

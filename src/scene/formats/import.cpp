@@ -5,6 +5,7 @@
 #include <verso/pixels/convert.h>
 
 #include "base/thread_pool.h"
+#include "scene/boxes.h"
 #include "scene/files/text.h"
 #include "scene/finite.h"
 #include "scene/names.h"
@@ -42,7 +43,7 @@ void Import::in_parallel(size_t count, const std::function<void(size_t)>& read) 
 
 glm::dvec3 Import::choose_origin(const Bounds& all) {
     const glm::dvec3 center = all.center();
-    if (is_finite(glm::vec3(center)) && glm::length(center) > 16 * glm::distance(all.min, all.max)) origin_ = center;
+    if (is_finite(glm::vec3(center)) && glm::length(center) > 16 * diagonal_of(all)) origin_ = center;
     return origin_;
 }
 

@@ -1,6 +1,7 @@
 #include "scene/formats/stl.h"
 
 #include "base/large_vectors.h"
+#include "scene/boxes.h"
 #include "scene/files/text.h"
 #include "scene/formats/lines.h"
 
@@ -160,8 +161,7 @@ void read_text_stl(Import& import) {
     Bounds all;
     for (const Piece& piece : pieces) {
         count += piece.corners.size();
-        all.add(piece.bounds.min);
-        all.add(piece.bounds.max);
+        all = merged(all, piece.bounds);
     }
     // Few files lie so far out. Keeping doubles for their sake would make all the others take twice as long.
     if (const glm::dvec3 origin = import.choose_origin(all); origin != glm::dvec3(0)) read_from(origin);

@@ -1,5 +1,6 @@
 #include "scene/render/contact_shadow.h"
 
+#include "scene/boxes.h"
 #include "scene/outline.h"
 #include "scene/render/shadow_map.h"
 
@@ -18,17 +19,16 @@ bool is_too_faint_to_cast(const Part& part) {
 
 /// An unseen plane or a far speck would spread a floor's few texels over much more than what darkens it.
 Bounds bounds_of_floor_casters(const Posture& posture) {
-    const auto size_of = [](const Bounds& box) { return glm::distance(box.min, box.max); };
     Bounds all, kept;
     double largest = 0;
     for (const Placed& placed : posture.placed) {
         if (is_too_faint_to_cast(*placed.part)) continue;
         all = merged(all, placed.bounds);
-        largest = std::max(largest, size_of(placed.bounds));
+        largest = std::max(largest, diagonal_of(placed.bounds));
     }
-    const double speck = speck_size(size_of(all), largest);
+    const double speck = speck_size(diagonal_of(all), largest);
     for (const Placed& placed : posture.placed) {
-        const bool is_speck = placed.part->primitive->shape == Shape::triangles && size_of(placed.bounds) < speck;
+        const bool is_speck = placed.part->primitive->shape == Shape::triangles && diagonal_of(placed.bounds) < speck;
         if (!is_speck && !is_too_faint_to_cast(*placed.part)) kept = merged(kept, placed.bounds);
     }
     return kept;

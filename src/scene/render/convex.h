@@ -3,11 +3,7 @@
 
 #include <verso/scene/pose.h>
 
-#include <glm/common.hpp>
-
 namespace verso::scene {
-
-inline Bounds merged(const Bounds& a, const Bounds& b) { return {glm::min(a.min, b.min), glm::max(a.max, b.max)}; }
 
 /// Kept as its edges alone. Each knows the two faces that it lies between, which is enough to close a cut.
 class Convex {

@@ -1,5 +1,6 @@
 #include "scene/render/deformation.h"
 
+#include "scene/boxes.h"
 #include "scene/deform.h"
 
 #include <glm/common.hpp>
@@ -124,7 +125,7 @@ Bounds moved_bounds(const Bounds& at_rest, const JointBoxes* joints, const Motio
     for (const auto& [joint, box] : joints->boxes) {
         const Bounds moved =
             transformed(widened(box, motion.reach), joint_at(texels, motion.joints + texels_of_a_joint * joint));
-        all = {glm::min(all.min, moved.min), glm::max(all.max, moved.max)};
+        all = merged(all, moved);
     }
     const glm::dvec3 overshoot = (all.max - all.min) * ((joints->spread - 1) / 2);
     return all.empty() ? all : widened(all, {-overshoot, overshoot});

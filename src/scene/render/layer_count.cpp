@@ -1,5 +1,6 @@
 #include "scene/render/layer_count.h"
 
+#include "scene/boxes.h"
 #include "scene/deform.h"
 
 #include <glm/geometric.hpp>
@@ -17,7 +18,7 @@ uint32_t most_layers(const Primitive& primitive, const Vertices& vertices, bool 
 
     // A surface is convex if it lies wholly on the same side of each of its faces, and flat if it lies on neither.
     const Bounds bounds = bounds_of(vertices.positions, indices);
-    const double slack = glm::distance(bounds.min, bounds.max) * 1e-6;
+    const double slack = diagonal_of(bounds) * 1e-6;
     bool before = false, behind = false;
     for (size_t first = 0; first + 2 < indices.size(); first += 3) {
         const auto corner = [&](size_t which) { return glm::dvec3(vertices.positions[indices[first + which]]); };

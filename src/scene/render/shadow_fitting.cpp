@@ -2,6 +2,7 @@
 
 #include "base/exact_math.h"
 #include "base/ranges.h"
+#include "scene/boxes.h"
 #include "scene/shapes.h"
 
 #include <glm/common.hpp>
@@ -41,15 +42,11 @@ const Placed* ground_of(const Posture& posture) {
     double largest = 0;
     for (const Placed& placed : posture.placed) {
         const glm::dvec3 sides = placed.own_bounds.max - placed.own_bounds.min;
-        const double size = glm::distance(placed.bounds.min, placed.bounds.max);
+        const double size = diagonal_of(placed.bounds);
         if (size > largest && std::min({sides.x, sides.y, sides.z}) <= 1e-6 * glm::length(sides))
             ground = &placed, largest = size;
     }
     return ground;
-}
-
-double distance_to(const Bounds& box, const glm::dvec3& point) {
-    return glm::distance(point, glm::clamp(point, box.min, box.max));
 }
 
 /// No more than the true distance, and endless if it lies behind the eye.

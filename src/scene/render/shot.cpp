@@ -1,6 +1,7 @@
 #include "scene/render/shot.h"
 
 #include "base/exact_math.h"
+#include "scene/boxes.h"
 #include "scene/deform.h"
 #include "scene/render/regions.h"
 #include "scene/render/shadow_map.h"
@@ -77,11 +78,10 @@ Shot::Shot(const SceneState& scene, const Posture& posture, const View& view)
 double Shot::nearest_seen_of(const Placed& placed) const {
     if (window.orthographic) return 0;
     const glm::dvec3 eye = view.camera.eye();
-    const double distance = glm::distance(eye, glm::clamp(eye, placed.bounds.min, placed.bounds.max));
+    const double distance = distance_to(placed.bounds, eye);
     const glm::dvec3 widest_ray(glm::max(-window.low, window.high), 1);
     // From inside the box, a surface may be at any distance that its own numbers can tell from none.
-    return distance > 0 ? distance / glm::length(widest_ray)
-                        : glm::distance(placed.bounds.min, placed.bounds.max) * 0x1p-30;
+    return distance > 0 ? distance / glm::length(widest_ray) : diagonal_of(placed.bounds) * 0x1p-30;
 }
 
 void Shot::fit_clipping_planes(glm::dvec2 depths) {
