@@ -7,8 +7,9 @@
 
 namespace verso::cli {
 
+namespace fs = std::filesystem;
+
 Result<std::string> describe_cameras(const Director& director, const OutputPaths& paths) {
-    namespace fs = std::filesystem;
     const fs::path folder = fs::absolute(platform::path_of(paths.cameras.at(0))).parent_path();
     const auto from_there = [&](const NumberedPath& path, uint32_t frame) -> Result<std::string> {
         if (!path) return std::string();
@@ -27,6 +28,12 @@ Result<std::string> describe_cameras(const Director& director, const OutputPaths
         VERSO_TRY_ASSIGN(picture.depth_path, from_there(paths[scene::Output::depth], frame));
     }
     return scene::transforms_json(pictures);
+}
+
+void remove_cameras_of_earlier_run(const OutputPaths& paths) {
+    const fs::path file = platform::path_of(paths.cameras.at(0));
+    std::error_code ignored; // Writing the new file tells of any trouble.
+    if (fs::is_regular_file(fs::symlink_status(file, ignored))) fs::remove(file, ignored);
 }
 
 } // namespace verso::cli

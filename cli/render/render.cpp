@@ -128,6 +128,7 @@ private:
         Result<scene::PendingFrame> pending =
             retry_while_busy([&] { return renderer_.submit_batch(scene, batch); }, drain_once);
         if (!pending) return pending.error();
+        if (first == 0 && paths.cameras) remove_cameras_of_earlier_run(paths);
         return writer_.add(std::move(*pending), paths, first, count);
     }
 

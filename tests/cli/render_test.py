@@ -124,6 +124,16 @@ class Render(unittest.TestCase):
         self.verso(*words, "--cameras-out", "{name}.json", status=1)
         self.assertIn(b'"square-front.png"', self.bytes_of("square.json"))
 
+    def test_a_rerun_that_ends_early_leaves_no_cameras_of_other_pictures(self):
+        words = ["--views", "3", "-o", "%d.png", "--cameras-out", "cameras.json"]
+        self.render(*words)
+        self.render(*words, "--animation", "Absent", status=1)
+        self.assertIn("cameras.json", self.written())
+        (self.folder / "2.png").unlink()
+        (self.folder / "2.png").mkdir()
+        self.render(*words, "--fov", "60", status=1)
+        self.assertEqual(self.written(), ["0.png", "1.png"])
+
     def test_bad_usage_exits_with_2(self):
         for words in (
             "",
