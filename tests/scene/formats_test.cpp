@@ -241,11 +241,17 @@ TEST(Formats, ColorsAreSrgbInAnyUnit) {
           cloud(replaced(bytes + "property uchar a\n", "uchar", "ushort"), "255 102 0 255"),
           cloud(bytes + "property uchar alpha\n", "255 102 0 0"),
           cloud("property float f_dc_0\nproperty float f_dc_1\nproperty float f_dc_2\n", "2 -0.3545 -9"),
+          cloud("property uint rgba\n", "4294927872"), cloud("property float rgb\n", "16737792"),
+          cloud("property float rgb\n", "2.3454642e-38"),
+          replaced(cloud("property float rgb\n", ""), "ascii", "binary_big_endian") + std::string(18, 0) +
+              "\xff\xff\x66\0"s,
+          ply_header("ascii", "", "property int rgb\n") + "0 0 0\n1 0 0\n0 1 0\n3 0 1 2 -39424",
           ply_header("ascii", "", bytes) + "0 0 0\n1 0 0\n0 1 0\n3 0 1 2 255 102 0"}) {
         const Model model = parse(file).value();
         EXPECT_LT(glm::distance(corners_of(model, &Vertices::colors).at(0), {1, 0.1329, 0, 1}), 1e-3) << file;
         EXPECT_EQ(model.materials.at(0).base_color, glm::vec4(1));
     }
+    EXPECT_NE(parse(cloud("property float rgb\n", "nan")).error().message.find("as binary"), std::string::npos);
 }
 
 TEST(Ply, ReadsStripsEdgesAndWhatItDoesNotKnow) {

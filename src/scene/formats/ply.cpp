@@ -32,7 +32,7 @@ public:
         const Element* face = header_.find(Element::Kind::face);
         const bool has_corner_uvs = face != nullptr && face->has({Use::uvs}) && !header_.pictures.empty();
         const bool has_face_colors =
-            face != nullptr && face->has({Use::red, Use::green, Use::blue}) && shared_.colors.empty();
+            shared_.colors.empty() && std::ranges::any_of(runs, [](const Shapes& run) { return !run.colors.empty(); });
         uint64_t corners = 0;
         for (const Shapes& run : runs) corners += run.corners.size() + run.strip_triangles.size() + run.edges.size();
         is_split_ = has_corner_uvs || has_face_colors;

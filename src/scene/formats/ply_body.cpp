@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
 
 namespace verso::scene::ply {
@@ -27,6 +28,13 @@ public:
             return double(whole);
         line_.go_back_to(start);
         return line_.number();
+    }
+    /// Some write the bits as a whole number even where they declare a float. With no alpha, that float is tiny.
+    uint32_t next_bits(Type type) {
+        const double value = next(type);
+        if (std::isnan(value)) line_.reject("has a packed color that its text has lost: save the file as binary");
+        const bool is_whole = value == std::trunc(value) && value >= INT32_MIN && value <= UINT32_MAX;
+        return is_whole ? uint32_t(int64_t(value)) : std::bit_cast<uint32_t>(float(value));
     }
     /// Some writers declare a list and then leave it out.
     double next_count(Type type) { return line_.has_word() ? next(type) : 0; }
@@ -57,6 +65,7 @@ public:
         }
         return take<double>();
     }
+    uint32_t next_bits(Type) { return take<uint32_t>(); }
     double next_count(Type type) { return next(type); }
     std::string place() const { return fmt::format("{} {}", quote(element_->name), record_); }
     std::string_view left() const { return left_; }
@@ -86,7 +95,8 @@ struct Layout {
         : normals(element.has({Use::nx, Use::ny, Use::nz})),
           uvs(element.has({Use::u, Use::v})),
           splats(element.has({Use::splat_red, Use::splat_green, Use::splat_blue}) && !element.has({Use::red})),
-          colors(splats || element.has({Use::red, Use::green, Use::blue})),
+          packed_colors(element.has({Use::packed_color}) && !element.has({Use::red})),
+          colors(splats || packed_colors || element.has({Use::red, Use::green, Use::blue})),
           corner_uvs(element.has({Use::uvs})),
           pictures(element.has({Use::picture})),
           ends(element.has({Use::from, Use::to})),
@@ -98,7 +108,7 @@ struct Layout {
         return channel->type == Type::uint16 ? 65535 : 255;
     }
 
-    bool normals, uvs, splats, colors, corner_uvs, pictures, ends;
+    bool normals, uvs, splats, packed_colors, colors, corner_uvs, pictures, ends;
     float color_unit, alpha_unit; ///< The second is 0 where there is no alpha.
 };
 
@@ -115,6 +125,8 @@ public:
         for (const Property& property : element_.properties) {
             if (property.is_list())
                 read_list(property);
+            else if (property.use == Use::packed_color)
+                packed_color_ = values_.next_bits(property.type);
             else
                 scalars_[size_t(property.use)] = values_.next(property.type);
         }
@@ -169,6 +181,8 @@ private:
             const glm::vec3 terms(scalar(Use::splat_red), scalar(Use::splat_green), scalar(Use::splat_blue));
             return {glm::clamp(0.5f + first_harmonic * terms, 0.0f, 1.0f), 1};
         }
+        if (layout_.packed_colors)
+            return {glm::vec3(glm::uvec3(packed_color_) >> glm::uvec3(16, 8, 0) & 255u) / 255.0f, 1};
         return {glm::vec3(scalar(Use::red), scalar(Use::green), scalar(Use::blue)) / layout_.color_unit,
                 layout_.alpha_unit != 0 ? float(scalar(Use::alpha)) / layout_.alpha_unit : 1};
     }
@@ -201,6 +215,7 @@ private:
     Body& body_;
     Shapes& run_;
     std::array<double, scalar_uses> scalars_{};
+    uint32_t packed_color_ = 0;
     std::vector<float> uvs_;
 };
 

@@ -37,6 +37,7 @@ constexpr std::array<std::array<std::string_view, 4>, size_t(Use::none)> scalar_
     {"green", "g", "diffuse_green"},
     {"blue", "b", "diffuse_blue"},
     {"alpha", "a", "diffuse_alpha"},
+    {"rgb", "rgba"},
     {"f_dc_0"},
     {"f_dc_1"},
     {"f_dc_2"},
@@ -68,7 +69,8 @@ void read_property(Lines& line, Element& element) {
     const Type count_type = read_type(line, is_list ? line.word() : first);
     const Type type = is_list ? read_type(line, line.word()) : count_type;
     Use use = use_of(line.word(), is_list);
-    if (element.find(use) != nullptr) use = is_list ? Use::list : Use::none;
+    if (element.find(use) != nullptr || (use == Use::packed_color && size_of(type) != 4))
+        use = is_list ? Use::list : Use::none;
     element.properties.push_back({use, type, count_type});
 }
 

@@ -23,7 +23,8 @@ enum class Use : uint8_t {
     green,
     blue,
     alpha,
-    splat_red, ///< A Gaussian splat's color is spherical harmonics, of which these three are the constant terms.
+    packed_color, ///< 0xRRGGBB, as robotics software keeps it: often in the bits of a float.
+    splat_red,    ///< A Gaussian splat's color is spherical harmonics, of which these three are the constant terms.
     splat_green,
     splat_blue,
     picture,
