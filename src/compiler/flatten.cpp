@@ -126,7 +126,10 @@ public:
     Result<bool> run() {
         std::vector<const Instruction*> variables;
         std::set<Id> blocks = blocks_with_views(module_);
-        if (language_ == Language::essl) VERSO_TRY(add_blocks_with_other_signs(blocks));
+        if (language_ == Language::essl) {
+            VERSO_TRY(add_blocks_with_other_signs(blocks));
+            add_blocks_stored_whole(blocks);
+        }
         for (const Instruction& global : module_.globals) {
             if (global.op != spv::OpVariable || !module_.is_in_buffer(global.id)) continue;
             variables.push_back(&global);
@@ -166,6 +169,13 @@ private:
             blocks.insert(module_.pointee(module_.origin(atomic[0])));
         }
         return {};
+    }
+
+    /// In ESSL a block is no type, so no value can be made for one.
+    void add_blocks_stored_whole(std::set<Id>& blocks) const {
+        for (const Instruction& store : module_.code)
+            if (store.op == spv::OpStore && module_[store[0]].op == spv::OpVariable && module_.is_in_buffer(store[0]))
+                blocks.insert(module_.pointee(store[0]));
     }
 
     Id add_block(spv::StorageClass storage, Id element, uint32_t stride, Id length) {

@@ -194,6 +194,45 @@ TEST_P(OtherCompilers, EveryVersionComputesTheSame) {
     }
 }
 
+TEST_P(OtherCompilers, WhatNoGlslCouldSayComputes) {
+    // A constant that is undefined in part, a signed product of unsigned words, and a store of a whole block.
+    const Words words = assembled(R"(
+        OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main" %buffer
+        OpExecutionMode %main LocalSize 1 1 1
+        OpDecorate %buffer DescriptorSet 0
+        OpDecorate %buffer Binding 0
+        OpDecorate %block Block
+        OpMemberDecorate %block 0 Offset 0
+        OpMemberDecorate %block 1 Offset 4
+        OpDecorate %factor SpecId 0
+        %void = OpTypeVoid
+        %function = OpTypeFunction %void
+        %uint = OpTypeInt 32 0
+        %pair = OpTypeStruct %uint %uint
+        %block = OpTypeStruct %uint %uint
+        %block_pointer = OpTypePointer StorageBuffer %block
+        %pair_pointer = OpTypePointer Function %pair
+        %buffer = OpVariable %block_pointer StorageBuffer
+        %undefined = OpUndef %uint
+        %factor = OpSpecConstant %uint 5
+        %partial = OpSpecConstantComposite %pair %factor %undefined
+        %main = OpFunction %void None %function
+        %start = OpLabel
+        %local = OpVariable %pair_pointer Function %partial
+        %given = OpLoad %block %buffer
+        %copy = OpLoad %pair %local
+        %left = OpCompositeExtract %uint %given 0
+        %right = OpCompositeExtract %uint %copy 0
+        %product = OpSMulExtended %pair %left %right
+        %stored = OpCopyLogical %block %product
+        OpStore %buffer %stored
+        OpReturn
+        OpFunctionEnd)");
+    EXPECT_EQ(computed({compile_spirv(words).value()}, {uint32_t(-3), 0}), (Words{uint32_t(-15), uint32_t(-1)}));
+}
+
 TEST_P(OtherCompilers, EachWayToDiscardDiscards) {
     // A demoted pixel must go on lending its value to its neighbor's derivative.
     for (const auto& [word, green] : {std::pair{"discard", "1"}, {"demote", "1"}, {"demote", "dFdx(x * x) / 2"}}) {

@@ -175,6 +175,7 @@ Result<Words> lowered(const bundle::ShaderCode& code) {
     spirv::clamp_indices(module);
     drop_control_hints(module);
     drop_depth_marks(module);
+    zero_undefined_values(module);
     spell_out_shadow_gradients(module);
     split_constant_logic(module);
     VERSO_TRY_ASSIGN(const bool flattened, flatten_blocks(module, Language::essl, code.name));

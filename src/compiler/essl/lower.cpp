@@ -61,6 +61,10 @@ void imulExtended($I a, $I b, out $I high, out $I low) {
     high = $I(upper) - (a >> 31 & b) - (b >> 31 & a);
     low = $I(lower);
 }
+void imulExtended($U a, $U b, out $U high, out $U low) {
+    umulExtended(a, b, high, low);
+    high -= (a >> 31) * b + (b >> 31) * a;
+}
 )";
 
 constexpr std::string_view exponent_functions = R"($F ldexp($F x, $I e) {
@@ -107,6 +111,11 @@ void drop_depth_marks(Module& module) {
         if (global.op == spv::OpVariable) held.insert(module.pointee(global.id));
     for (Instruction& type : module.globals)
         if (type.op == spv::OpTypeImage && type[2] == 1 && held.contains(type.id)) type.operands[2] = 0;
+}
+
+void zero_undefined_values(Module& module) {
+    for (Instruction& global : module.globals)
+        if (global.op == spv::OpUndef) global.op = spv::OpConstantNull;
 }
 
 void spell_out_shadow_gradients(Module& module) {

@@ -12,6 +12,9 @@ void drop_control_hints(Module& module);
 /// the mark it goes by each use.
 void drop_depth_marks(Module& module);
 
+/// SPIRV-Cross makes a variable of an undefined value, which a constant then cannot hold.
+void zero_undefined_values(Module& module);
+
 /// An array of shadow maps takes a texel offset only together with gradients.
 void spell_out_shadow_gradients(Module& module);
 
