@@ -12,7 +12,9 @@ enum class Event : uint32_t {
     nan_output,   ///< Its detail is the output's offset in the Batch, and its instruction made the first NaN.
     nan_store,    ///< An invocation's first, to a buffer or an image. Its instruction made the first NaN.
     out_of_range, ///< An invocation logs only its first.
-    stray_vertex, ///< Found by the rasterizer, and never in a log. Its detail is the input's location.
+    // These are found by the rasterizer, and are never in a log.
+    stray_vertex,  ///< Its detail is the input's location.
+    stray_indices, ///< Its invocation is an indirect draw's count, its first index, and the count of its buffer.
 };
 
 struct LogRecord {

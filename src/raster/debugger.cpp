@@ -82,6 +82,15 @@ void Debugger::check_vertices(const DrawState& state, std::span<const uint32_t> 
     }
 }
 
+void Debugger::add_stray_indices(const DrawState& state, uint32_t count, uint32_t first, uint32_t held) {
+    jit::LogRecord record{};
+    record.shader = state.pipeline->vertex_debug_id;
+    record.event = Event::stray_indices;
+    record.invocation = {count, first, held};
+    const std::lock_guard lock(mutex_);
+    add({record, Stage::vertex, {}});
+}
+
 bool Debugger::take_records(std::span<uint32_t> log) {
     const size_t asked = std::exchange(log[0], 0);
     const std::span written = log.subspan(1, std::min(asked, log.size() - 1));
@@ -130,6 +139,10 @@ void Debugger::keep_first_prints() {
 
 std::string Debugger::describe(const Entry& entry) const {
     const bundle::ShaderCode& code = shaders_[entry.shader].code();
+    if (entry.event == Event::stray_indices)
+        return fmt::format("{}: an indirect draw asks for {} indices from index {}, but its buffer has {}. "
+                           "Here that draws nothing; a GPU may do otherwise.",
+                           code.name, entry.invocation[0], entry.invocation[1], entry.invocation[2]);
     std::string text;
     if (entry.event == Event::nan_output)
         text = fmt::format("{} is NaN. This is where its first NaN was made or read.",

@@ -27,6 +27,8 @@ public:
     void collect(std::span<uint32_t> print_log, std::span<uint32_t> fault_log);
     /// Looks for an attribute past the end of its buffer, among vertices that are about to be shaded.
     void check_vertices(const DrawState& state, std::span<const uint32_t> vertices, const uint32_t* instances);
+    /// For an indirect draw that is left out, since its buffer holds only `held` indices.
+    void add_stray_indices(const DrawState& state, uint32_t count, uint32_t first, uint32_t held);
     /// After a pass or dispatch. Tells of its prints, and of each kind of fault that is a shader's first.
     void report();
 

@@ -2,6 +2,7 @@
 
 #include "backends/bridge/resources.h"
 #include "base/ranges.h"
+#include "raster/debugger.h"
 
 #include <cstring>
 
@@ -84,9 +85,12 @@ void Gatherer::add_indirect(const command::DrawIndirect& draw, const std::byte* 
     }
     // Core could not check these counts.
     const auto counts = read_at<IndirectIndexedDraw>(bytes);
-    if (fits(counts.first, counts.count, state_.indices.size / (state_.index_format == IndexFormat::uint16 ? 2 : 4)))
+    const auto held = uint32_t(state_.indices.size / (state_.index_format == IndexFormat::uint16 ? 2 : 4));
+    if (fits(counts.first, counts.count, held))
         (*this)(command::Draw{counts.count, counts.first, counts.instances, counts.first_instance, counts.base_vertex,
                               true});
+    else if (state_.pipeline->debugger != nullptr && counts.count != 0 && counts.instances != 0)
+        state_.pipeline->debugger->add_stray_indices(state_, counts.count, counts.first, held);
 }
 
 } // namespace verso::bridge

@@ -213,6 +213,12 @@ TEST_P(Debugger, ReportsTheFirstVertexPastItsBuffer) {
     EXPECT_EQ(strip({.mesh = {.base_vertex = 1}}, {0, 1, 2}), past("vertex 3 of instance 0: `x`"));
     const Buffer four_times = buffer_of(Usage::indirect, {3, 4, 0, 0});
     EXPECT_EQ(strip({.indirect = four_times}), past("vertex 0 of instance 3: `y`"));
+
+    const Buffer all = buffer_of(Usage::indirect, {3, 1, 0, 0, 0}), more = buffer_of(Usage::indirect, {3, 1, 1, 0, 0});
+    EXPECT_EQ(strip({.indirect = all}, {0, 1, 2}), Messages{});
+    EXPECT_EQ(strip({.indirect = more}, {0, 1, 2}),
+              Messages{"mesh.vert: an indirect draw asks for 3 indices from index 1, but its buffer has 3. "
+                       "Here that draws nothing; a GPU may do otherwise."});
 }
 
 TEST_P(Debugger, TracesTheFirstNanOutputToItsLineOnce) {
