@@ -79,9 +79,9 @@ verso_install_library(verso
     LAYERS platform base pixels blocks bundle core fake cuda vulkan gles verso c
     HEADERS verso.h c/*.h base/*.h pixels/*.h state/*.h bundle/*.h core/*.h backends/*.h interop/*.h open/*.h)
 verso_install_library(compiler LAYERS compiler HEADERS compiler/*.h REQUIRES verso)
-verso_install_library(conformance LAYERS conformance HEADERS conformance/*.h REQUIRES verso)
 verso_install_library(image LAYERS image HEADERS image/*.h REQUIRES verso)
 verso_install_library(kit LAYERS prefilter kit HEADERS kit/*.h REQUIRES verso)
+verso_install_library(conformance LAYERS conformance HEADERS conformance/*.h REQUIRES kit)
 verso_install_library(kit_files LAYERS kit_files HEADERS kit/environment_file.h kit/golden.h kit/save_texture.h
     REQUIRES kit image)
 verso_install_library(scene LAYERS scene HEADERS scene/*.h REQUIRES kit image)

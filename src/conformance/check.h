@@ -55,6 +55,7 @@ Chapter shader_form_checks();
 Chapter compute_checks();
 Chapter storage_format_checks();
 Chapter copy_checks();
+Chapter mip_checks();
 Chapter query_checks();
 Chapter feature_checks();
 Chapter device_checks();

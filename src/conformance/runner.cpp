@@ -20,13 +20,13 @@ struct ChosenCheck {
 };
 
 std::vector<ChosenCheck> choose_checks(const Selection& selection) {
-    constexpr std::array chapters{readback_checks,    read_pixels_checks, read_texels_checks,    ticket_checks,
-                                  reader_checks,      held_checks,        upload_checks,         cube_checks,
-                                  format_checks,      pass_checks,        draw_checks,           raster_checks,
-                                  primitive_checks,   blend_checks,       depth_checks,          depth_read_checks,
-                                  multisample_checks, sample_checks,      sampler_checks,        shader_checks,
-                                  shader_form_checks, compute_checks,     storage_format_checks, copy_checks,
-                                  query_checks,       feature_checks,     device_checks,         load_checks};
+    constexpr std::array chapters{
+        readback_checks,    read_pixels_checks, read_texels_checks,    ticket_checks,  reader_checks,
+        held_checks,        upload_checks,      cube_checks,           format_checks,  pass_checks,
+        draw_checks,        raster_checks,      primitive_checks,      blend_checks,   depth_checks,
+        depth_read_checks,  multisample_checks, sample_checks,         sampler_checks, shader_checks,
+        shader_form_checks, compute_checks,     storage_format_checks, copy_checks,    mip_checks,
+        query_checks,       feature_checks,     device_checks,         load_checks};
     std::vector<ChosenCheck> chosen;
     for (auto make_chapter : chapters) {
         Chapter chapter = make_chapter();

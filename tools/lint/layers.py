@@ -17,8 +17,8 @@ LAYERS = [
     ["backends/bridge"],
     ["backends/fake", "backends/soft", "backends/cuda", "backends/vulkan", "backends/gles", "backends/webgpu"],
     ["open", "interop"],
-    ["kit", "conformance"],
-    ["c", "scene"],
+    ["kit"],
+    ["c", "conformance", "scene"],
     ["cli", "python", "examples", "bench"],
 ]
 RANK = {layer: rank for rank, row in enumerate(LAYERS) for layer in row}
