@@ -9,7 +9,8 @@
 #define VERSO_BEGIN_KERNELS namespace verso::raster::one_lane {
 #define VERSO_END_KERNELS }
 
-#define VERSO_UNROLL _Pragma("GCC unroll 4")
+// An array that a loop indexes goes to the stack, unless all of the loop is unrolled.
+#define VERSO_UNROLL _Pragma("GCC unroll 8")
 
 VERSO_BEGIN_KERNELS
 

@@ -14,6 +14,6 @@ endif()
 set_target_properties(cuda_stand_in PROPERTIES
     OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${VERSO_CUDA_STAND_IN} CXX_VISIBILITY_PRESET hidden)
 
-verso_add_test(cuda errors_test.cpp interop_test.cpp random_passes_test.cpp
+verso_add_test(cuda errors_test.cpp interop_test.cpp random_passes_test.cpp stack_test.cpp
                LINK verso::verso verso::compiler verso::raster_gpu GTest::gmock SUITE conformance)
 verso_use_cuda_stand_in(cuda)

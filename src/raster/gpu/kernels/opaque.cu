@@ -178,6 +178,7 @@ VERSO_INLINE Winners take_winners(const DrawJob& job, Pixel quad) {
         [&](uint32_t pixel, uint32_t sample) { keys[max_samples * pixel + sample] = places.at(pixel, sample); });
 
     Winners winners;
+    const Float cleared = splat(job.visibility.cleared_depth); // Read in the loop, it would go through the stack.
     for_each_sample_of_quad([&](uint32_t pixel, uint32_t sample) {
         const uint64_t key = keys[max_samples * pixel + sample];
         const uint32_t triangle = Key::triangle_in(key);
@@ -188,8 +189,7 @@ VERSO_INLINE Winners take_winners(const DrawJob& job, Pixel quad) {
         }
         places.at(pixel, sample) = Key::none;
         const bool has_memory = job.depth.texels != nullptr;
-        const Float stored =
-            has_memory ? depth_at(job, quad.in_quad(pixel), sample) : splat(job.visibility.cleared_depth);
+        const Float stored = has_memory ? depth_at(job, quad.in_quad(pixel), sample) : cleared;
         if (none(compare(settings().depth_compare, Key::depth_in(key), stored))) return;
         if (has_memory) depth_at(job, quad.in_quad(pixel), sample) = Key::depth_in(key);
         winners.coverage |= coverage_bit(pixel, sample);

@@ -4,8 +4,8 @@
 // It is stricter than a card. Work runs as late as it may, only when the host asks after it, which shows a missing
 // wait. New memory holds rubbish, and every access is checked against its allocation.
 //
-// STAND_IN_VERSION, STAND_IN_CARDS and STAND_IN_MEGABYTES make it an old driver, no card or a small one. If
-// STAND_IN_PTX names a folder, each module is saved there.
+// STAND_IN_VERSION, STAND_IN_CARDS and STAND_IN_MEGABYTES make it an old driver, no card or a small one. With
+// STAND_IN_STACK=0, any use of the stack is a fault. If STAND_IN_PTX names a folder, each module is saved there.
 #include "raster/gpu/cuda_api.h"
 #include "warp.h"
 
@@ -301,9 +301,13 @@ Status cuLaunchKernel(Function function, unsigned grid_x, unsigned grid_y, unsig
         function->module.shared_bytes + shared_bytes > 48 << 10)
         return invalid_value;
     const auto* parameter = static_cast<const std::byte*>(parameters[0]);
-    const stand_in::Launch launch{
-        function->module, function->kernel, {grid_x, grid_y, grid_z},
-        block_x,          shared_bytes,     {parameter, parameter + function->kernel.parameter_bytes}};
+    const stand_in::Launch launch{function->module,
+                                  function->kernel,
+                                  {grid_x, grid_y, grid_z},
+                                  block_x,
+                                  shared_bytes,
+                                  {parameter, parameter + function->kernel.parameter_bytes},
+                                  setting("STAND_IN_STACK", 1) != 0};
     return enqueue(stream, [launch] { stand_in::run(launch); });
 }
 

@@ -169,6 +169,7 @@ std::byte* Warp::search(const Instruction& access, uint64_t address, uint32_t la
     const Module& module = launch_->module;
     if (space <= Space::card) return block_ = module.heap.find(address, bytes), Heap::on_host(address);
 
+    if (space == Space::local && !launch_->has_stack) throw std::runtime_error("the stack is used");
     const uint64_t offset = offset_of(address);
     const std::span<std::byte> memory =
         space == Space::parameter ? std::span(launch_->parameter)

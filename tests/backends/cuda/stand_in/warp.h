@@ -16,6 +16,7 @@ struct Launch {
     std::array<uint32_t, 3> blocks;
     uint32_t threads, dynamic_shared_bytes;
     std::vector<std::byte> parameter;
+    bool has_stack;
 };
 
 /// Runs one block after another. Throws a std::runtime_error for what a card would fault on, or leave undefined.
