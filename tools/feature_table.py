@@ -17,7 +17,7 @@ def print_table(header: list[str], rows: list[list[str]]) -> None:
 def short_name(adapter: Adapter) -> str:
     if adapter["backend"] == "soft":
         return "soft"
-    words = adapter["name"].split()
+    words = adapter["name"].replace("/", " ").split()
     return f"{adapter['backend']}, {words[0] if adapter['type'] == 'cpu' else ' '.join(words[:2])}"
 
 
