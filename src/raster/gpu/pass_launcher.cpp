@@ -76,6 +76,7 @@ void PassLauncher::launch(Pass& pass, std::span<const Step> steps) {
         const Step& step = steps[index];
         DrawJob job = pass_job;
         job.table.draws = draws[index];
+        job.clipped = clip_table(step);
         list_packets(job.table, step);
         step.method == Method::in_order ? draw_in_order(job, step.batches[0]) : draw_opaque(job, pass, step);
     }
@@ -125,6 +126,12 @@ void PassLauncher::list_packets(DrawTable& table, const Step& step) {
     table.by_packet = reserve<uint32_t>(lists_, 2 * std::bit_ceil<size_t>(step.packets));
     table.by_slot = table.by_packet + step.packets;
     card_.launch(kernels_.list_packets, grid_of_threads(step.packets), table);
+}
+
+ClipTable PassLauncher::clip_table(const Step& step) {
+    const auto size =
+        uint32_t(std::min<size_t>(std::bit_ceil<size_t>(step.packets) * packet_primitives * 4, ClipTable::max_size));
+    return {reserve<ClipBytes>(clipped_, size), ++steps_, size};
 }
 
 void PassLauncher::draw_in_order(DrawJob job, const Step::Batch& batch) {

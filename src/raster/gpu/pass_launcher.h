@@ -27,6 +27,7 @@ private:
     void clear(const Pass& pass, const Attachment* spared) const;
     void resolve(const Pass& pass) const;
     void list_packets(DrawTable& table, const Step& step);
+    ClipTable clip_table(const Step& step);
     void draw_in_order(DrawJob job, const Step::Batch& batch);
     void draw_opaque(DrawJob job, const Pass& pass, const Step& step);
 
@@ -34,7 +35,8 @@ private:
     const FixedKernels& kernels_;
     Outbox& outbox_;
     Watch* watch_;
-    Scratch lists_, boxes_, kept_, keys_{.byte = 0xff}, touched_, deferred_, quads_, counts_;
+    Scratch lists_, boxes_, kept_, keys_{.byte = 0xff}, touched_, deferred_, quads_, counts_, clipped_;
+    uint64_t steps_ = 0;
 };
 
 } // namespace verso::raster::gpu

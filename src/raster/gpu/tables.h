@@ -139,6 +139,18 @@ struct BoxTree {
 /// Room for a primitive of such a tree to be kept as it was set up.
 struct alignas(16) KeptBytes : std::array<std::byte, 144> {};
 
+/// Room for one part of a clipped primitive.
+struct alignas(8) ClipBytes : std::array<std::byte, 168> {};
+
+/// What a step has clipped already.
+struct ClipTable {
+    static constexpr uint32_t max_size = 1 << 16;
+
+    ClipBytes* entries;
+    uint64_t step; ///< No two have the same number, and none has 0.
+    uint32_t size; ///< A power of two.
+};
+
 /// One batch, as every kernel of its pipeline takes it.
 struct DrawJob {
     DrawTable table;
@@ -150,6 +162,7 @@ struct DrawJob {
     Visibility visibility;
     BoxTree tree;
     KeptBytes* kept;
+    ClipTable clipped;
     uint32_t has_queries;
     uint32_t takes_deferred; ///< For `find_nearest`, which runs a second time on what it put off.
 };

@@ -9,8 +9,8 @@
 namespace verso::test {
 namespace {
 
-bool draws_with_no_stack(const std::string& depth) {
-    setenv("STAND_IN_STACK", "0", true);
+bool draws_with_no_stack(const char* kernels, const std::string& depth) {
+    setenv("STAND_IN_NO_STACK", kernels, true);
     Device device = open_device({.backend = Backend::cuda}).value();
     const std::string vertex = "layout(location = 0) out float x; void main() { x = gl_VertexIndex % 2;"
                                "gl_Position = vec4(x, gl_VertexIndex / 2, " +
@@ -30,13 +30,15 @@ bool draws_with_no_stack(const std::string& depth) {
     device.submit(std::move(pass)).value();
     const Readback done = device.work_done();
     done.wait();
-    unsetenv("STAND_IN_STACK");
+    unsetenv("STAND_IN_NO_STACK");
     return bool(done.bytes());
 }
 
-TEST(StandInStack, AnOpaqueTriangleTakesNoneUnlessItIsClipped) {
-    EXPECT_TRUE(draws_with_no_stack("0.5"));
-    EXPECT_FALSE(draws_with_no_stack("x - 0.5"));
+TEST(StandInStack, AWholeOpaqueTriangleTakesNone) { EXPECT_TRUE(draws_with_no_stack("_nearest", "0.5")); }
+
+TEST(StandInStack, ATriangleIsNotClippedAgainToShadeIt) {
+    EXPECT_FALSE(draws_with_no_stack("find_nearest", "x - 0.5"));
+    EXPECT_TRUE(draws_with_no_stack("shade_nearest", "x - 0.5"));
 }
 
 } // namespace

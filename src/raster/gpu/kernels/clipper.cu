@@ -13,7 +13,7 @@ VERSO_INLINE bool clip(Clipped& clipped, uint32_t corners, uint32_t part, const 
                        const clipping::Distances* distances) {
     ScreenCorners screen;
     clipping::Polygon<MostDistances> polygon;
-    clipped.triangles = 0;
+    clipped.parts = 1;
     for (uint32_t corner = 0; corner < corners; ++corner) {
         const auto& [x, y, z, w] = clipped.positions[corner];
         screen[corner] = MostDistances == 0 ? project(clipped.positions[corner], viewport)
@@ -29,7 +29,7 @@ VERSO_INLINE bool clip(Clipped& clipped, uint32_t corners, uint32_t part, const 
         clipping::clip_polygon(polygon, clipping::ViewVolume{viewport});
         if (MostDistances != 0) clipping::clip_polygon(polygon, *distances);
         if (polygon.count < part + 3) return false;
-        clipped.triangles = polygon.count - 2;
+        clipped.parts = polygon.count - 2;
     }
     for (uint32_t corner = 0; corner < corners; ++corner) {
         const clipping::Point& point = polygon.points[corners == 2 || corner == 0 ? corner : part + corner];

@@ -10,11 +10,14 @@ VERSO_BEGIN_KERNELS
 using ScreenCorners = std::array<Int4, 3>;
 
 /// One part of a primitive that crosses a plane, and where its corners come from.
-struct Clipped {
-    std::array<Float4, 3> positions; ///< The caller gives the primitive's own.
+struct ClippedPart {
+    uint32_t parts; ///< Of the primitive. A line has one.
     ScreenCorners screen;
     std::array<ClipContext, 3> origins;
-    uint32_t triangles;
+};
+
+struct Clipped : ClippedPart {
+    std::array<Float4, 3> positions; ///< The caller gives the primitive's own.
 };
 
 // False if nothing is left of that part. A pipeline calls one of these, and the linker leaves out the other, since the

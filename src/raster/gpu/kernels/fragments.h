@@ -61,7 +61,7 @@ public:
           coverage_(quad.coverage >> max_samples * lane_in_quad() & 0xf) {
         bind(draw_->arguments, job.watch);
         if (kept == nullptr || settings().has_varyings) shade_corners(*draw_, quad.triangle);
-        const Facet facet = kept != nullptr ? *in_global(kept) : Facet::of(join_corners(*draw_, quad.triangle));
+        const Facet facet = kept != nullptr ? *in_global(kept) : Facet::of(join_corners(job, *draw_, quad.triangle));
         faces_back_ = facet.faces_back;
         for_each_sample([&](uint32_t sample) {
             depths_[sample] = facet.planes.depth_at(at_sample(center_of(pixel_), sample, settings().samples));

@@ -244,7 +244,7 @@ VERSO_WARP_KERNEL(8) void find_nearest(const DrawJob job) {
             if (id != no_triangle) draw = &draw_of(job.table, primitive_of(id));
         }
         for (bool has_part = id != no_triangle; ballot(has_part) != 0; ++id) {
-            const Triangle triangle = place_triangle(job, *in_global(draw), id, has_part);
+            const Triangle triangle = place_triangle(job, *in_global(draw), id, !job.takes_deferred, has_part);
             has_part = !job.takes_deferred && part_of(id) + 1 < triangle.parts;
             race_together(job, triangle, id, square);
         }

@@ -76,7 +76,7 @@ VERSO_WARP_KERNEL(6) void bound_primitives(const DrawJob job) {
     Box box;
 #pragma nounroll
     for (uint32_t part = 0, parts = 1; part < parts; ++part) {
-        const Triangle triangle = place_triangle(job, draw, triangle_id(thread_index(), part));
+        const Triangle triangle = place_triangle(job, draw, triangle_id(thread_index(), part), true);
         box = united(box, triangle.box);
         parts = triangle.parts;
         if (!triangle.box.is_empty()) keep(job, triangle, triangle_id(thread_index(), part));

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "raster/gpu/kernels/boxes.h"
-#include "raster/gpu/kernels/clipper.h"
+#include "raster/gpu/kernels/clipped_parts.h"
 #include "raster/rules/setup.h"
 #include "raster/rules/vertices.h"
 
@@ -147,7 +147,9 @@ VERSO_INLINE std::array<float, max_clip_distances> own_distances() {
 }
 
 /// The distances are copied to the stack only by a pipeline that has any, and only if it must clip.
-VERSO_INLINE bool clip(Clipped& clipped, const Draw& draw, uint32_t id, const clipping::Distances& distances) {
+VERSO_INLINE bool clip(Clipped& clipped, const std::array<Float4, 3>& positions, const Draw& draw, uint32_t id,
+                       const clipping::Distances& distances) {
+    clipped.positions = positions;
     const uint32_t corners = corners_of(settings().topology);
     if (distances.count == 0) return clip_to_viewport(clipped, corners, part_of(id), draw.viewport);
     return clip_with_distances(clipped, corners, part_of(id), draw.viewport, clipping::Distances(distances));
@@ -186,8 +188,9 @@ VERSO_INLINE bool shade_positions(const DrawJob& job, const Draw& draw, uint32_t
     return true;
 }
 
-/// For one thread by itself, which needs no varyings.
-VERSO_INLINE Triangle place_triangle(const DrawJob& job, const Draw& draw, uint32_t id, bool is_wanted = true) {
+/// For one thread by itself, which needs no varyings. `is_first` says that it is in the kernel that meets it first.
+VERSO_INLINE Triangle place_triangle(const DrawJob& job, const Draw& draw, uint32_t id, bool is_first,
+                                     bool is_wanted = true) {
     const uint32_t corners = corners_of(settings().topology);
     std::array<Float4, 3> positions;
     clipping::Distances distances{settings().clip_distances, {}};
@@ -203,11 +206,14 @@ VERSO_INLINE Triangle place_triangle(const DrawJob& job, const Draw& draw, uint3
         parts = 1;
         is_clipped = must_be_clipped(screen);
         if (is_clipped) [[unlikely]] {
-            Clipped clipped;
-            clipped.positions = positions;
-            const bool is_left = corners > 1 && !is_beyond_one_side(screen) && clip(clipped, draw, id, distances);
-            screen = is_left ? clipped.screen : ScreenCorners{};
-            parts = !is_left ? 0 : corners == 3 ? clipped.triangles : 1;
+            const bool may_be_left = corners > 1 && !is_beyond_one_side(screen);
+            screen = {}, parts = 0;
+            if (const ClippedPart* known = may_be_left && !is_first ? find_clipped(job.clipped, id) : nullptr) {
+                screen = known->screen, parts = known->parts;
+            } else if (Clipped clipped; may_be_left && clip(clipped, positions, draw, id, distances)) {
+                screen = clipped.screen, parts = clipped.parts;
+                if (is_first) leave_clipped(job.clipped, id, clipped);
+            }
         }
     }
     Triangle triangle = triangle_from(screen, part_of(id), parts, draw.bounds);
@@ -229,7 +235,7 @@ VERSO_INLINE void shade_corners(const Draw& draw, uint32_t id) {
 }
 
 /// Then this joins the corners. If it must clip them, it clips their varyings too.
-VERSO_INLINE Triangle join_corners(const Draw& draw, uint32_t id) {
+VERSO_INLINE Triangle join_corners(const DrawJob& job, const Draw& draw, uint32_t id) {
     const uint32_t corners = corners_of(settings().topology);
     const Float4 position = Position::get();
     const auto of_corners = [](const auto& own) {
@@ -239,12 +245,15 @@ VERSO_INLINE Triangle join_corners(const Draw& draw, uint32_t id) {
     ScreenCorners screen = of_corners(project(position, draw.viewport, distances, 0));
 
     if (corners > 1 && ballot(must_be_clipped(screen)) != 0) [[unlikely]] {
-        Clipped clipped;
-        clipped.positions = of_corners(position);
+        const std::array<Float4, 3> positions = of_corners(position);
         if (distances.count != 0) distances.at_corners = of_corners(distances.at_corners[0]);
         ClipContext origin{.vertex = own_corner()};
-        if (must_be_clipped(screen) && clip(clipped, draw, id, distances))
-            screen = clipped.screen, origin = clipped.origins[own_corner()];
+        if (must_be_clipped(screen)) {
+            if (const ClippedPart* known = find_clipped(job.clipped, id))
+                screen = known->screen, origin = known->origins[own_corner()];
+            else if (Clipped clipped; clip(clipped, positions, draw, id, distances))
+                screen = clipped.screen, origin = clipped.origins[own_corner()];
+        }
         give<Bank::context>(origin);
         VERSO_PASTE(clip_varyings);
     }

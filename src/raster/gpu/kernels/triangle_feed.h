@@ -136,7 +136,7 @@ private:
         if (is_kept) {
             outline = kept->outline, faces_back = kept->facet.faces_back;
         } else {
-            const Triangle triangle = place_triangle(job_, draw_of(job_.table, primitive_of(own_id_)), own_id_);
+            const Triangle triangle = place_triangle(job_, draw_of(job_.table, primitive_of(own_id_)), own_id_, false);
             outline = Outline::of(triangle, planes_of(triangle), own_id_), faces_back = triangle.faces_back;
             has_next_part = threads_for_primitive() == 1 && part_of(own_id_) + 1 < triangle.parts;
         }

@@ -4,8 +4,9 @@
 // It is stricter than a card. Work runs as late as it may, only when the host asks after it, which shows a missing
 // wait. New memory holds rubbish, and every access is checked against its allocation.
 //
-// STAND_IN_VERSION, STAND_IN_CARDS and STAND_IN_MEGABYTES make it an old driver, no card or a small one. With
-// STAND_IN_STACK=0, any use of the stack is a fault. If STAND_IN_PTX names a folder, each module is saved there.
+// STAND_IN_VERSION, STAND_IN_CARDS and STAND_IN_MEGABYTES make it an old driver, no card or a small one. A kernel
+// whose name ends in STAND_IN_NO_STACK faults if it uses the stack. If STAND_IN_PTX names a folder, each module is
+// saved there.
 #include "raster/gpu/cuda_api.h"
 #include "warp.h"
 
@@ -108,6 +109,7 @@ struct OpaqueLink {
 struct OpaqueFunction {
     const stand_in::Module& module;
     const stand_in::Kernel& kernel;
+    bool has_stack;
 };
 struct OpaqueModule {
     stand_in::Module module;
@@ -280,7 +282,9 @@ Status cuModuleGetFunction(Function* function, Module module, const char* name) 
     return in_context([&] {
         const auto found = module->module.kernels.find(name);
         if (found == module->module.kernels.end()) return not_found;
-        *function = &module->functions.emplace_back(module->module, found->second);
+        const char* denied = std::getenv("STAND_IN_NO_STACK");
+        const bool has_stack = denied == nullptr || !std::string_view(name).ends_with(denied);
+        *function = &module->functions.emplace_back(module->module, found->second, has_stack);
         return Status::success;
     });
 }
@@ -307,7 +311,7 @@ Status cuLaunchKernel(Function function, unsigned grid_x, unsigned grid_y, unsig
                                   block_x,
                                   shared_bytes,
                                   {parameter, parameter + function->kernel.parameter_bytes},
-                                  setting("STAND_IN_STACK", 1) != 0};
+                                  function->has_stack};
     return enqueue(stream, [launch] { stand_in::run(launch); });
 }
 

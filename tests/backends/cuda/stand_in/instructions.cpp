@@ -299,6 +299,7 @@ private:
             {"atom.or.b32", ATOMIC(u32, true, a | b)},
             {"atom.xor.b32", ATOMIC(u32, true, a ^ b)},
             {"atom.exch.b32", ATOMIC(u32, true, b)},
+            {"atom.exch.b64", ATOMIC(u64, true, b)},
             {"atom.cas.b32", ATOMIC(u32, true, a == b ? c : a)},
             {"red.min.u64", ATOMIC(u64, false, std::min(a, b))},
             {"shfl.sync.idx.b32", shuffle},
