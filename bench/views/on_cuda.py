@@ -28,6 +28,17 @@ def load_with_one_texture(renderer: verso.Renderer, model: Path) -> verso.Scene:
         return renderer.load(Path(folder) / model.name)
 
 
+def on_a_ground(renderer: verso.Renderer, model: verso.Scene) -> verso.Scene:
+    """The ground reaches behind every camera, so it must be clipped, and fills most of the picture."""
+    low, high = model.bounds
+    reach = 100 * max(high - low)
+    corners = [[x, low[1], z] for x, z in [(-reach, reach), (reach, reach), (reach, -reach), (-reach, -reach)]]
+    scene = renderer.scene()
+    scene.add(model)
+    scene.add(verso.Mesh(corners, [[0, 1, 2], [0, 2, 3]]))
+    return scene
+
+
 def views_a_second(
     scene: verso.Scene, cameras: verso.Cameras, size: tuple[int, int], labels: bool, seconds: float
 ) -> float:
@@ -54,13 +65,13 @@ def main() -> None:
     options = parser.parse_args()
 
     four, one = verso.Renderer("cuda", samples=4), verso.Renderer("cuda", samples=1)
-    print(f"| Views a second on {one.adapter} | Size | Batch | Full | One texture | Ids and depth |")
-    print("|---|---|--:|--:|--:|--:|")
+    print(f"| Views a second on {one.adapter} | Size | Batch | Full | One texture | Ids and depth | Full, on a ground |")
+    print("|---|---|--:|--:|--:|--:|--:|")
     for model in options.models:
         full, plain = four.load(model), load_with_one_texture(one, model)
         for size, batch in BATCHES.items():
             cameras = orbit(options.bin / "verso", model, plain, size, batch)
-            cases = [(full, False), (plain, False), (plain, True)]
+            cases = [(full, False), (plain, False), (plain, True), (on_a_ground(four, full), False)]
             rates = " | ".join(
                 f"{views_a_second(scene, cameras, size, labels, options.seconds):,.0f}" for scene, labels in cases
             )
