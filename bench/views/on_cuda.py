@@ -65,7 +65,7 @@ def main() -> None:
     options = parser.parse_args()
 
     four, one = verso.Renderer("cuda", samples=4), verso.Renderer("cuda", samples=1)
-    print(f"| Views a second on {one.adapter} | Size | Batch | Full | One texture | Ids and depth | Full, on a ground |")
+    print(f"| Views a second on {one.adapter} | Size | Batch | Full | One texture | Ids and depth | On a ground |")
     print("|---|---|--:|--:|--:|--:|--:|")
     for model in options.models:
         full, plain = four.load(model), load_with_one_texture(one, model)
