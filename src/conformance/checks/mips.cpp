@@ -2,6 +2,7 @@
 #include "conformance/check.h"
 
 #include <verso/kit/mip_builder.h>
+#include <verso/pixels/convert.h>
 #include <verso/pixels/mips.h>
 
 #include <algorithm>
@@ -65,6 +66,27 @@ Task<void> average_the_slices_of_a_volume(Trial& t) {
         co_await t.expect_read(t.device.read_texels(volume, part), expected[part.layer], 1);
 }
 
+Task<void> keep_the_range_of_half_floats(Trial& t) {
+    const Texture volume = t.texture({.size = {2, 2},
+                                      .format = Format::r16f,
+                                      .type = TextureType::volume,
+                                      .layers = 5,
+                                      .levels = 2,
+                                      .usage = drawn_and_sampled});
+    for (uint32_t slice = 0; slice < 5; ++slice) {
+        const std::vector<uint16_t> texels(4, half_from_float(100.0f * float(slice)));
+        t.device.write_texture(volume, {.layer = slice}, bytes_of(texels)).value();
+    }
+    MipBuilder(t.device).build(volume).value();
+    constexpr std::array<double, 2> means{80, 320}, tolerances{0.1, 0.3};
+    for (TexturePart part{.level = 1}; part.layer < 2; ++part.layer) {
+        const Blob texel = co_await t.bytes(t.device.read_texels(volume, part));
+        std::array<float, 4> rgba{};
+        to_floats(Format::r16f, texel, rgba);
+        t.expect_near(rgba[0], means[part.layer], tolerances[part.layer], "the mean of its slices");
+    }
+}
+
 void refuse_what_cannot_be_averaged_or_drawn(Trial& t) {
     MipBuilder builder(t.device);
     const Texture only_sampled = t.texture({.size = {4, 4}, .levels = 3});
@@ -89,6 +111,7 @@ Chapter mip_checks() {
                 {.name = "fill_every_layer_without_views", .body = fill_every_layer, .disabled = views},
                 {.name = "fill_every_face_without_views", .body = fill_every_face, .needs = cubes, .disabled = views},
                 VERSO_CHECK(average_the_slices_of_a_volume),
+                VERSO_CHECK(keep_the_range_of_half_floats, .needs = {Feature::float_targets}),
                 VERSO_CHECK(refuse_what_cannot_be_averaged_or_drawn),
             }};
 }
