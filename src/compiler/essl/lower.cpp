@@ -62,8 +62,10 @@ void imulExtended($I a, $I b, out $I high, out $I low) {
     low = $I(lower);
 }
 void imulExtended($U a, $U b, out $U high, out $U low) {
-    umulExtended(a, b, high, low);
-    high -= (a >> 31) * b + (b >> 31) * a;
+    $I upper, lower;
+    imulExtended($I(a), $I(b), upper, lower);
+    high = $U(upper);
+    low = $U(lower);
 }
 )";
 
