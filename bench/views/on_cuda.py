@@ -69,9 +69,9 @@ def main() -> None:
     print("|---|---|--:|--:|--:|--:|--:|")
     for model in options.models:
         full, plain = four.load(model), load_with_one_texture(one, model)
+        cases = [(full, False), (plain, False), (plain, True), (on_a_ground(four, full), False)]
         for size, batch in BATCHES.items():
             cameras = orbit(options.bin / "verso", model, plain, size, batch)
-            cases = [(full, False), (plain, False), (plain, True), (on_a_ground(four, full), False)]
             rates = " | ".join(
                 f"{views_a_second(scene, cameras, size, labels, options.seconds):,.0f}" for scene, labels in cases
             )
